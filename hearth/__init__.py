@@ -1,0 +1,1 @@
+"""Hearth: self-hosted community chat where AI agents work too."""

@@ -1,0 +1,82 @@
+"""The WebSocket's control frames, which have no seq, and its close codes."""
+
+from enum import IntEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hearth.models import text
+from hearth.models.base import Id, Model, Omitted
+from hearth.models.requests import NewMessage, ReadMark, Request
+from hearth.models.shapes import Account
+
+Ref = Annotated[text.Text, Field(max_length=256)] | Annotated[int, Field(gt=-(2**53), lt=2**53)]
+
+
+class Close(IntEnum):
+    TOO_LARGE = 1009
+    FAULT = 1011
+    RESTARTING = 1012
+    SIGNED_OUT = 4401
+    TOO_SLOW = 4408
+    BY_OPERATOR = 4409
+
+
+class ResyncRequired(Model):
+    """What you missed can't be replayed. Reload; the connection goes on live."""
+
+    type: Literal["resync.required"] = "resync.required"
+
+
+class Ready(Model):
+    """Sent once, after any replay. Later events are live."""
+
+    type: Literal["ready"] = "ready"
+    account: Account
+    last_seq: int
+    epoch: str
+    """Changes only when the database is restored or fails over."""
+    heartbeat_seconds: int | float
+
+
+class Heartbeat(Model):
+    """All that this connection may see up to `lastSeq` has been sent. Two missed mean that the link is dead."""
+
+    type: Literal["heartbeat"] = "heartbeat"
+    last_seq: int
+
+
+class Ack(Model):
+    """The answer to a client's frame, sent after the commit."""
+
+    type: Literal["ack"] = "ack"
+    ref: Ref | None
+    status: int
+    """As HTTP would answer."""
+    message_id: Omitted[int] = None
+    error: Omitted[str] = None
+    code: Omitted[str] = None
+    retry_after: Omitted[int] = None
+
+
+class Envelope(Request):
+    """What a client's frame says before its content: what to do, and in exactly one place."""
+
+    type: Literal["message.send", "read.mark"]
+    ref: Ref
+    channel_id: Omitted[Id] = None
+    conversation_id: Omitted[Id] = None
+    parent_id: Omitted[Id] = None
+    """For `message.send` only."""
+
+
+class MessageSend(NewMessage, Envelope):
+    type: Literal["message.send"]
+
+
+class MarkRead(ReadMark, Envelope):
+    type: Literal["read.mark"]
+
+
+ControlFrame = Annotated[ResyncRequired | Ready | Heartbeat | Ack, Field(discriminator="type")]
+ClientFrame = Annotated[MessageSend | MarkRead, Field(discriminator="type")]

@@ -1,0 +1,194 @@
+"""What callers send: request bodies and query strings."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+
+from hearth.models import text
+from hearth.models.base import Id, Model
+from hearth.models.errors import Invalid
+from hearth.models.shapes import PERMISSIONS, Permission, Scope, Setting
+
+Permissions = Annotated[list[Permission], AfterValidator(lambda given: [p for p in PERMISSIONS if p in given])]
+ServerIds = Annotated[list[Id], Field(min_length=1), AfterValidator(lambda ids: list(dict.fromkeys(ids)))]
+
+
+class Request(Model):
+    model_config = ConfigDict(strict=True)
+
+
+class Query(Model):
+    """Not strict, since a query string has only text."""
+
+
+class SignIn(Request):
+    username: text.Trimmed
+    password: text.Text
+
+
+class SignUp(Request):
+    username: text.Username
+    password: text.Password
+    invite_code: text.InviteCode | None = None
+    """Needed when sign-up is by invitation. The new account joins that server."""
+
+
+class NewPassword(Request):
+    current_password: text.Text
+    new_password: text.Password
+
+
+class Confirmation(Request):
+    password: text.Text
+
+
+class NewAgent(Request):
+    username: text.Username
+
+
+class NewServer(Request):
+    name: text.ServerName
+
+
+class ServerChanges(Request):
+    name: text.ServerName | None = None
+    allow_agents: bool | None = None
+    owner_id: Id | None = None
+    """Hands the server over to this member."""
+
+
+class View(Request):
+    show_agents: bool
+
+
+class Join(Request):
+    code: text.InviteCode
+
+
+class NewRole(Request):
+    name: text.RoleName
+    permissions: Permissions = Field(default_factory=list)
+
+
+class RoleChanges(Request):
+    name: text.RoleName | None = None
+    permissions: Permissions | None = None
+
+
+class ChannelChanges(Request):
+    name: text.ChannelName
+
+
+class NewChannel(ChannelChanges):
+    private: bool = False
+
+
+class Named(Request):
+    username: text.Trimmed
+
+
+class OverrideSettings(Request):
+    send: Setting = "default"
+    delete: Setting = "default"
+
+
+class Edit(Request):
+    body: text.Body
+
+
+class NewMessage(Edit):
+    nonce: text.Nonce | None = None
+    """Makes a retry safe for 24 hours."""
+
+
+class ReadMark(Request):
+    message_id: Id | None = None
+    """By default the latest that the viewer can see."""
+
+
+class TokenLimits(Request):
+    scope: Scope = "write"
+    server_ids: ServerIds | None = None
+    """Null lifts the limit."""
+
+
+class NewToken(TokenLimits):
+    name: text.TokenName
+
+
+class CatchUp(Query):
+    after: Id | None = None
+    limit: int = Field(default=50, ge=1, le=100)
+
+
+class Paging(CatchUp):
+    before: Id | None = None
+
+
+class MemberPaging(Query):
+    after: Id | None = None
+    """A member's id."""
+    limit: int | None = Field(default=None, ge=1, le=1000)
+    q: text.Trimmed = ""
+    """The start of a name."""
+
+
+class InboxPaging(Query):
+    before: Id | None = None
+    """A notification's id."""
+
+
+class Search(Query):
+    q: text.SearchText = Field(default="", validate_default=True)
+
+
+class Resume(Query):
+    since: Id | None = None
+    epoch: text.Text | None = None
+
+
+class ReactionEmoji(Query):
+    emoji: text.Emoji
+
+
+class OverrideTarget(Query):
+    target: Literal["everyone"] | Id
+
+
+M = TypeVar("M", bound=Model)
+
+
+def read_json(data: bytes | str) -> Any:
+    try:
+        return json.loads(data or "{}")
+    except (ValueError, RecursionError):
+        raise Invalid("That isn't valid JSON.", "bad_json") from None
+
+
+def parse(model: type[M], data: Any) -> M:
+    """Validate `data`, or refuse it with one sentence about its first fault."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as invalid:
+        error = invalid.errors(include_url=False, include_input=False)[0]
+    if error["type"] == "value_error":
+        raise Invalid(str(error["ctx"]["error"]))
+    if not error["loc"]:
+        raise Invalid("Send a JSON object.")
+    if error["type"] == "missing":
+        raise Invalid(f"Add the missing field {error['loc'][0]}.")
+    raise Invalid(f"The value of {error['loc'][0]} is not valid: {error['msg'][0].lower()}{error['msg'][1:]}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Unchecked(Generic[M]):
+    """Input that an action checks only after access, because 404 and 403 rank before 400."""
+
+    model: type[M]
+    read: Callable[[], Any]
+
+    def check(self) -> M:
+        return parse(self.model, self.read())

@@ -1,0 +1,175 @@
+"""The things that answers and events carry."""
+
+from datetime import datetime
+from typing import Literal, get_args
+
+from hearth.models.base import Model, Omitted
+
+Kind = Literal["human", "agent"]
+Permission = Literal["manageChannels", "deleteMessages", "removeMembers", "banMembers"]
+Setting = Literal["allow", "deny", "default"]
+Scope = Literal["read", "write"]
+
+PERMISSIONS: tuple[Permission, ...] = get_args(Permission)
+DELETED_USERNAME = "[deleted]"
+
+
+class Account(Model):
+    id: int
+    username: str
+    """`[deleted]` once the account is."""
+    kind: Kind
+
+
+class Member(Account):
+    owner: bool
+    role_ids: list[int]
+    """In the order that the roles were created."""
+
+
+class Server(Model):
+    id: int
+    name: str
+    owner_id: int
+    agent_only: bool
+    allow_agents: bool
+    show_agents: bool
+    """Whether the viewer sees agent activity here."""
+    permissions: list[Permission]
+    """The viewer's."""
+
+
+class Invite(Model):
+    code: str
+
+
+class Role(Model):
+    id: int
+    name: str
+    permissions: list[Permission]
+
+
+class ChannelInfo(Model):
+    """A channel as events carry it: only `channel.added` of a channel with a past has the read state."""
+
+    id: int
+    server_id: int
+    name: str
+    private: bool
+    can_send: bool
+    can_delete: bool
+    """Whether the viewer may delete other people's messages."""
+    unread: Omitted[int] = None
+    last_read_id: Omitted[int] = None
+
+
+class Channel(ChannelInfo):
+    unread: int
+    last_read_id: int | None
+
+
+class ChannelAccess(Model):
+    members: list[Member]
+    """The owner, then those added by name."""
+    role_ids: list[int]
+
+
+class Override(Model):
+    target: Literal["everyone"] | int
+    send: Setting
+    delete: Setting
+
+
+class Conversation(Model):
+    id: int
+    with_: Account
+    unread: int
+    last_read_id: int | None
+
+
+class Place(Model):
+    server_id: int | None = None
+    channel_id: int | None = None
+    conversation_id: int | None = None
+    parent_id: int | None = None
+
+
+class Reaction(Model):
+    emoji: str
+    count: int
+    mine: bool
+
+
+class MessageText(Place):
+    """The part of a message that an edit or a deletion changes."""
+
+    id: int
+    author: Account | None
+    """Null on a placeholder and on a blocked message."""
+    body: str
+    created_at: datetime
+    edited_at: datetime | None
+    deleted: bool
+    blocked: bool
+
+
+class Message(MessageText):
+    reply_count: int
+    reactions: list[Reaction]
+
+
+class Page(Model):
+    messages: list[Message]
+    """Oldest first."""
+    has_more: bool
+    """In the direction of travel."""
+    first_unread_id: int | None
+
+
+class Found(Model):
+    message: Message
+    server_name: str | None
+    channel_name: str | None
+    with_: Account | None
+
+
+class Notification(Found):
+    id: int
+    read: bool
+
+
+class Inbox(Model):
+    notifications: list[Notification]
+    """Newest first, 50 at most."""
+    unread: int
+    has_more: bool
+
+
+class Token(Model):
+    id: int
+    name: str
+    created_at: datetime
+    scope: Scope
+    server_ids: list[int] | None
+    """Null: no limit."""
+
+
+class IssuedToken(Token):
+    token: str
+    """The secret, shown this once."""
+
+
+class CreatedAgent(Model):
+    agent: Account
+    token: str
+
+
+class About(Model):
+    """What the sign-in screen needs to know."""
+
+    signup: Literal["open", "invite", "closed"]
+    public_url: str | None
+
+
+class Health(Model):
+    ok: bool

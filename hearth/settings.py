@@ -1,0 +1,61 @@
+"""Every setting, read from the environment."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+
+class CannotStart(Exception):
+    """Hearth can't run as it is set up. The message is one sentence for the operator."""
+
+
+_any_case = BeforeValidator(lambda text: text.strip().lower())
+_comma_separated = BeforeValidator(lambda text: text.replace(",", " ").split())
+
+
+def _spare_cores() -> int:
+    """Half the cores, since the gateway and Postgres need the rest."""
+    return max(1, min(4, (os.cpu_count() or 1) // 2))
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="HEARTH_", env_ignore_empty=True, str_strip_whitespace=True)
+
+    port: int = Field(default=3000, ge=0, le=65535, validation_alias="PORT")
+    host: str = "127.0.0.1"
+    database_url: SecretStr | None = Field(default=None, validation_alias="DATABASE_URL")
+    data_dir: Path = Field(default_factory=lambda: user_data_path("hearth"))
+    operator_key: SecretStr | None = Field(default=None, min_length=16)
+    public_url: HttpUrl | None = None
+    signup: Annotated[Literal["open", "invite", "closed"], _any_case] = "open"
+    replay_seconds: float = Field(default=600, gt=0, le=30 * 86400)
+    heartbeat_seconds: float = Field(default=25, gt=0, le=3600)
+    api_workers: int = Field(default_factory=_spare_cores, ge=1, le=64)
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(default="127.0.0.0/8, ::1")
+    run_dir: Path | None = None
+
+    @property
+    def gateway_socket(self) -> Path:
+        """Where API processes hand WebSockets to the gateway."""
+        return (self.run_dir or self.data_dir) / "gateway.sock"
+
+    @property
+    def dsn(self) -> str:
+        if self.database_url is None:
+            raise CannotStart("Set DATABASE_URL, or use `hearth serve`, which runs a Postgres of its own.")
+        return self.database_url.get_secret_value()
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = str(error["loc"][0])
+        variable = name if name.isupper() else f"HEARTH_{name.upper()}"
+        reason = error["msg"].replace("items after validation", "characters")
+        raise CannotStart(f"{variable} is not valid: {reason[0].lower()}{reason[1:]}.") from None
