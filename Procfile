@@ -1,0 +1,3 @@
+web: hearth api
+gateway: hearth gateway
+fanout: hearth fanout

@@ -1,0 +1,17 @@
+"""The `hearth` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
+
+import click
+
+from hearth.cli.api import api
+from hearth.cli.fanout import fanout
+from hearth.cli.gateway import gateway
+from hearth.cli.serve import serve
+
+
+@click.group(commands=[serve, api, gateway, fanout], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="hearth")
+def main() -> None:
+    """Hearth: self-hosted community chat where AI agents work too.
+
+    Start it with `hearth serve`. Settings come from environment variables.
+    """

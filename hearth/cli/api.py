@@ -1,0 +1,20 @@
+import click
+
+from hearth.cli.startup import starting
+
+
+@click.command()
+@click.option("--fd", type=int, help="Accept on this inherited socket instead of binding PORT.")
+def api(fd: int | None) -> None:
+    """Run one API process: HTTP and the web app."""
+    import socket
+
+    from hearth.api import process
+    from hearth.serve.port import listen
+    from hearth.serve.worker import run_worker
+
+    with (
+        starting("api") as settings,
+        listen(settings.host, settings.port) if fd is None else socket.socket(fileno=fd) as listener,
+    ):
+        run_worker(settings, lambda: process.serve(settings, listener))

@@ -1,0 +1,1 @@
+"""Running Hearth on one machine: its processes, its port and its private Postgres."""

@@ -1,0 +1,87 @@
+"""`hearth serve`: the Procfile's processes behind one port, with a Postgres if none is given."""
+
+import math
+import os
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+from functools import partial
+
+import structlog
+import trio
+
+from hearth.db import bridge
+from hearth.db.migrate import migrate
+from hearth.serve.child import Child, LastWill
+from hearth.serve.port import is_healthy, listen, local_address
+from hearth.serve.postgres import PrivatePostgres, claim
+from hearth.serve.supervisor import Supervisor
+from hearth.serve.worker import until_signalled
+from hearth.settings import Settings
+
+log = structlog.get_logger()
+
+
+def run_node(settings: Settings) -> None:
+    """Run until SIGTERM or SIGINT."""
+    # Until trio takes the signals over, both interrupt a download or a recovery and unwind.
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop_signal, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        postgres = None if settings.database_url else stack.enter_context(claim(settings.data_dir))
+        listener = stack.enter_context(listen(settings.host, settings.port))
+        if postgres:
+            postgres.start()
+        environment = os.environ | {
+            "DATABASE_URL": postgres.dsn if postgres else settings.dsn,
+            "PORT": str(listener.getsockname()[1]),
+            "HEARTH_RUN_DIR": stack.enter_context(_run_folder()),
+        }
+        bridge.run(until_signalled, partial(_supervise, settings, postgres, listener, environment))
+
+
+async def _supervise(
+    settings: Settings, postgres: PrivatePostgres | None, listener: socket.socket, environment: dict[str, str]
+) -> None:
+    def worker(name: str, *arguments: str, pass_fds: tuple[int, ...] = ()) -> tuple[str, Callable[[], Child]]:
+        # -P keeps a folder named `hearth` in the working directory from standing in for the package.
+        command = [sys.executable, "-P", "-m", "hearth", name, *arguments]
+        return name, partial(Child, command, env=environment, pass_fds=pass_fds, stdout=sys.stderr)
+
+    # Each worker migrates too. Doing it here first makes a bad database one refusal, not one from each.
+    await migrate(environment["DATABASE_URL"])
+    # Every child is waited for in a thread, and stopped in another.
+    trio.to_thread.current_default_thread_limiter().total_tokens = math.inf
+    supervisor = Supervisor()
+    api = worker("api", "--fd", str(listener.fileno()), pass_fds=(listener.fileno(),))
+    # They stop in reverse: requests finish while events still flow, and the database goes last.
+    async with AsyncExitStack() as stack:
+        if postgres:
+            await stack.enter_async_context(supervisor.keeping(("postgres", postgres.start)))
+        await stack.enter_async_context(supervisor.keeping(worker("gateway"), worker("fanout")))
+        await stack.enter_async_context(supervisor.keeping(*[api] * settings.api_workers))
+        stack.callback(listener.close)
+        await _announce(local_address(listener))
+        supervisor.has_been_up = True
+        await trio.sleep_forever()
+
+
+async def _announce(address: str) -> None:
+    while not await trio.to_thread.run_sync(is_healthy, address, abandon_on_cancel=True):  # noqa: ASYNC110
+        await trio.sleep(0.03)
+    log.info("Hearth is running; Ctrl-C stops it")
+    print(f"http://{address}", flush=True)
+
+
+@contextmanager
+def _run_folder() -> Iterator[str]:
+    """A folder for this node's own sockets, so that several nodes can share a machine."""
+    with tempfile.TemporaryDirectory(prefix="hearth-") as folder:
+        will = LastWill("rm", "-rf", folder)
+        try:
+            yield folder
+        finally:
+            will.revoke()

@@ -1,0 +1,54 @@
+"""The life of one api, gateway or fanout process."""
+
+import resource
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import trio
+
+from hearth.db import bridge
+from hearth.db.migrate import migrate
+from hearth.settings import CannotStart, Settings
+
+_MACOS_OPEN_MAX = 10240
+
+
+def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> None:
+    """Migrate the database, then run `body` until SIGTERM or SIGINT cancels it."""
+    dsn = settings.dsn
+
+    async def work() -> None:
+        await migrate(dsn)
+        await body()
+
+    _allow_many_sockets()
+    bridge.run(until_signalled, work)
+
+
+async def until_signalled(body: Callable[[], Awaitable[object]]) -> None:
+    """Run `body`, and cancel it on SIGTERM or SIGINT. Further signals don't disturb its clean-up."""
+
+    async def run_body() -> None:
+        await body()
+        nursery.cancel_scope.cancel()
+
+    try:
+        with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(run_body)
+                async for _ in signals:
+                    nursery.cancel_scope.cancel()
+    except* CannotStart as refusals:
+        refusal: BaseException = refusals
+        while isinstance(refusal, BaseExceptionGroup):
+            refusal = refusal.exceptions[0]
+        raise refusal from None
+
+
+def _allow_many_sockets() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS reports no hard limit, yet refuses a soft one above its own maximum.
+    for limit in (max(soft, _MACOS_OPEN_MAX), hard):
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
