@@ -1,0 +1,25 @@
+"""A Chromium for the browser tests."""
+
+import os
+import platform
+import shutil
+
+from tooling.packages import PYTHON
+from tooling.steps import run, say
+
+
+def provide_chromium() -> None:
+    """The one on PATH, or else Debian's where we may install it, or else Playwright's own."""
+    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+        return
+    say("Installing Chromium")
+    if os.geteuid() == 0 and _is_debian():
+        run("apt-get", "update")
+        run("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "--yes", "chromium")
+    else:
+        run(PYTHON, "-m", "playwright", "install", "chromium")
+
+
+def _is_debian() -> bool:
+    """Not Ubuntu, whose package is a stub for a snap."""
+    return bool(shutil.which("apt-get")) and platform.freedesktop_os_release()["ID"] == "debian"

@@ -1,0 +1,43 @@
+"""The Python packages in `.venv`, and their lock file."""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from tooling.steps import ROOT, run, say, when_changed
+
+VENV = ROOT / ".venv"
+PYTHON = VENV / "bin" / "python"
+UV = VENV / "bin" / "uv"
+LOCK = ROOT / "requirements.lock"
+
+
+def install_packages(*, dev: bool) -> None:
+    """Bring Hearth's packages to their locked versions, checking their hashes. Other packages stay."""
+
+    def install() -> None:
+        _install_uv()
+        say("Installing Python packages")
+        group = ["--group", "dev"] if dev else []
+        run(UV, "pip", "install", "--python", PYTHON, "--constraints", LOCK, "--editable", ".", *group)
+
+    when_changed([ROOT / "pyproject.toml", LOCK], VENV / ("dev.stamp" if dev else "run.stamp"), install)
+
+
+def write_lock(options: list[str]) -> None:
+    """Unlike `uv.lock`, this format records no download addresses."""
+    _install_uv()
+    form = ["--universal", "--python-version", "3.11", "--generate-hashes", "--custom-compile-command", "bin/lock"]
+    run(UV, "pip", "compile", "pyproject.toml", "--group", "dev", *form, "--quiet", "-o", LOCK.name, *options)
+
+
+def _install_uv() -> None:
+    if UV.exists():
+        return
+    say("Installing uv")
+    [locked] = re.findall(r"^uv==.*(?:\n +--hash.*)+", LOCK.read_text(), re.MULTILINE)
+    with tempfile.TemporaryDirectory() as folder:
+        requirement = Path(folder, "uv.txt")
+        requirement.write_text(locked)
+        run(sys.executable, "-m", "pip", "install", "--disable-pip-version-check", "--requirement", requirement)

@@ -1,0 +1,18 @@
+"""Hatch's build hook: puts the built web app and the migrations into the wheel."""
+
+import sys
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class WheelHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":  # reads both from the checkout
+            return
+        sys.path.insert(0, self.root)
+        from tooling.webui import build_webui
+
+        build_webui()
+        build_data["artifacts"].append("/hearth/api/static/")
+        build_data["force_include"]["migrations"] = "hearth/migrations"
