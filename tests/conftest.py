@@ -1,0 +1,45 @@
+from contextlib import ExitStack
+
+import pytest
+
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness.launcher import Hearth  # noqa: E402
+from tests.harness.postgres import Postgres  # noqa: E402
+from tests.harness.world import open_world  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as postgres:
+        yield postgres
+
+
+@pytest.fixture(scope="session")
+def shared_hearth(postgres):
+    with Hearth(postgres.new_database()) as hearth:
+        yield hearth
+
+
+@pytest.fixture
+def hearth(shared_hearth):
+    """The Hearth that most tests share. A traceback in its log fails the test that caused it."""
+    yield shared_hearth
+    shared_hearth.check_log()
+
+
+@pytest.fixture
+def launch(postgres):
+    """Starts a Hearth of the test's own, by default on a new database: `launch(HEARTH_SIGNUP="closed")`."""
+    with ExitStack() as running:
+
+        def launch(database_url=None, **settings):
+            return running.enter_context(Hearth(database_url or postgres.new_database(), **settings))
+
+        yield launch
+
+
+@pytest.fixture
+async def world(hearth):
+    async with open_world(hearth) as world:
+        yield world

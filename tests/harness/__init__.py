@@ -1,0 +1,1 @@
+"""Runs real Hearths for the tests, and uses them as people and agents do."""

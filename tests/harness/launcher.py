@@ -1,0 +1,125 @@
+"""Starts and stops `hearth serve`. Synchronous, so that browser tests can use it too."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+
+OPERATOR_KEY = "the-operator-key-of-the-tests"
+PATIENCE = 60
+"""Seconds after which a wait is taken for a hang."""
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
+        time.sleep(0.02)
+    return result
+
+
+class Hearth:
+    """One `hearth serve`, running inside a `with` block. `settings` are environment variables; None unsets one."""
+
+    def __init__(self, database_url, **settings):
+        self.database_url = database_url
+        self.settings = {"HEARTH_OPERATOR_KEY": OPERATOR_KEY, "HEARTH_API_WORKERS": 1, **settings}
+        self.port = 0
+        self.markers = {}
+        self._folder = tempfile.TemporaryDirectory(prefix="hearth-")
+        self._stdout = Path(self._folder.name, "stdout")
+        self._stderr = Path(self._folder.name, "stderr")
+        self._checked = {self._stdout: 0, self._stderr: 0}
+        self._process = None
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        with self._folder:
+            self.stop()
+            self.check_log()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def log(self):
+        return self._stdout.read_text() + self._stderr.read_text()
+
+    def start(self):
+        """Return once it is healthy. Every start after the first uses the same port."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("HEARTH_")}
+        own = {"PORT": self.port, "DATABASE_URL": self.database_url, "HEARTH_DATA_DIR": f"{self._folder.name}/data"}
+        environment = {
+            name: str(value) for name, value in (inherited | own | self.settings).items() if value is not None
+        }
+        with self._stdout.open("a") as stdout, self._stderr.open("a") as stderr:
+            printed = stdout.tell()
+            command = [sys.executable, "-m", "hearth", "serve"]
+            self._process = subprocess.Popen(command, env=environment, stdout=stdout, stderr=stderr)
+
+        def address():
+            assert self._process.poll() is None, f"Hearth did not start:\n{self.log}"
+            return re.search(rb"http://127\.0\.0\.1:(\d+)\s", self._stdout.read_bytes()[printed:])
+
+        self.port = int(wait_until(address, "Hearth's URL")[1])
+
+    def stop(self):
+        if self._process is None or self._process.poll() is not None:
+            return
+        processes = [psutil.Process(self._process.pid), *self._children()]
+        self._process.terminate()
+        _, survivors = psutil.wait_procs(processes, timeout=PATIENCE)
+        for survivor in survivors:
+            survivor.kill()
+        self._process.wait()
+        assert not survivors, f"SIGTERM left processes running:\n{self.log}"
+
+    def restart(self, **settings):
+        self.stop()
+        self.settings |= settings
+        self.start()
+
+    def health(self):
+        """The status of /api/health, or None when nothing listens."""
+        try:
+            return httpx.get(f"{self.url}/api/health", verify=False, trust_env=False, timeout=PATIENCE).status_code
+        except httpx.TransportError:
+            return None
+
+    def wait_healthy(self):
+        wait_until(lambda: self.health() == 200, "Hearth to be healthy")
+
+    def gateway(self):
+        """The gateway's `psutil.Process`."""
+        [gateway] = [child for child in self._children() if any(arg.endswith("gateway") for arg in child.cmdline())]
+        return gateway
+
+    def kill_gateway(self):
+        """`kill -9` it, and return once it is dead. `hearth serve` starts another."""
+        gateway = self.gateway()
+        gateway.kill()
+        gateway.wait(PATIENCE)
+
+    def check_log(self):
+        """Fail if a traceback was logged since the last check."""
+        for path, checked in self._checked.items():
+            news = path.read_bytes()[checked:]
+            self._checked[path] += len(news)
+            assert b"Traceback" not in news, f"Hearth logged a traceback:\n{news.decode()[-6000:]}"
+
+    def _children(self):
+        return psutil.Process(self._process.pid).children(recursive=True)
