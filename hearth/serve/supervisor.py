@@ -1,13 +1,14 @@
 """Keeping a process running."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 
 import structlog
 import trio
 
 from hearth.serve.child import Child
 from hearth.settings import CannotStart
+from hearth.tasks import running
 
 log = structlog.get_logger()
 
@@ -22,32 +23,28 @@ class Supervisor:
         # Until Hearth has been up once, a death means that it can't run here, and trying again would hide that.
         self.has_been_up = False
 
-    @asynccontextmanager
-    async def keeping(self, *processes: tuple[str, Callable[[], Child]]) -> AsyncIterator[None]:
-        """Keep each (name, way to start it) running during the block. They stop after the block's own clean-up."""
-        async with trio.open_nursery() as nursery:
-            scopes = [trio.CancelScope(shield=True) for _ in processes]
-            for scope, (name, start) in zip(scopes, processes, strict=True):
-                nursery.start_soon(self._keep, scope, name, start, name=f"keep {name}")
-            try:
-                yield
-            finally:
-                for scope in scopes:
-                    scope.cancel()
+    def keeping(self, *processes: tuple[str, Callable[[], Child]]) -> AbstractAsyncContextManager[None]:
+        """Keep each (name, way to start it) running during the block. They stop together, after its clean-up."""
 
-    async def _keep(self, scope: trio.CancelScope, name: str, start: Callable[[], Child]) -> None:
+        async def keep_all() -> None:
+            async with trio.open_nursery() as nursery:
+                for name, start in processes:
+                    nursery.start_soon(self._keep, name, start, name=f"keep {name}")
+
+        return running(keep_all)
+
+    async def _keep(self, name: str, start: Callable[[], Child]) -> None:
         pause = 0.0
-        with scope:
-            while True:
-                started = trio.current_time()
-                outcome = await _run_once(start)
-                if not self.has_been_up:
-                    raise CannotStart(f"The {name} process stopped while Hearth was starting: {outcome}.")
-                log.warning("process died, restarting it", name=name, reason=outcome)
-                if trio.current_time() - started > _YOUNG_SECONDS:
-                    pause = 0
-                await trio.sleep(pause)
-                pause = min(max(2 * pause, _FIRST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+        while True:
+            started = trio.current_time()
+            outcome = await _run_once(start)
+            if not self.has_been_up:
+                raise CannotStart(f"The {name} process stopped while Hearth was starting: {outcome}.")
+            log.warning("process died, restarting it", name=name, reason=outcome)
+            if trio.current_time() - started > _YOUNG_SECONDS:
+                pause = 0
+            await trio.sleep(pause)
+            pause = min(max(2 * pause, _FIRST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
 
 
 async def _run_once(start: Callable[[], Child]) -> str:

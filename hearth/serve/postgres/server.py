@@ -98,8 +98,8 @@ class PrivatePostgres:
         owner.take(draft)
         with opened(draft) as descriptor:
             command = [str(programs / "initdb"), "-D", owner.way_into(draft, descriptor), *_INITDB_OPTIONS]
-            pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-            with Child(command, pass_fds=[descriptor], **pipes, **owner.process_options) as initdb:
+            options = owner.process_options | {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            with Child(command, pass_fds=[descriptor], **options) as initdb:
                 complaints = initdb.process.communicate()[1]
         if initdb.process.returncode:
             raise CannotStart(f"Postgres could not be set up in {self.folder}: {_reason(complaints.splitlines())}.")
