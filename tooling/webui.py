@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from hearth.serve import conda
 from tooling.steps import ROOT, run, say, when_changed
 
 WEBUI = ROOT / "webui"
@@ -42,9 +43,9 @@ def _sources() -> list[Path]:
 def _provide_node() -> None:
     if _node_suits_vite():
         return
-    if not (_OWN_NODE / ".complete").exists():
+    if not (_OWN_NODE / conda.COMPLETE).exists():
         say("Installing Node from conda-forge")
-        run(sys.executable, "-P", ROOT / "hearth" / "serve" / "conda.py", "nodejs 24.*", _OWN_NODE)
+        run(sys.executable, "-P", conda.__file__, "nodejs 24.*", _OWN_NODE)
     os.environ["PATH"] = os.pathsep.join([str(_OWN_NODE / "bin"), *os.get_exec_path()])
 
 
