@@ -105,7 +105,7 @@ class Hearth:
 
     def gateway(self):
         """The gateway's `psutil.Process`."""
-        [gateway] = [child for child in self._children() if any(arg.endswith("gateway") for arg in child.cmdline())]
+        [gateway] = [child for child in self._children() if "gateway" in (child.as_dict(["cmdline"])["cmdline"] or [])]
         return gateway
 
     def kill_gateway(self):

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -11,6 +12,8 @@ from urllib.parse import urlsplit
 import asyncpg
 
 from hearth.serve.postgres import private_postgres
+from hearth.serve.postgres.owner import Owner
+from hearth.serve.postgres.programs import find_programs
 
 
 def sql(database_url, statement, *arguments):
@@ -38,7 +41,6 @@ class Postgres:
         self.url = None
 
     def __enter__(self):
-        Path(self._folder.name).chmod(0o755)  # Under root, Postgres runs as another user.
         self.start()
         return self
 
@@ -47,7 +49,7 @@ class Postgres:
             self.stop()
 
     def start(self):
-        self.url = self._running.enter_context(private_postgres(Path(self._folder.name, "data")))
+        self.url = self._running.enter_context(private_postgres(Path(self._folder.name)))
 
     def stop(self):
         self._running.close()
@@ -58,3 +60,10 @@ class Postgres:
         sql(self.url, f"CREATE DATABASE {name} {options}")
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}"
+
+    def restore(self, database_url):
+        """Back that database up, restore it here, and return the copy's URL."""
+        programs, copy = find_programs(Owner(Path(self._folder.name, "postgres")), None), self.new_database()
+        backup = subprocess.check_output([programs / "pg_dump", database_url])
+        subprocess.run([programs / "psql", "-qv", "ON_ERROR_STOP=1", copy], input=backup, check=True)
+        return copy
