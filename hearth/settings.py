@@ -35,13 +35,20 @@ class Settings(BaseSettings):
     replay_seconds: float = Field(default=600, gt=0, le=30 * 86400)
     heartbeat_seconds: float = Field(default=25, gt=0, le=3600)
     api_workers: int = Field(default_factory=_spare_cores, ge=1, le=64)
-    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(default="127.0.0.0/8, ::1")
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(
+        default_factory=lambda: "127.0.0.0/8, ::1"
+    )
     run_dir: Path | None = None
 
     @property
     def gateway_socket(self) -> Path:
         """Where API processes hand WebSockets to the gateway."""
         return (self.run_dir or self.data_dir) / "gateway.sock"
+
+    @property
+    def origin(self) -> str | None:
+        """The public URL, as a browser names it in `Origin`."""
+        return "/".join(str(self.public_url).split("/")[:3]) if self.public_url else None
 
     @property
     def dsn(self) -> str:

@@ -23,6 +23,10 @@ class Refusal(Exception):
         self.code = code or self.default_code
         self.retry_after = retry_after
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": str(self.retry_after)} if self.retry_after else {}
+
     def to_error(self) -> Error:
         return Error(error=str(self), code=self.code, retry_after=self.retry_after)
 

@@ -89,7 +89,7 @@ class InviteUpdated(ServerEvent):
 
 class ChannelAdded(ServerEvent):
     type: Literal["channel.added"] = "channel.added"
-    channel: shapes.ChannelInfo
+    channel: shapes.Channel
 
 
 class ChannelUpdated(ServerEvent):

@@ -59,11 +59,15 @@ class Ack(Model):
     retry_after: Omitted[int] = None
 
 
-class Envelope(Request):
+class Referenced(Request):
+    ref: Ref
+    """Yours to choose; the ack repeats it."""
+
+
+class Envelope(Referenced):
     """What a client's frame says before its content: what to do, and in exactly one place."""
 
     type: Literal["message.send", "read.mark"]
-    ref: Ref
     channel_id: Omitted[Id] = None
     conversation_id: Omitted[Id] = None
     parent_id: Omitted[Id] = None

@@ -161,9 +161,9 @@ class OverrideTarget(Query):
 M = TypeVar("M", bound=Model)
 
 
-def read_json(data: bytes | str) -> Any:
+def read_json(data: bytes | bytearray) -> Any:
     try:
-        return json.loads(data or "{}")
+        return json.loads(data.decode("utf-8-sig") or "{}")
     except (ValueError, RecursionError):
         raise Invalid("That isn't valid JSON.", "bad_json") from None
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, get_args
 
-from hearth.models.base import Model, Omitted
+from hearth.models.base import Model
 
 Kind = Literal["human", "agent"]
 Permission = Literal["manageChannels", "deleteMessages", "removeMembers", "banMembers"]
@@ -50,7 +50,7 @@ class Role(Model):
 
 
 class ChannelInfo(Model):
-    """A channel as events carry it: only `channel.added` of a channel with a past has the read state."""
+    """A channel without the viewer's read state."""
 
     id: int
     server_id: int
@@ -59,8 +59,6 @@ class ChannelInfo(Model):
     can_send: bool
     can_delete: bool
     """Whether the viewer may delete other people's messages."""
-    unread: Omitted[int] = None
-    last_read_id: Omitted[int] = None
 
 
 class Channel(ChannelInfo):

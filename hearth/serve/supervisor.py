@@ -1,14 +1,14 @@
 """Keeping a process running."""
 
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 import structlog
 import trio
 
 from hearth.serve.child import Child
 from hearth.settings import CannotStart
-from hearth.tasks import running
+from hearth.tasks import shielded_nursery
 
 log = structlog.get_logger()
 
@@ -23,15 +23,13 @@ class Supervisor:
         # Until Hearth has been up once, a death means that it can't run here, and trying again would hide that.
         self.has_been_up = False
 
-    def keeping(self, *processes: tuple[str, Callable[[], Child]]) -> AbstractAsyncContextManager[None]:
+    @asynccontextmanager
+    async def keeping(self, *processes: tuple[str, Callable[[], Child]]) -> AsyncIterator[None]:
         """Keep each (name, way to start it) running during the block. They stop together, after its clean-up."""
-
-        async def keep_all() -> None:
-            async with trio.open_nursery() as nursery:
-                for name, start in processes:
-                    nursery.start_soon(self._keep, name, start, name=f"keep {name}")
-
-        return running(keep_all)
+        async with shielded_nursery() as nursery:
+            for name, start in processes:
+                nursery.start_soon(self._keep, name, start, name=f"keep {name}")
+            yield
 
     async def _keep(self, name: str, start: Callable[[], Child]) -> None:
         pause = 0.0

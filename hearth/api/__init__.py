@@ -1,0 +1,1 @@
+"""HTTP: the routes, the OpenAPI document and the web app's files."""

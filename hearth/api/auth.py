@@ -1,0 +1,64 @@
+"""The routes that deal in cookies, passwords and invite codes, where guessing is limited by address."""
+
+from hearth.api.call import Call
+from hearth.core import accounts, attempts, members
+from hearth.models.errors import Forbidden, NotFound
+from hearth.models.requests import Confirmation, Join, NewPassword, SignIn, SignUp, Unchecked
+from hearth.models.shapes import Account, Server
+
+
+async def sign_up(call: Call, request: Unchecked[SignUp]) -> Account:
+    """Create a person's account, and sign in to it."""
+    call.caller.require_own_origin()
+    mode = call.services.settings.signup
+    if mode == "closed":
+        raise Forbidden("This Hearth isn't taking new accounts; ask its operator for one.", "signup_closed")
+    checked = request.check()
+    if mode == "invite" and not checked.invite_code:
+        raise Forbidden("You need an invite code to create an account here.", "invite_needed")
+    try:
+        async with call.limited(attempts.SIGN_UPS), call.limited(attempts.WRONG_INVITES):
+            account, secret = await accounts.sign_up(call.services.pool, checked)
+    except NotFound as unknown:
+        raise Forbidden(str(unknown), unknown.code) from None
+    call.set_cookie(secret)
+    return account
+
+
+async def sign_in(call: Call, request: Unchecked[SignIn]) -> Account:
+    """Sign in as a person. The answer sets the `hearth_session` cookie."""
+    call.caller.require_own_origin()
+    checked = request.check()
+    async with call.limited(attempts.WRONG_PASSWORDS):
+        account, secret = await accounts.sign_in(call.services.pool, checked)
+    call.set_cookie(secret)
+    return account
+
+
+async def sign_out(call: Call) -> None:
+    """End this sign-in, and close its sockets. Your other browsers stay signed in."""
+    async with call.change() as change:
+        await accounts.sign_out(change)
+    call.set_cookie(None)
+
+
+async def change_password(call: Call, request: Unchecked[NewPassword]) -> None:
+    """Change your password, which signs out your other browsers."""
+    async with call.limited(attempts.WRONG_PASSWORDS):
+        await accounts.change_password(call.services.pool, call.viewer, request)
+
+
+async def delete_account(call: Call, request: Unchecked[Confirmation]) -> None:
+    """Delete your account. Your messages and reactions stay, shown as from `[deleted]`.
+
+    Servers that you own go too, unless other people are in one, which is 409.
+    """
+    async with call.limited(attempts.WRONG_PASSWORDS):
+        await accounts.delete(call.services.pool, call.viewer, request)
+    call.set_cookie(None)
+
+
+async def join(call: Call, request: Unchecked[Join]) -> Server:
+    """Join a server with its invite code or link. Joining again changes nothing."""
+    async with call.limited(attempts.WRONG_INVITES), call.change() as change:
+        return await members.join(change, request)

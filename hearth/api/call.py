@@ -1,0 +1,68 @@
+"""One HTTP request, and what it has to work with."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from secrets import compare_digest
+
+from werkzeug.http import dump_cookie
+
+from hearth.callers import COOKIE, Caller
+from hearth.core import attempts, transactions
+from hearth.core.batcher import Batcher
+from hearth.core.transactions import Change
+from hearth.core.viewer import Viewer, authenticate
+from hearth.db.pool import Pool
+from hearth.models.errors import NotFound, Unauthorized
+from hearth.settings import Settings
+
+COOKIE_SECONDS = 400 * 86400  # The longest that browsers allow.
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    pool: Pool
+    batcher: Batcher
+
+
+@dataclass
+class Call:
+    """What a handler takes when a `Snapshot` or a `Change` won't do."""
+
+    services: Services
+    caller: Caller
+    status: int
+    headers: dict[str, str] = field(default_factory=dict)
+    viewer: Viewer = field(init=False)
+
+    async def sign_in_to_write(self) -> None:
+        """Sets `viewer`, once the refusals that rank above all others are ruled out."""
+        digest = self.caller.digest
+        async with self.services.pool.connection() as db:
+            self.viewer = await authenticate(db, digest)
+        self.caller.require_own_origin()
+        self.viewer.require_writing()
+
+    def change(self) -> AbstractAsyncContextManager[Change]:
+        return transactions.change(self.services.pool, self.viewer)
+
+    def limited(self, limit: attempts.Limit) -> AbstractAsyncContextManager[None]:
+        return attempts.limited(self.services.pool, limit, self.caller.address)
+
+    def require_operator(self, key: str) -> None:
+        expected = self.services.settings.operator_key
+        if expected is None:
+            raise NotFound
+        if not compare_digest(key.encode("latin-1"), expected.get_secret_value().encode()):
+            raise Unauthorized("That operator key is wrong.", "wrong_operator_key")
+
+    def set_cookie(self, secret: str | None) -> None:
+        """None clears it."""
+        self.headers["Set-Cookie"] = dump_cookie(
+            COOKIE,
+            secret or "",
+            max_age=COOKIE_SECONDS if secret else 0,
+            secure=(self.services.settings.origin or "").startswith("https:"),
+            httponly=True,
+            samesite="Lax",
+        )

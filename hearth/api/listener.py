@@ -1,0 +1,87 @@
+"""Runs Hypercorn on each accepted connection, but passes WebSockets on to the gateway.
+
+This is the only file that uses Hypercorn's undocumented `TCPServer`.
+"""
+
+import logging
+import os
+import re
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import structlog
+import trio
+from hypercorn.app_wrappers import ASGIWrapper
+from hypercorn.config import Config
+from hypercorn.trio.tcp_server import TCPServer
+from hypercorn.trio.worker_context import WorkerContext
+from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
+from quart import Quart
+
+from hearth import handoff
+from hearth.tasks import wait_until
+
+IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that it is they who close it.
+STOPPING_SECONDS = 10
+
+_UPGRADE = re.compile(rb"GET /ws[ ?](?=.*\r\n(?i:upgrade: *websocket))(?:[^\r\n]+\r\n)+\r\n", re.DOTALL)
+
+log = structlog.get_logger()
+
+
+class Listener:
+    def __init__(self, app: Quart, gateway: Path) -> None:
+        self._app = app
+        self._gateway = gateway
+        self._in_flight = 0
+        self._wrapped = ASGIWrapper(self._dispatch)
+        self._context = WorkerContext(max_requests=None)
+        self._config = Config()
+        self._config.keep_alive_timeout = IDLE_SECONDS
+        self._config.keep_alive_max_requests = 2**31
+        self._config.include_server_header = False
+        self._config.errorlog = logging.getLogger("hypercorn")
+
+    async def handle(self, sock: socket.socket) -> None:
+        """Serve one connection. A fault in it touches no other."""
+        try:
+            with sock, suppress(OSError):
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                with trio.fail_after(IDLE_SECONDS):
+                    await trio.lowlevel.wait_readable(sock)
+                # Most upgrades are the first thing on their connection, and so can skip Hypercorn.
+                if upgrade := _UPGRADE.match(sock.recv(handoff.MOST_HEAD_BYTES, socket.MSG_PEEK)):
+                    await handoff.upgrade(self._gateway, sock, sock.recv(upgrade.end()))
+                    return
+                stream: Any = trio.SocketStream(trio.socket.socket(fileno=sock.detach()))
+                await TCPServer(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
+        except trio.TooSlowError:
+            pass
+        except Exception:
+            log.exception("connection failed")
+
+    async def finish(self) -> None:
+        """Close idle connections, and wait for the requests in flight."""
+        await self._context.terminated.set()
+        await wait_until(lambda: not self._in_flight, STOPPING_SECONDS)
+
+    async def _dispatch(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        if scope["type"] != "websocket":
+            self._in_flight += 1
+            try:
+                await self._app(scope, receive, send)
+            finally:
+                self._in_flight -= 1
+        elif scope["path"] != "/ws" or scope["http_version"] != "1.1":
+            await send({"type": "websocket.close", "code": 1008, "reason": None})
+        else:
+            stream: trio.SocketStream = scope["state"]["stream"]
+            headers = b"".join(b"%b: %b\r\n" % header for header in scope["headers"])
+            head = b"GET /ws?%b HTTP/1.1\r\n%b\r\n" % (scope["query_string"], headers)
+            # Hypercorn must stop reading before the client can answer, and must not shut the shared socket down.
+            with socket.socket(fileno=os.dup(stream.socket.fileno())) as sock:
+                await stream.aclose()
+                with trio.CancelScope(shield=True):
+                    await handoff.upgrade(self._gateway, sock, head)

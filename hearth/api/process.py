@@ -1,0 +1,30 @@
+"""An API process."""
+
+import socket
+from contextlib import closing
+
+from hearth.api.app import make_app
+from hearth.api.call import Services
+from hearth.api.listener import Listener
+from hearth.core.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.db.pool import Pool
+from hearth.settings import Settings
+from hearth.tasks import accept_forever, shielded_nursery
+
+CONNECTIONS = 8
+
+
+async def serve(settings: Settings, sock: socket.socket) -> None:
+    """Runs until cancelled; then finishes the requests in flight."""
+    with (
+        closing(Pool(settings.dsn, CONNECTIONS)) as pool,
+        closing(Pool(settings.dsn, LANES + PATIENT_LANES)) as write_pool,
+    ):
+        batcher = Batcher(write_pool)
+        listener = Listener(make_app(Services(settings, pool, batcher)), settings.gateway_socket)
+        async with shielded_nursery() as lasting:
+            lasting.start_soon(batcher.run)
+            try:
+                await accept_forever(sock, listener.handle, lasting)
+            finally:
+                await listener.finish()

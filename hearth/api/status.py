@@ -1,0 +1,20 @@
+"""What anyone may ask of Hearth itself."""
+
+from hearth import handoff
+from hearth.api.call import Call
+from hearth.models.shapes import About, Health
+
+
+async def health(call: Call) -> Health:
+    """200 when all works; 503 while the database or live delivery is down."""
+    async with call.services.pool.connection() as db:
+        await db.ping()
+    if not await handoff.is_delivering(call.services.settings.gateway_socket):
+        raise handoff.away()
+    return Health(ok=True)
+
+
+async def about(call: Call) -> About:
+    """Who may sign up, and the address that invite links use."""
+    settings = call.services.settings
+    return About(signup=settings.signup, public_url=settings.origin)

@@ -1,0 +1,137 @@
+"""One connection to Postgres. Losing it, or any other passing trouble, raises `Unavailable`."""
+
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from typing import Any, TypeAlias, TypeVar
+
+import asyncpg
+import orjson
+import trio
+from asyncpg import exceptions as errors
+
+from hearth.db import bridge
+from hearth.models.errors import Unavailable
+
+T = TypeVar("T")
+Row: TypeAlias = asyncpg.Record
+
+CONNECT_SECONDS = 5
+STATEMENT_SECONDS = 20
+
+_SESSION = {
+    "application_name": "hearth",
+    # Every statement is written as lookups in indexes. Planning each once, and only that way, keeps its cost from
+    # depending on statistics, which are missing or stale just when a table starts to grow.
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "enable_bitmapscan": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
+    "max_parallel_workers_per_gather": "0",
+    "jit": "off",
+    # A frozen process must not keep its locks.
+    "idle_in_transaction_session_timeout": "10s",
+    "lock_timeout": "15s",
+}
+
+_PASSING_TROUBLE = (
+    OSError,  # TimeoutError too
+    errors.InternalClientError,
+    errors.PostgresConnectionError,
+    errors.OperatorInterventionError,
+    errors.InsufficientResourcesError,
+    errors.PostgresSystemError,
+    errors.InvalidTransactionStateError,  # read-only standby, or idle for too long
+    errors.LockNotAvailableError,
+    errors.TransactionRollbackError,
+)
+
+
+def unavailable() -> Unavailable:
+    return Unavailable("Hearth can't reach its database right now; try again in a moment.")
+
+
+class Connection:
+    def __init__(self, raw: "asyncpg.Connection[Row]") -> None:
+        self._raw = raw
+
+    @classmethod
+    async def open(cls, dsn: str, statement_seconds: float | None = STATEMENT_SECONDS) -> "Connection":
+        async def connect() -> "asyncpg.Connection[Row]":
+            raw = await asyncpg.connect(
+                dsn,
+                timeout=CONNECT_SECONDS,
+                command_timeout=statement_seconds,
+                server_settings=_SESSION,
+                statement_cache_size=512,
+                max_cached_statement_lifetime=0,
+            )
+            await raw.set_type_codec(
+                "jsonb", schema="pg_catalog", encoder=lambda value: orjson.dumps(value).decode(), decoder=orjson.loads
+            )
+            return raw
+
+        await trio.lowlevel.checkpoint_if_cancelled()
+        try:
+            return cls(await bridge.call(connect()))
+        except (*_PASSING_TROUBLE, errors.PostgresError, errors.InterfaceError) as error:
+            raise unavailable() from error
+
+    @property
+    def reusable(self) -> bool:
+        return not self._raw.is_closed() and not self._raw.is_in_transaction()
+
+    def close(self) -> None:
+        self._raw.terminate()
+
+    async def rows(self, sql: str, *args: object) -> list[Row]:
+        return await self._call(self._raw.fetch, sql, *args)
+
+    async def row(self, sql: str, *args: object) -> Row | None:
+        return await self._call(self._raw.fetchrow, sql, *args)
+
+    async def one(self, sql: str, *args: object) -> Row:
+        """The row of a statement that always gives one."""
+        (row,) = await self.rows(sql, *args)
+        return row
+
+    async def value(self, sql: str, *args: object) -> Any:
+        return await self._call(self._raw.fetchval, sql, *args)
+
+    async def column(self, sql: str, *args: object) -> list[Any]:
+        return [row[0] for row in await self.rows(sql, *args)]
+
+    async def execute(self, sql: str, *args: object) -> bool:
+        """Run `sql`, which without `args` may be several statements. True if the last one touched a row."""
+        status = await self._call(self._raw.execute, sql, *args)
+        return not status.endswith(" 0")
+
+    async def ping(self) -> None:
+        await self.execute("select 1")
+
+    async def listen(self, channel: str, heard: Callable[[str], object]) -> None:
+        """Call `heard` with each notification's payload, outside of any trio task."""
+        await self._call(self._raw.add_listener, channel, lambda _raw, _pid, _channel, payload: heard(str(payload)))
+
+    @asynccontextmanager
+    async def transaction(self, mode: str = "isolation level read committed") -> AsyncIterator[None]:
+        """Commits at the end of the block, unless the block has; rolls back on an exception or cancellation."""
+        await self.execute(f"begin {mode}")
+        ending = "rollback"
+        try:
+            yield
+            ending = "commit"
+        finally:
+            if not self._raw.is_closed() and self._raw.is_in_transaction():
+                with trio.CancelScope(shield=True):
+                    await self.execute(ending)
+
+    async def _call(self, method: Callable[..., Coroutine[Any, Any, T]], *args: object) -> T:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        try:
+            return await bridge.call(method(*args))
+        except Exception as error:
+            if not isinstance(error, _PASSING_TROUBLE) and not self._raw.is_closed():
+                raise
+            self.close()
+            raise unavailable() from error

@@ -1,0 +1,64 @@
+"""Applies the numbered SQL files that the database hasn't seen."""
+
+from contextlib import closing
+from pathlib import Path
+
+import asyncpg
+
+import hearth
+from hearth.db.connection import Connection
+from hearth.models.errors import Unavailable
+from hearth.settings import CannotStart
+
+OLDEST_POSTGRES = 15
+
+
+def migration_files() -> dict[int, Path]:
+    package = Path(hearth.__file__).parent
+    in_wheel, in_checkout = package / "migrations", package.parent / "migrations"
+    folder = in_wheel if in_wheel.is_dir() else in_checkout
+    return {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
+
+
+async def migrate(dsn: str) -> None:
+    """Safe to call from several processes at once. Raises `CannotStart`, leaving the database as it was."""
+    try:
+        with closing(await Connection.open(dsn, statement_seconds=None)) as db:
+            await _check_server(db)
+            async with db.transaction():
+                await _apply(db, migration_files())
+    except Unavailable as error:
+        raise CannotStart(f"Hearth can't reach the database at DATABASE_URL ({_reason(error.__cause__)}).") from None
+    except asyncpg.PostgresError as error:
+        raise CannotStart(f"Hearth can't set up its tables in this database ({_reason(error)}).") from None
+    except ValueError:
+        raise CannotStart("DATABASE_URL is not valid: it should look like postgresql://user@host/database.") from None
+
+
+def _reason(error: BaseException | None) -> str:
+    return str(error).partition("\n")[0].rstrip(".") or "no answer"
+
+
+async def _check_server(db: Connection) -> None:
+    version, encoding = await db.one(
+        "select current_setting('server_version_num')::int / 10000, current_setting('server_encoding')"
+    )
+    if version < OLDEST_POSTGRES:
+        raise CannotStart(f"Hearth needs Postgres {OLDEST_POSTGRES} or later, and this one is {version}.")
+    if encoding not in ("UTF8", "SQL_ASCII"):
+        raise CannotStart(f"Hearth needs a database in the UTF8 encoding, and this one is in {encoding}.")
+
+
+async def _apply(db: Connection, files: dict[int, Path]) -> None:
+    await db.execute("""
+        set local lock_timeout = 0;
+        select pg_advisory_xact_lock(0, 0);
+        create table if not exists migrations (number integer primary key, applied_at timestamptz default now())
+    """)
+    applied = await db.value("select coalesce(max(number), 0) from migrations")
+    if applied > max(files):
+        raise CannotStart("This database was set up by a newer Hearth; upgrade Hearth to use it.")
+    for number, path in files.items():
+        if number > applied:
+            await db.execute(path.read_text(encoding="utf-8"))
+            await db.execute("insert into migrations values ($1)", number)

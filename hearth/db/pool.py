@@ -1,0 +1,51 @@
+"""A pool of connections. asyncpg's own would cross the bridge twice more for every use."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+
+from hearth.db.connection import Connection
+from hearth.models.errors import Unavailable
+
+
+class Pool:
+    """Opens connections as they are needed, so it outlasts a restart of Postgres."""
+
+    def __init__(self, dsn: str, size: int, wait_seconds: float = 5) -> None:
+        self.dsn = dsn
+        self._free = trio.Semaphore(size)
+        self._wait_seconds = wait_seconds
+        self._idle: list[Connection] = []
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        await self._wait_for_room()
+        try:
+            connection = self._take_idle() or await Connection.open(self.dsn)
+            try:
+                yield connection
+            finally:
+                if connection.reusable:
+                    self._idle.append(connection)
+                else:
+                    connection.close()
+        finally:
+            self._free.release()
+
+    async def _wait_for_room(self) -> None:
+        if self._free.value:
+            return self._free.acquire_nowait()
+        with trio.move_on_after(self._wait_seconds):
+            return await self._free.acquire()
+        raise Unavailable("Hearth is too busy right now; try again in a moment.", "busy")
+
+    def _take_idle(self) -> Connection | None:
+        while self._idle:
+            if (connection := self._idle.pop()).reusable:
+                return connection
+        return None

@@ -1,0 +1,1 @@
+"""WebSockets: the handshake, frames, heartbeats and backpressure, and the registry of actors."""

@@ -1,0 +1,110 @@
+"""One open WebSocket: the client's frames in, and acks and heartbeats out."""
+
+from functools import partial
+from typing import Any
+
+import trio
+
+from hearth.core.batcher import Batcher
+from hearth.core.jobs import Job, Outcome, Sent, Target
+from hearth.core.mailbox import Link
+from hearth.core.person import Greeting, Person
+from hearth.core.viewer import Viewer
+from hearth.gateway.heartbeats import Wheel
+from hearth.gateway.wire import Wire
+from hearth.models.errors import Invalid, Refusal
+from hearth.models.frames import Ack, Close, Envelope, Heartbeat, Referenced
+from hearth.models.requests import NewMessage, ReadMark, Unchecked, parse, read_json
+
+MOST_UNANSWERED = 256
+
+
+class Connection:
+    """Its tasks run under its person's actor. It is in `everyone` from `open` until its socket is closed."""
+
+    def __init__(self, wire: Wire, person: Person, viewer: Viewer, batcher: Batcher) -> None:
+        self.wire = wire
+        self.person = person
+        self.link = Link(wire, viewer, viewer.server_ids, person.mailbox.seq)
+        self._batcher = batcher
+        self._unanswered = 0
+        self._answered: trio.Event | None = None
+        self._last_heard = trio.current_time()
+
+    def open(self, greeting: Greeting, everyone: Wheel["Connection"]) -> None:
+        person, link = self.person, self.link
+        slot = everyone.add(self)
+        person.add(link)
+        self.wire.start_draining = partial(person.start, link, self.wire.drain)
+        self.wire.flush()
+        person.start(link, partial(person.greet, link, greeting, partial(self._listen, slot)))
+
+    def beat(self, patience_seconds: float) -> None:
+        if trio.current_time() - self._last_heard > patience_seconds:
+            self.wire.close(Close.TOO_SLOW)
+        elif self.link.live:
+            self.wire.send([Heartbeat(last_seq=self.link.seq).to_json()])
+        self.wire.ping()
+
+    async def _listen(self, slot: set["Connection"]) -> None:
+        try:
+            with self.wire.life:
+                while (messages := await self.wire.receive()) is not None:
+                    self._last_heard = trio.current_time()
+                    for message in messages:
+                        await self._take(message)
+        except Exception:
+            self.wire.close(Close.FAULT)
+            raise
+        finally:
+            slot.remove(self)
+            self.person.remove(self.link)
+            self.wire.release()
+
+    async def _take(self, message: bytearray) -> None:
+        while self._unanswered >= MOST_UNANSWERED:
+            self._answered = trio.Event()
+            await self._answered.wait()
+        self._unanswered += 1
+        frame = None
+        try:
+            frame = read_json(message)
+            envelope = parse(Envelope, frame)
+            target = _target_of(envelope)
+        except Invalid as invalid:
+            self._answer(_ref_of(frame), invalid)
+            await trio.lowlevel.checkpoint()  # A flood of these would otherwise never pause.
+            return
+        model: Any = NewMessage if envelope.type == "message.send" else ReadMark
+        request = Unchecked(model, lambda: frame)
+        self._batcher.submit(Job(self, self.link.viewer, target, request, partial(self._answer, envelope.ref)))
+
+    def _answer(self, ref: str | int | None, outcome: Outcome) -> None:
+        if isinstance(outcome, Sent):
+            ack = Ack(ref=ref, status=outcome.status, message_id=outcome.message.id)
+        elif isinstance(outcome, Refusal):
+            ack = Ack(ref=ref, status=outcome.status, **dict(outcome.to_error()))
+        else:
+            ack = Ack(ref=ref, status=204)
+        self.wire.send([ack.to_json()])
+        self._unanswered -= 1
+        if self._answered:
+            self._answered.set()
+
+
+def _target_of(envelope: Envelope) -> Target:
+    match envelope.channel_id, envelope.conversation_id, envelope.parent_id:
+        case int(id), None, None:
+            return Target("channel", id)
+        case None, int(id), None:
+            return Target("conversation", id)
+        case None, None, int(id) if envelope.type == "message.send":
+            return Target("thread", id)
+    raise Invalid("Name exactly one place: a channelId, a conversationId or, for a reply, a parentId.")
+
+
+def _ref_of(frame: object) -> str | int | None:
+    try:
+        return parse(Referenced, frame).ref
+    except Invalid:
+        return None

@@ -1,0 +1,52 @@
+"""The opening handshake, from the request's head to 101 or a refusal."""
+
+import logging
+import socket
+
+from websockets.http11 import Request, Response
+from websockets.server import ServerProtocol
+
+from hearth import handoff
+from hearth.callers import Caller, read_query
+from hearth.gateway.wire import Wire
+from hearth.models.base import MAX_INPUT_BYTES
+from hearth.models.errors import Invalid, Refusal
+from hearth.models.requests import Resume, Unchecked
+from hearth.settings import Settings
+
+_quiet = logging.getLogger("websockets.server")
+_quiet.setLevel(logging.WARNING)  # It would log every connection, twice.
+
+
+class Handshake:
+    """Owns the client's socket until `accept` or `refuse`."""
+
+    caller: Caller
+    digest: bytes
+    resume: Unchecked[Resume]
+    _response: Response
+
+    def __init__(self, sock: socket.socket) -> None:
+        sock.setblocking(False)
+        self._sock = sock
+        self._protocol = ServerProtocol(max_size=MAX_INPUT_BYTES, logger=_quiet)
+
+    def read(self, head: bytes, settings: Settings) -> None:
+        """Raises a refusal, or `OSError` if the client has gone."""
+        self._protocol.receive_data(head)
+        request = next(iter(self._protocol.events_received()), None)
+        if not isinstance(request, Request) or (response := self._protocol.accept(request)).status_code != 101:
+            raise Invalid("That isn't a valid WebSocket handshake.")
+        self._response = response
+        self.caller = Caller(request.headers.get_all, self._sock.getpeername()[0], settings)
+        self.digest = self.caller.digest
+        self.resume = Unchecked(Resume, lambda: read_query(request.path.partition("?")[2]))
+
+    def accept(self) -> Wire:
+        """The answer leaves with the wire's first flush."""
+        self._protocol.send_response(self._response)
+        return Wire(self._sock, self._protocol)
+
+    def refuse(self, refusal: Refusal) -> None:
+        with self._sock:
+            handoff.refuse(self._sock, refusal)

@@ -1,0 +1,123 @@
+"""The gateway's one loop: it follows the log, and lets new connections in at exact positions of it."""
+
+from contextlib import closing
+
+import structlog
+import trio
+
+from hearth.core import arrivals
+from hearth.core.arrivals import Arrival
+from hearth.core.batcher import Batcher
+from hearth.core.person import Greeting
+from hearth.core.viewer import signed_out
+from hearth.db import connection as database
+from hearth.fanout.follower import Follower
+from hearth.fanout.log import Pruned
+from hearth.gateway.connection import Connection
+from hearth.gateway.handshake import Handshake
+from hearth.gateway.heartbeats import Wheel
+from hearth.gateway.registry import Registry
+from hearth.handoff import away
+from hearth.models.errors import Refusal, TooMany, Unavailable
+from hearth.models.frames import Ready
+from hearth.settings import Settings
+from hearth.tasks import Doorbell
+
+SOCKETS_PER_ACCOUNT = 100
+ADMITTED_AT_ONCE = 100
+MOST_KNOCKING = 10_000
+CHECK_SECONDS = 1
+RETRY_SECONDS = 0.2
+
+log = structlog.get_logger()
+
+
+class Hub:
+    def __init__(self, settings: Settings, registry: Registry, batcher: Batcher) -> None:
+        self.connections = Wheel[Connection]()
+        self.follower = Follower(registry)
+        self.following = False
+        self._settings = settings
+        self._registry = registry
+        self._batcher = batcher
+        self._knocking: list[Handshake] = []
+        self._doorbell = Doorbell()
+        self._check_due = False
+
+    def knock(self, handshake: Handshake) -> None:
+        if not self.following or len(self._knocking) >= MOST_KNOCKING:
+            raise away()
+        self._knocking.append(handshake)
+        self._doorbell.ring()
+
+    async def run(self) -> None:
+        """Sockets stay open while Postgres is away, and the log is taken up again where it was left."""
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._ask_for_checks)
+            while True:
+                try:
+                    with closing(await database.Connection.open(self._settings.dsn)) as db:
+                        await self._follow(db)
+                except (Unavailable, Pruned) as error:
+                    if self.following:
+                        log.warning("lost the log", reason=repr(error.__cause__ or error))
+                finally:
+                    self.following = False
+                    while self._knocking:
+                        self._knocking.pop().refuse(away())
+                await trio.sleep(RETRY_SECONDS)
+
+    async def _ask_for_checks(self) -> None:
+        while True:
+            await trio.sleep(CHECK_SECONDS)
+            self._check_due = True
+            self._doorbell.ring()
+
+    async def _follow(self, db: database.Connection) -> None:
+        follower = self.follower
+        await follower.attach(db, self._doorbell.ring)
+        self.following = True
+        while True:
+            if self._check_due:
+                self._check_due = False
+                await follower.check(db)
+            if self._knocking:
+                await self._admit_some(db)
+            if follower.position < follower.head:
+                await follower.advance(db)
+            elif not self._knocking:
+                await self._doorbell.wait()
+
+    async def _admit_some(self, db: database.Connection) -> None:
+        """The log is taken up to just where the snapshot was, so each newcomer joins it with no gap and no overlap."""
+        knocking = self._knocking[:ADMITTED_AT_ONCE]
+        position, pruned, found = await arrivals.load(db, {handshake.digest for handshake in knocking})
+        while self.follower.position < position:
+            await self.follower.advance(db, until=position)
+        del self._knocking[: len(knocking)]
+        for handshake in knocking:
+            try:
+                self._admit(handshake, found.get(handshake.digest), pruned)
+            except Refusal as refusal:
+                handshake.refuse(refusal)
+
+    def _admit(self, handshake: Handshake, arrival: Arrival | None, pruned: int) -> None:
+        if arrival is None:
+            raise signed_out()
+        handshake.caller.require_own_origin()
+        resume = handshake.resume.check()
+        person = self._registry.person_for(arrival)
+        if len(person.mailbox.links) >= SOCKETS_PER_ACCOUNT:
+            raise TooMany("This account has too many open connections; close some first.", retry_after=5)
+        person.mailbox.forget_until(pruned)
+
+        epoch, seconds = self.follower.epoch, self._settings.heartbeat_seconds
+        ready = Ready(
+            account=arrival.viewer.account,
+            last_seq=arrival.seq,
+            epoch=epoch,
+            heartbeat_seconds=int(seconds) if seconds == int(seconds) else seconds,
+        )
+        since = arrival.seq if resume.since is None else resume.since if resume.epoch in (None, epoch) else None
+        connection = Connection(handshake.accept(), person, arrival.viewer, self._batcher)
+        connection.open(Greeting(ready, self.follower.position, since), self.connections)

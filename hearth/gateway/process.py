@@ -1,0 +1,74 @@
+"""The gateway process."""
+
+import socket
+from contextlib import closing, suppress
+from functools import partial
+
+import trio
+
+from hearth import handoff
+from hearth.core.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.db.pool import Pool
+from hearth.gateway.handshake import Handshake
+from hearth.gateway.hub import Hub
+from hearth.gateway.registry import Registry
+from hearth.models.errors import Refusal
+from hearth.models.frames import Close
+from hearth.paths import short_path
+from hearth.settings import Settings
+from hearth.tasks import accept_forever, shielded_nursery, wait_until
+
+REPLAYS_AT_ONCE = 2
+REPLAY_WAIT_SECONDS = 60
+STOPPING_SECONDS = 2
+
+
+async def serve(settings: Settings) -> None:
+    """Runs until cancelled; then answers the frames that it has taken, and closes each socket with 1012."""
+    with (
+        closing(Pool(settings.dsn, LANES + PATIENT_LANES)) as write_pool,
+        closing(Pool(settings.dsn, REPLAYS_AT_ONCE, REPLAY_WAIT_SECONDS)) as replay_pool,
+    ):
+        batcher = Batcher(write_pool)
+        async with shielded_nursery() as lasting:
+            lasting.start_soon(batcher.run)
+            registry = Registry(lasting, replay_pool)
+            hub = Hub(settings, registry, batcher)
+            try:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(hub.run)
+                    nursery.start_soon(hub.connections.turn, settings.heartbeat_seconds)
+                    with _listen(settings) as listener:
+                        await accept_forever(listener, partial(_take_over, hub, settings), nursery)
+            finally:
+                await wait_until(lambda: not batcher.waiting, STOPPING_SECONDS)
+                registry.close_all(Close.RESTARTING)
+                await wait_until(lambda: not hub.connections, STOPPING_SECONDS)
+
+
+def _listen(settings: Settings) -> socket.socket:
+    path = settings.gateway_socket
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(short_path(path))
+    path.chmod(0o600)
+    listener.listen(socket.SOMAXCONN)
+    return listener
+
+
+async def _take_over(hub: Hub, settings: Settings, api: socket.socket) -> None:
+    with api, suppress(OSError), trio.move_on_after(handoff.SECONDS):
+        client, head = await handoff.receive(api)
+        if client is None:
+            api.send(handoff.TAKEN if hub.following else b"-")
+            return
+        try:
+            api.send(handoff.TAKEN)
+            handshake = Handshake(client)
+            handshake.read(head, settings)
+            hub.knock(handshake)
+        except Refusal as refusal:
+            handshake.refuse(refusal)
+        except OSError:
+            client.close()

@@ -1,0 +1,161 @@
+"""One WebSocket's bytes: a non-blocking socket, a capped queue, and the `websockets` protocol object."""
+
+import socket
+import struct
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+from websockets.frames import DATA_OPCODES, Frame
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+
+from hearth.models.frames import Close
+
+QUEUE_BYTES = 1024 * 1024
+READ_BYTES = 16 * 1024
+CLOSING_SECONDS = 5
+STALLED_CLOSING_SECONDS = 60
+
+
+class _Headers(dict[int, bytes]):
+    """The header of an unmasked text frame, by its length (RFC 6455, section 5.2). No event is as long as 64 KiB."""
+
+    def __missing__(self, length: int) -> bytes:
+        header = self[length] = bytes([0x81, length]) if length < 126 else struct.pack("!BBH", 0x81, 126, length)
+        return header
+
+
+_headers = _Headers()
+
+
+class Wire:
+    """Writes go straight to the socket. Only when it is full does `start_draining` have to give `drain` a task."""
+
+    def __init__(self, sock: socket.socket, protocol: ServerProtocol) -> None:
+        self.start_draining: Callable[[], object] = lambda: None
+        self.queued_bytes = 0
+        self.life = trio.CancelScope()
+        """Whoever reads from the wire does so in this scope, and calls `release` after it."""
+        self._sock = sock
+        self._protocol = protocol
+        self._open = True
+        self._queue: deque[bytes | memoryview] | None = None
+        self._emptied: trio.Event | None = None
+        self._fragments = bytearray()
+
+    @property
+    def close_code(self) -> int:
+        """Of whichever side closed first; 1006 if neither did."""
+        return self._protocol.close_sent.code if self._protocol.close_sent else 1006
+
+    def send(self, texts: list[bytes]) -> None:
+        """All of them leave in one write."""
+        if self._open:
+            self._write(b"".join([_headers[len(text)] + text for text in texts]))
+
+    def ping(self) -> None:
+        if self._open:
+            self._protocol.send_ping(b"")
+            self.flush()
+
+    def close(self, code: Close) -> None:
+        if not self._open:
+            return
+        if code is Close.TOO_SLOW and self._queue:
+            # What is partly written must be finished, or the close frame couldn't be read.
+            while len(self._queue) > 1:
+                self.queued_bytes -= len(self._queue.pop())
+        self._protocol.send_close(code)
+        self.flush()
+
+    def flush(self) -> None:
+        """Write what the protocol has to say: the handshake, pings, pongs and closing."""
+        if self._open and self._protocol.state is not State.OPEN:
+            self._open = False
+            stalled = self._queue or self.close_code == Close.TOO_SLOW
+            self.life.relative_deadline = STALLED_CLOSING_SECONDS if stalled else CLOSING_SECONDS
+        for data in self._protocol.data_to_send():
+            self._write(data)
+
+    def _write(self, data: bytes) -> None:
+        if self._queue is None:
+            sent = self._try_write(data)
+            if sent == len(data):
+                return
+            self._queue, self._emptied = deque([memoryview(data)[sent:]]), trio.Event()
+            self.queued_bytes = len(data) - sent
+            self.start_draining()
+        else:
+            self._queue.append(data)
+            self.queued_bytes += len(data)
+        if self.queued_bytes > QUEUE_BYTES:
+            if self._open:
+                self.close(Close.TOO_SLOW)
+            elif self.queued_bytes > 8 * QUEUE_BYTES:  # It keeps sending pings, and reads none of the pongs.
+                self.life.cancel()
+
+    def _try_write(self, data: bytes | memoryview) -> int:
+        """Empty data is the protocol's way to say that it has no more."""
+        try:
+            if data:
+                return self._sock.send(data)
+            self._sock.shutdown(socket.SHUT_WR)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            self._open = False
+            self.life.cancel()
+        return len(data)
+
+    async def drain(self) -> None:
+        assert self._queue is not None and self._emptied
+        with suppress(trio.ClosedResourceError):
+            while self._queue and self._sock.fileno() >= 0:
+                await trio.lowlevel.wait_writable(self._sock)
+                while self._queue:
+                    sent = self._try_write(data := self._queue[0])
+                    self.queued_bytes -= sent
+                    if sent < len(data):
+                        self._queue[0] = memoryview(data)[sent:]
+                        break
+                    self._queue.popleft()
+        self._emptied.set()
+        self._queue, self._emptied, self.queued_bytes = None, None, 0
+
+    async def drained(self) -> None:
+        """Raises `ClosedResourceError` once nothing more will be sent."""
+        await trio.lowlevel.checkpoint()
+        if self._emptied:
+            await self._emptied.wait()
+        if not self._open:
+            raise trio.ClosedResourceError
+
+    async def receive(self) -> list[bytearray] | None:
+        """The messages completed by the next read, or None at the end."""
+        await trio.lowlevel.wait_readable(self._sock)
+        try:
+            data = self._sock.recv(READ_BYTES)
+        except BlockingIOError:
+            return []
+        except OSError:
+            return None
+        if not data:
+            return None
+        was_open = self._open
+        self._protocol.receive_data(data)
+        self.flush()
+        messages = []
+        for frame in self._protocol.events_received():
+            if isinstance(frame, Frame) and frame.opcode in DATA_OPCODES:
+                self._fragments += frame.data
+                if frame.fin:
+                    messages.append(self._fragments)
+                    self._fragments = bytearray()
+        return messages if was_open else []
+
+    def release(self) -> None:
+        self._open = False
+        trio.lowlevel.notify_closing(self._sock)
+        self._sock.close()

@@ -1,0 +1,70 @@
+"""Small trio patterns that several processes use."""
+
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+import structlog
+import trio
+
+log = structlog.get_logger()
+
+
+class Doorbell:
+    """Wakes one waiting task. Rings that come while it is busy count as one."""
+
+    def __init__(self) -> None:
+        self._rung = trio.Event()
+
+    def ring(self) -> None:
+        self._rung.set()
+
+    async def wait(self) -> None:
+        await self._rung.wait()
+        self._rung = trio.Event()
+
+
+@asynccontextmanager
+async def shielded_nursery() -> AsyncIterator[trio.Nursery]:
+    """Its tasks run until the block ends, even if that is cancelled earlier, so its clean-up can still use them."""
+
+    async def hold(task_status: trio.TaskStatus[trio.Nursery]) -> None:
+        async with trio.open_nursery() as inner:
+            inner.cancel_scope.shield = True
+            task_status.started(inner)
+            await trio.sleep_forever()
+
+    async with trio.open_nursery() as outer:
+        with trio.CancelScope(shield=True):
+            inner = await outer.start(hold)
+        assert isinstance(inner, trio.Nursery)
+        try:
+            yield inner
+        finally:
+            inner.cancel_scope.cancel()
+
+
+async def wait_until(condition: Callable[[], object], seconds: float) -> None:
+    """For shutting down: waits even when cancelled, and gives up after `seconds`."""
+    with trio.move_on_after(seconds, shield=True):
+        while not condition():  # noqa: ASYNC110 - an event for each of these would burden the paths that matter
+            await trio.sleep(0.01)
+
+
+async def accept_forever(
+    listener: socket.socket, handle: Callable[[socket.socket], Awaitable[None]], nursery: trio.Nursery
+) -> None:
+    """`handle` owns each socket, which is non-blocking."""
+    listener.setblocking(False)
+    while True:
+        await trio.lowlevel.wait_readable(listener)
+        try:
+            for _ in range(32):
+                sock, _address = listener.accept()
+                sock.setblocking(False)
+                nursery.start_soon(handle, sock)
+        except (BlockingIOError, ConnectionAbortedError):
+            pass
+        except OSError as error:  # Out of descriptors or memory, for now.
+            log.warning("can't accept connections", reason=error.strerror)
+            await trio.sleep(0.5)

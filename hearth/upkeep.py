@@ -1,0 +1,43 @@
+"""The `fanout` process: prunes the log, and does the other work that no request should wait for.
+
+Each chore takes small steps and is safe to run on several nodes at once.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from functools import partial
+
+import trio
+
+from hearth.core import attempts, nonces, purging, search_index
+from hearth.db.connection import Connection
+from hearth.db.pool import Pool
+from hearth.fanout import pruning
+from hearth.models.errors import Unavailable
+from hearth.settings import Settings
+
+Step = Callable[[Connection], Awaitable[bool | None]]
+"""Returns True to be called again at once."""
+
+
+async def serve(settings: Settings) -> None:
+    chores: list[tuple[Step, float]] = [
+        (partial(pruning.prune, keep_seconds=settings.replay_seconds), min(settings.replay_seconds / 4, 1)),
+        (search_index.Indexer().step, 2),
+        (purging.purge_some, 2),
+        (nonces.forget_old, 60),
+        (attempts.forget_old, 60),
+    ]
+    with closing(Pool(settings.dsn, 2)) as pool:
+        async with trio.open_nursery() as nursery:
+            for step, seconds in chores:
+                nursery.start_soon(_repeat, pool, step, seconds)
+
+
+async def _repeat(pool: Pool, step: Step, seconds: float) -> None:
+    while True:
+        more = None
+        with suppress(Unavailable):
+            async with pool.connection() as db:
+                more = await step(db)
+        await trio.sleep(0 if more else seconds)
