@@ -65,5 +65,5 @@ class Postgres:
         """Back that database up, restore it here, and return the copy's URL."""
         programs, copy = find_programs(Owner(Path(self._folder.name, "postgres")), None), self.new_database()
         backup = subprocess.check_output([programs / "pg_dump", database_url])
-        subprocess.run([programs / "psql", "-qv", "ON_ERROR_STOP=1", copy], input=backup, check=True)
+        subprocess.check_output([programs / "psql", "-v", "ON_ERROR_STOP=1", copy], input=backup)
         return copy
