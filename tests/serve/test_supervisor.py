@@ -33,7 +33,7 @@ def test_every_process_that_dies_is_restarted(alone):
         wait_until(lambda: len(set(processes(supervisor, kind)) - set(victims)) == count, f"a new {kind}")  # noqa: B023
         alone.wait_healthy()
     wait_until(lambda: post(alone, "/auth/signin") == 200, "the account to be there again")
-    records = [json.loads(line) for line in alone.log.splitlines() if line != alone.url]
+    records = [json.loads(line) for line in alone.log.splitlines() if line.startswith("{")]
     restarted = [record["name"] for record in records if record["event"] == "process died, restarting it"]
     assert set(restarted) == {"api", "gateway", "fanout", "postgres"}
 
