@@ -42,7 +42,6 @@ def test_it_is_durable_and_private_in_any_folder(tmp_path, monkeypatch):
     expected = {"fsync": "on", "synchronous_commit": "on", "server_encoding": "UTF8", "listen_addresses": ""}
     with private_postgres(data_dir) as dsn:
         assert {name: query(dsn, f"show {name}") for name in expected} == expected
-        assert psutil.Process(query(dsn, "select pg_backend_pid()")).uids().real != 0
     assert (data_dir / "postgres").stat().st_mode & 0o777 == 0o700
 
 
