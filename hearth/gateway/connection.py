@@ -88,7 +88,7 @@ class Connection:
             ack = Ack(ref=ref, status=204)
         self.wire.send([ack.to_json()])
         self._unanswered -= 1
-        if self._answered:
+        if self._answered is not None:
             self._answered.set()
 
 

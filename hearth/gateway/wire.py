@@ -110,7 +110,7 @@ class Wire:
         return len(data)
 
     async def drain(self) -> None:
-        assert self._queue is not None and self._emptied
+        assert self._queue is not None and self._emptied is not None
         with suppress(trio.ClosedResourceError):
             while self._queue and self._sock.fileno() >= 0:
                 await trio.lowlevel.wait_writable(self._sock)
@@ -127,7 +127,7 @@ class Wire:
     async def drained(self) -> None:
         """Raises `ClosedResourceError` once nothing more will be sent."""
         await trio.lowlevel.checkpoint()
-        if self._emptied:
+        if self._emptied is not None:
             await self._emptied.wait()
         if not self._open:
             raise trio.ClosedResourceError
