@@ -69,7 +69,17 @@ async def _refuse(error: Exception) -> Response:
         case _:
             log.error("request failed", route=request.endpoint, exc_info=error)
             refusal = refusal_for(error)
-    return _json(refusal.to_error().to_json(), refusal.status, refusal.headers)
+    # Hypercorn hangs up on a request whose body is unread, so the client must be told not to reuse the connection.
+    ending = {} if not isinstance(error, RequestTimeout) and await _read_to_end() else {"Connection": "close"}
+    return _json(refusal.to_error().to_json(), refusal.status, refusal.headers | ending)
+
+
+async def _read_to_end() -> bool:
+    try:
+        await request.get_data(True, False, False)
+    except HTTPException:
+        return False
+    return True
 
 
 async def _add_safety(response: Response) -> Response:

@@ -8,6 +8,7 @@ import os
 import re
 import socket
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
-from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
+from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, ASGISendEvent, Scope
 from quart import Quart
 
 from hearth import handoff
@@ -71,7 +72,7 @@ class Listener:
         if scope["type"] != "websocket":
             self._in_flight += 1
             try:
-                await self._app(scope, receive, send)
+                await self._app(scope, receive, partial(_send_whole, send))
             finally:
                 self._in_flight -= 1
         elif scope["path"] != "/ws" or scope["http_version"] != "1.1":
@@ -85,3 +86,9 @@ class Listener:
                 await stream.aclose()
                 with trio.CancelScope(shield=True):
                     await handoff.upgrade(self._gateway, sock, head)
+
+
+async def _send_whole(send: ASGISendCallable, event: ASGISendEvent) -> None:
+    """An answer's end makes Quart-Trio cancel its own `send`, before Hypercorn has closed or idled the connection."""
+    with trio.CancelScope(shield=event["type"] == "http.response.body" and not event.get("more_body")):
+        await send(event)
