@@ -144,6 +144,8 @@ async def test_a_request_body_over_64_kib_gets_413(ana, general):
         yield b" " * 40_000
 
     await ana.call("POST", route, 413, content=unannounced())
+    await ana.call("POST", route, 413, content=body.ljust(5_000_000))
+    assert await ana.bodies(general) == ["hi"]
 
 
 async def test_secrets_stay_out_of_the_database_and_the_log(launch):

@@ -85,7 +85,7 @@ POST   /agents/{agent}/tokens                              401 201 401 401 401 4
 """  # noqa: E501
 KINDS, *_ROWS = map(str.split, TABLE.strip().splitlines())
 ROUTES = {f"{method} {path}": dict(zip(KINDS, statuses, strict=True)) for method, path, *statuses in _ROWS}
-ENDS_A_SIGN_IN = {"POST /auth/signout", "POST /me/delete"}
+CHANGES_THE_CAST = {"POST /auth/signout", "POST /me/delete", "POST /servers/join"}
 MAY_BE_HIDDEN = ("server", "channel", "private", "conversation", "message", "token")
 _cast = {}
 
@@ -142,7 +142,7 @@ class Scene:
 @pytest.mark.parametrize("route", ROUTES)
 async def test_every_kind_of_caller(world, route):
     method, path = route.split()
-    scene = await Scene.cast(world, fresh=route in ENDS_A_SIGN_IN)
+    scene = await Scene.cast(world, fresh=route in CHANGES_THE_CAST)
     expected = {kind: int(status) for kind, status in ROUTES[route].items() if status != "-"}
     # These take something away, so the next caller needs it afresh.
     uses_up = method == "DELETE" or route == "POST /servers/{server}/channels"

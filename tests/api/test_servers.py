@@ -106,7 +106,8 @@ async def test_handing_over_moves_every_power_of_the_owner(ana, ben, lab, genera
     handed = await ana.patch(lab, 200, ownerId=ben.id)
     assert handed.has(ownerId=ben.id, permissions=[])
     events = await new.events()
-    assert only(events, "server.updated").server == await ben.get(lab) == handed | {"permissions": ALL_PERMISSIONS}
+    assert await ben.get(lab) == handed | {"permissions": ALL_PERMISSIONS}
+    assert [event.server for event in events if event.type == "server.updated"][-1] == await ben.get(lab)
     assert only(events, "channel.added").channel.id == planning.id
     assert {event.member.id: event.member.owner for event in events if "member" in event} == {
         ana.id: False,

@@ -101,13 +101,14 @@ async def test_pipelined_sends_apply_in_order_across_places_and_refusals(ana, la
     assert await ana.whole_history(lab.general) == messages[::3]
 
 
-async def test_a_read_mark_and_a_send_on_one_socket_apply_in_order(ana, ben, general):
+async def test_a_read_mark_in_flight_with_a_send_never_takes_the_mark_back(ana, ben, general):
     first, socket = await ana.send(general), await ben.connect()
-    await socket.write(type="read.mark", ref=1, channelId=general.id)
+    await socket.write(type="read.mark", ref=1, channelId=general.id, messageId=first.id)
     await socket.write(type="message.send", ref=2, channelId=general.id, body="hi")
     assert {(await socket.ack()).status for _ in range(2)} == {201, 204}
-    marked, created = await socket.events()
-    assert (marked.lastReadId, created.message.body) == (first.id, "hi")
+    last = (await socket.events())[-1]
+    assert last.type == "message.created"
+    assert (await ben.listed(general)).has(unread=0, lastReadId=last.message.id)
 
 
 async def test_a_frame_over_64_kib_closes_the_socket(ana, general):

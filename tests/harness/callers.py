@@ -1,5 +1,6 @@
 """Whoever calls Hearth: a visitor, a person in one browser, an agent with one token, or the operator."""
 
+import logging
 from urllib.parse import urlencode
 
 import httpx
@@ -10,6 +11,9 @@ from websockets.trio.client import connect
 from tests.harness.launcher import PATIENCE
 from tests.harness.sockets import Socket
 from tests.harness.things import Route, Thing, each, only, read
+
+# The library logs a traceback whenever a test hangs up without a closing handshake.
+_QUIET = logging.Logger("sockets", logging.CRITICAL)
 
 
 class Markers:
@@ -94,6 +98,7 @@ class Caller:
             f"ws://127.0.0.1:{port}/ws?{urlencode(query)}".rstrip("?"),
             additional_headers=self.headers | (headers or {}),
             proxy=None,
+            logger=_QUIET,
             ping_interval=None,
             open_timeout=PATIENCE,
         ).connect(self.world.nursery)
