@@ -1,0 +1,59 @@
+const TIMEOUT_MS = 30_000;
+
+/** A request that didn't succeed. Its message is a sentence for a person; status 0 means no answer came. */
+export class Refusal extends Error {
+  constructor(
+    sentence: string,
+    readonly status = 0,
+    readonly retryAfter?: number,
+  ) {
+    super(sentence);
+  }
+
+  /** The same request may work later. */
+  get passing(): boolean {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+export const unreachable = () => new Refusal("Hearth can't be reached; check your connection and try again.");
+
+export const asRefusal = (error: unknown) => (error instanceof Refusal ? error : unreachable());
+
+/** An answer, and how many events the account had been sent when it was read. */
+export interface Snapshot<T> {
+  value: T;
+  seq: number;
+}
+
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+export class Http {
+  constructor(
+    private readonly origin = "",
+    private readonly headers: Record<string, string> = {},
+  ) {}
+
+  async get<T>(path: string): Promise<Snapshot<T>> {
+    const response = await this.fetch("GET", path);
+    return { value: await response.json(), seq: Number(response.headers.get("Hearth-Seq")) };
+  }
+
+  async send<T = void>(method: Method, path: string, body?: object): Promise<T> {
+    const response = await this.fetch(method, path, body);
+    return response.status === 204 ? (undefined as T) : response.json();
+  }
+
+  private async fetch(method: Method, path: string, body?: object): Promise<Response> {
+    const response = await fetch(`${this.origin}/api${path}`, {
+      method,
+      headers: { ...this.headers, ...(body && { "Content-Type": "application/json" }) },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    }).catch(() => Promise.reject(unreachable()));
+    if (response.ok) return response;
+    // A proxy's own error page isn't JSON.
+    const { error = unreachable().message, retryAfter } = await response.json().catch(() => ({}));
+    throw new Refusal(error, response.status, retryAfter);
+  }
+}

@@ -1,0 +1,124 @@
+import { Refusal } from "./http";
+import type { Ack, ControlFrame, Event, Request } from "./types";
+
+const SIGNED_OUT = 4401;
+const PATIENCE_MS = 10_000;
+const FIRST_RETRY_MS = 400;
+const LONGEST_RETRY_MS = 5000;
+/** Two missed heartbeats, and a little slack for the second. */
+const HEARTBEATS_OF_SILENCE = 2.2;
+
+export type Dial = (query: string) => WebSocket;
+
+export interface Listener {
+  event(event: Event): void;
+  resync(): void;
+  ready(accountId: number): void;
+  lost(): void;
+  signedOut(): void;
+}
+
+const offline = () => new Refusal("You're offline, so that didn't go out; try again once Hearth reconnects.");
+const unanswered = () => new Refusal("Hearth didn't answer, so that may not have gone out; it's safe to try again.");
+
+/** The WebSocket: it resumes where it left off, notices a dead link, and pairs requests with their acks. */
+export class Link {
+  private socket?: WebSocket;
+  private epoch?: string;
+  private ready = false;
+  private failures = 0;
+  private silenceMs = PATIENCE_MS;
+  private timer?: ReturnType<typeof setTimeout>;
+  private lastRef = 0;
+  private readonly waiting = new Map<unknown, (answer: Ack | Refusal) => void>();
+  /** Requests made before the first connection is up. After that, a request made offline fails. */
+  private early: string[] | null = [];
+
+  constructor(
+    private readonly dial: Dial,
+    private readonly listener: Listener,
+    public seq: number,
+  ) {}
+
+  /** Connects now, unless a connection is up or on its way. */
+  connect(): void {
+    if (this.socket) return;
+    const epoch = this.epoch ? `&epoch=${encodeURIComponent(this.epoch)}` : "";
+    this.socket = this.dial(`since=${this.seq}${epoch}`);
+    this.socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    this.socket.onclose = ({ code }) => (code === SIGNED_OUT ? this.listener.signedOut() : this.drop());
+    this.after(PATIENCE_MS, () => this.drop());
+  }
+
+  /** Gives up on this connection, and tries another after a jittered wait. */
+  drop(): void {
+    this.close();
+    const longest = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.failures++);
+    this.after(longest * (0.5 + Math.random() / 2), () => this.connect());
+    this.listener.lost();
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    if (this.socket) {
+      this.socket.onmessage = this.socket.onclose = null;
+      this.socket.close();
+    }
+    this.socket = undefined;
+    this.ready = false;
+    this.early = null;
+    for (const settle of this.waiting.values()) settle(unanswered());
+  }
+
+  request(request: Request): Promise<Ack> {
+    if (!this.ready && !this.early) return Promise.reject(offline());
+    const ref = ++this.lastRef;
+    const frame = JSON.stringify({ ...request, ref });
+    if (this.early) this.early.push(frame);
+    else this.socket?.send(frame);
+    return new Promise((resolve, reject) => {
+      const timeout = setTimeout(() => settle(unanswered()), PATIENCE_MS);
+      const settle = (answer: Ack | Refusal) => {
+        clearTimeout(timeout);
+        this.waiting.delete(ref);
+        if (answer instanceof Refusal) reject(answer);
+        else if (answer.error) reject(new Refusal(answer.error, answer.status, answer.retryAfter ?? undefined));
+        else resolve(answer);
+      };
+      this.waiting.set(ref, settle);
+    });
+  }
+
+  private receive(frame: Event | ControlFrame): void {
+    switch (frame.type) {
+      case "ready":
+        this.ready = true;
+        this.failures = 0;
+        this.seq = frame.lastSeq;
+        this.epoch = frame.epoch;
+        this.silenceMs = frame.heartbeatSeconds * 1000 * HEARTBEATS_OF_SILENCE;
+        for (const early of this.early ?? []) this.socket?.send(early);
+        this.early = null;
+        this.listener.ready(frame.account.id);
+        break;
+      case "heartbeat":
+        this.seq = Math.max(this.seq, frame.lastSeq);
+        break;
+      case "resync.required":
+        this.listener.resync();
+        break;
+      case "ack":
+        this.waiting.get(frame.ref)?.(frame);
+        break;
+      default:
+        this.seq = frame.seq;
+        this.listener.event(frame);
+    }
+    if (this.socket) this.after(this.silenceMs, () => this.drop());
+  }
+
+  private after(ms: number, action: () => void): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(action, ms);
+  }
+}

@@ -1,0 +1,60 @@
+/** Running what a person asked for, and showing its refusal. */
+import { useEffect, useId, useRef, useState } from "react";
+import { asRefusal } from "../api/http";
+import { clearAlert, showAlert } from "./view";
+
+/** The owner of refusals that have no form to show in. */
+export const TOAST = "toast";
+/** The owner of refusals inside a dialog; only one is ever open. */
+export const DIALOG = "dialog";
+
+const SETTLE_MS = 2000;
+
+/** Resolves to whether it worked. */
+export async function attempt(owner: string, action: () => Promise<unknown>): Promise<boolean> {
+  clearAlert();
+  try {
+    await action();
+    return true;
+  } catch (error) {
+    showAlert(owner, asRefusal(error).message);
+    return false;
+  }
+}
+
+/** Like `attempt`, but a second try is ignored while the first is under way. */
+export function useAction(givenOwner?: string) {
+  const ownId = useId();
+  const owner = givenOwner ?? ownId;
+  const [busy, setBusy] = useState(false);
+  const run = async (action: () => Promise<unknown>) => {
+    if (busy) return false;
+    setBusy(true);
+    return attempt(owner, action).finally(() => setBusy(false));
+  };
+  return { owner, busy, run };
+}
+
+/** A setting that shows its new value at once, until the server's event confirms it or the save is refused. */
+export function useSetting<T>(owner: string, stored: T, save: (value: T) => Promise<unknown>) {
+  const [wanted, setWanted] = useState<{ value: T; saved: boolean } | null>(null);
+  const saves = useRef<Promise<unknown>>(Promise.resolve());
+  const confirmed = JSON.stringify(wanted?.value) === JSON.stringify(stored);
+
+  useEffect(() => {
+    if (!wanted?.saved) return;
+    // Someone else may have changed it again, and then no confirmation comes.
+    const timer = setTimeout(() => setWanted(null), confirmed ? 0 : SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [wanted, confirmed]);
+
+  const change = (value: T) => {
+    const mine = { value, saved: false };
+    setWanted(mine);
+    saves.current = saves.current.then(async () => {
+      const saved = await attempt(owner, () => save(value));
+      setWanted((latest) => (latest !== mine ? latest : saved ? { value, saved } : null));
+    });
+  };
+  return [wanted ? wanted.value : stored, change] as const;
+}

@@ -1,0 +1,58 @@
+/** Every place has a URL: /servers/1/channels/2/threads/3/messages/4, /conversations/5/messages/6, /invite/code. */
+import { create } from "zustand";
+import type { Channel, Message } from "../api/types";
+
+export interface Route {
+  serverId?: number;
+  channelId?: number;
+  conversationId?: number;
+  threadId?: number;
+  messageId?: number;
+  inviteCode?: string;
+  /** Differs for each navigation, so that following the same link again goes to its message again. */
+  visit: number;
+}
+
+let visits = 0;
+
+function currentRoute(): Route {
+  const id = (name: string) => Number(location.pathname.match(`/${name}/(\\d{1,16})(/|$)`)?.[1]) || undefined;
+  return {
+    serverId: id("servers"),
+    channelId: id("channels"),
+    conversationId: id("conversations"),
+    threadId: id("threads"),
+    messageId: id("messages"),
+    inviteCode: location.pathname.match(/^\/invite\/([^/]+)/)?.[1],
+    visit: ++visits,
+  };
+}
+
+export const useRoute = create(currentRoute);
+
+const follow = () => useRoute.setState(currentRoute());
+addEventListener("popstate", follow);
+
+export function navigate(url: string): void {
+  if (url === location.pathname) history.replaceState(null, "", url);
+  else history.pushState(null, "", url);
+  follow();
+}
+
+export function redirect(url: string): void {
+  history.replaceState(null, "", url);
+  follow();
+}
+
+export const serverUrl = (id: number | null) => `/servers/${id}`;
+export const channelUrl = ({ serverId, id }: Pick<Channel, "serverId" | "id">) =>
+  `${serverUrl(serverId)}/channels/${id}`;
+export const conversationUrl = (id: number | null) => `/conversations/${id}`;
+
+function placeUrl({ serverId, channelId, conversationId }: Message): string {
+  return serverId && channelId ? channelUrl({ serverId, id: channelId }) : conversationUrl(conversationId);
+}
+
+export const threadUrl = (message: Message) => `${placeUrl(message)}/threads/${message.parentId ?? message.id}`;
+export const messageUrl = (message: Message) =>
+  `${message.parentId ? threadUrl(message) : placeUrl(message)}/messages/${message.id}`;

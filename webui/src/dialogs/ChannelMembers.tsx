@@ -1,0 +1,73 @@
+import { UserMinus } from "lucide-react";
+import { type FormEvent, useState } from "react";
+import type { Channel } from "../api/types";
+import { attempt, DIALOG } from "../app/actions";
+import { useData, useEntry } from "../app/hooks";
+import { http } from "../app/http";
+import { Button, IconButton } from "../ui/Button";
+import { type Closable, Dialog } from "../ui/Dialog";
+import { Field, Toggle } from "../ui/Fields";
+import { Waiting } from "../ui/States";
+import { Person } from "./AccountLists";
+
+export function ChannelMembers({ channel, manages, onClose }: Closable & { channel: Channel; manages: boolean }) {
+  const { serverId, id: channelId } = channel;
+  const entry = useEntry({ kind: "access", serverId, channelId });
+  const access = entry?.value;
+  const roles = useData({ kind: "roles", serverId });
+  const [username, setUsername] = useState("");
+  const path = `/channels/${channelId}`;
+
+  const add = async (event: FormEvent) => {
+    event.preventDefault();
+    const added = await attempt(DIALOG, () => http.send("POST", `${path}/members`, { username }));
+    // The next name may be half typed by now.
+    if (added) setUsername((typed) => (typed === username ? "" : typed));
+  };
+
+  return (
+    <Dialog title="Channel members" description={`Who can see #${channel.name}.`} onClose={onClose}>
+      {manages && (
+        <form onSubmit={add}>
+          <Field label="Username" value={username} onChange={setUsername}>
+            <Button type="submit" tone="accent">
+              Add
+            </Button>
+          </Field>
+        </form>
+      )}
+      {!access && <Waiting entry={entry} rows={2} />}
+      <ul className="items">
+        {access?.members.map((member) => (
+          <Person key={member.id} account={member}>
+            {member.owner && <span className="tag owner">Owner</span>}
+            {manages && !member.owner && (
+              <IconButton
+                icon={UserMinus}
+                label="Remove"
+                danger
+                onClick={() => attempt(DIALOG, () => http.send("DELETE", `${path}/members/${member.id}`))}
+              />
+            )}
+          </Person>
+        ))}
+      </ul>
+      {access && roles && (
+        <fieldset>
+          <legend>Roles with access</legend>
+          {roles.length === 0 && <p className="hint">This server has none yet.</p>}
+          {roles.map(({ id, name }) => (
+            <Toggle
+              key={id}
+              owner={DIALOG}
+              label={name}
+              disabled={!manages}
+              checked={access.roleIds.includes(id)}
+              save={(admit) => http.send(admit ? "PUT" : "DELETE", `${path}/roles/${id}`)}
+            />
+          ))}
+        </fieldset>
+      )}
+    </Dialog>
+  );
+}

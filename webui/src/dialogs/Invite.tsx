@@ -1,0 +1,61 @@
+import { Copy } from "lucide-react";
+import { useEffect, useState } from "react";
+import type { Server } from "../api/types";
+import { DIALOG, useAction } from "../app/actions";
+import { useEntry } from "../app/hooks";
+import { fetchAbout, http } from "../app/http";
+import { Button, IconButton } from "../ui/Button";
+import { type Closable, Dialog } from "../ui/Dialog";
+import { Field } from "../ui/Fields";
+import { Waiting } from "../ui/States";
+import { useCopy } from "../ui/useCopy";
+
+export function Invite({ server, owns, onClose }: Closable & { server: Server; owns: boolean }) {
+  const entry = useEntry({ kind: "invite", serverId: server.id });
+  const code = entry?.value?.code;
+  const [publicUrl, setPublicUrl] = useState<string | null>(null);
+  const { busy, run } = useAction(DIALOG);
+  useEffect(() => void fetchAbout().then((about) => setPublicUrl(about.publicUrl), console.warn), []);
+
+  return (
+    <Dialog
+      title="Invite people"
+      description={
+        <>
+          Anyone with this code or link can come into <b dir="auto">{server.name}</b>.
+        </>
+      }
+      onClose={onClose}
+    >
+      {code ? (
+        <>
+          <Copyable label="Invite code" copyLabel="Copy code" text={code} />
+          <Copyable
+            label="Link"
+            copyLabel="Copy link"
+            text={new URL(`/invite/${code}`, publicUrl ?? location.origin).href}
+          />
+        </>
+      ) : (
+        <Waiting entry={entry} rows={2} />
+      )}
+      {owns && code && (
+        <div className="aside-action">
+          <p className="hint">In the wrong hands? The old code and link stop working at once.</p>
+          <Button aria-busy={busy} onClick={() => run(() => http.send("POST", `/servers/${server.id}/invite`))}>
+            Replace code
+          </Button>
+        </div>
+      )}
+    </Dialog>
+  );
+}
+
+function Copyable({ label, copyLabel, text }: { label: string; copyLabel: string; text: string }) {
+  const { icon, copy } = useCopy(Copy, DIALOG);
+  return (
+    <Field label={label} readOnly value={text} onFocus={({ target }) => target.select()}>
+      <IconButton icon={icon} label={copyLabel} onClick={() => copy(text)} />
+    </Field>
+  );
+}

@@ -1,0 +1,133 @@
+import { useState } from "react";
+import { Refusal } from "../api/http";
+import type { Server } from "../api/types";
+import { useData, useSession } from "../app/hooks";
+import { http } from "../app/http";
+import { serverUrl } from "../app/router";
+import { goTo } from "../app/view";
+import { CHANNELS, SERVERS } from "../store/queries";
+import type { Session } from "../store/session";
+import { type Closable, FormDialog } from "../ui/Dialog";
+import { Field } from "../ui/Fields";
+
+type Props = Closable & { server: Server };
+
+/** The answer may come before its event, so the lists are fetched before going there. */
+async function enter({ loader }: Session, answer: Promise<Server>): Promise<void> {
+  const { id } = await answer;
+  await Promise.all([loader.load(SERVERS), loader.load(CHANNELS)]);
+  goTo(serverUrl(id));
+}
+
+export function CreateServer({ onClose }: Closable) {
+  const session = useSession();
+  const [name, setName] = useState("");
+  return (
+    <FormDialog
+      title="Create server"
+      description="A home for your people. You can invite them as soon as it exists."
+      confirm="Create"
+      action={() => enter(session, http.send("POST", "/servers", { name }))}
+      onClose={onClose}
+    >
+      <Field label="Server name" value={name} onChange={setName} />
+    </FormDialog>
+  );
+}
+
+export function JoinServer({ code: given = "", onClose }: Closable & { code?: string }) {
+  const session = useSession();
+  const [code, setCode] = useState(given);
+  return (
+    <FormDialog
+      title="Join server"
+      description={
+        given ? "You've been invited. Its members will see your name." : "Paste the code or link that you were given."
+      }
+      confirm="Join"
+      action={() => enter(session, http.send("POST", "/servers/join", { code }))}
+      onClose={onClose}
+    >
+      <Field label="Invite code" value={code} onChange={setCode} />
+    </FormDialog>
+  );
+}
+
+export function LeaveServer({ server, onClose }: Props) {
+  return (
+    <FormDialog
+      title="Leave server"
+      description={
+        <>
+          You'll need an invitation to come back to <b dir="auto">{server.name}</b>. What you wrote there stays.
+        </>
+      }
+      confirm="Leave"
+      danger
+      action={() => http.send("POST", `/servers/${server.id}/leave`)}
+      onClose={onClose}
+    />
+  );
+}
+
+export function RenameServer({ server, onClose }: Props) {
+  const [name, setName] = useState(server.name);
+  return (
+    <FormDialog
+      title="Rename server"
+      confirm="Rename"
+      action={() => http.send("PATCH", `/servers/${server.id}`, { name })}
+      onClose={onClose}
+    >
+      <Field label="Server name" value={name} onChange={setName} />
+    </FormDialog>
+  );
+}
+
+export function HandOver({ server, onClose }: Props) {
+  const [username, setUsername] = useState("");
+  const members = useData({ kind: "members", serverId: server.id });
+  const handOver = async () => {
+    const typed = username.trim().toLowerCase();
+    const heir = members?.find((member) => member.kind === "human" && member.username.toLowerCase() === typed);
+    if (!heir || heir.owner) throw new Refusal("Type the username of another member of this server.");
+    await http.send("PATCH", `/servers/${server.id}`, { ownerId: heir.id });
+  };
+  return (
+    <FormDialog
+      title="Hand over server"
+      description="You'll stay on as an ordinary member. Only the new owner can hand it back."
+      confirm="Hand over"
+      danger
+      action={handOver}
+      onClose={onClose}
+    >
+      <Field label="New owner" hint="The username of one of its members." value={username} onChange={setUsername} />
+    </FormDialog>
+  );
+}
+
+export function DeleteServer({ server, onClose }: Props) {
+  const [name, setName] = useState("");
+  const plain = (text: string) => text.trim().toLowerCase().replace(/\s+/g, " ");
+  const destroy = async () => {
+    if (plain(name) !== plain(server.name)) throw new Refusal("Type the server's name to confirm.");
+    await http.send("DELETE", `/servers/${server.id}`);
+  };
+  return (
+    <FormDialog
+      title="Delete server"
+      description={
+        <>
+          Every channel and message in <b dir="auto">{server.name}</b> will be gone for everyone, for good.
+        </>
+      }
+      confirm="Delete"
+      danger
+      action={destroy}
+      onClose={onClose}
+    >
+      <Field label="Server name" hint="Type it to confirm." value={name} onChange={setName} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,99 @@
+import { Link, MessageSquareReply, Pencil, SmilePlus, Trash2 } from "lucide-react";
+import { type KeyboardEvent, useState } from "react";
+import { type Message, PALETTE } from "../api/types";
+import { useMe } from "../app/hooks";
+import { http } from "../app/http";
+import { messageUrl, threadUrl } from "../app/router";
+import { goTo, setEditing } from "../app/view";
+import { Avatar } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
+import { type Closable, FormDialog } from "../ui/Dialog";
+import { Menu, MenuItem } from "../ui/Menu";
+import { useCopy } from "../ui/useCopy";
+import { Body, Byline } from "./Body";
+import { toggleReaction } from "./Reactions";
+
+export const openThread = (message: Message) => goTo(threadUrl(message));
+
+interface Props {
+  id: string;
+  message: Message;
+  canDelete: boolean;
+  isParent?: boolean;
+  /** These buttons must stay while their menu or dialog is open, wherever the pointer goes. */
+  onEngage(engaged: boolean): void;
+}
+
+export function MessageActions({ id, message, canDelete, isParent, onEngage }: Props) {
+  const mine = message.author?.id === useMe().id;
+  const [deleting, setDeleting] = useState(false);
+  const { icon: copyIcon, copy } = useCopy(Link);
+  const engage = (engaged: boolean) => {
+    onEngage(engaged);
+    // The buttons may vanish now, and the keyboard's place would go with them.
+    if (!engaged) setTimeout(() => document.activeElement === document.body && focusRow(id));
+  };
+  const confirmDeleting = (open: boolean) => {
+    setDeleting(open);
+    engage(open);
+  };
+  return (
+    <div className="message-actions">
+      {!message.deleted && (
+        <Menu
+          className="palette"
+          side="top"
+          align="end"
+          trigger={<IconButton icon={SmilePlus} label="Add reaction" />}
+          onOpenChange={engage}
+          onKeyDown={moveSideways}
+        >
+          {PALETTE.map((emoji) => (
+            <MenuItem key={emoji} onSelect={() => toggleReaction(message, emoji)}>
+              {emoji}
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
+      {message.channelId && !message.parentId && !isParent && (
+        <IconButton icon={MessageSquareReply} label="Reply in thread" onClick={() => openThread(message)} />
+      )}
+      <IconButton icon={copyIcon} label="Copy link" onClick={() => copy(location.origin + messageUrl(message))} />
+      {mine && <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(id)} />}
+      {(mine || canDelete) && !message.deleted && (
+        <IconButton icon={Trash2} label="Delete" danger onClick={() => confirmDeleting(true)} />
+      )}
+      {deleting && <DeleteMessage message={message} onClose={() => confirmDeleting(false)} />}
+    </div>
+  );
+}
+
+const focusRow = (id: string) => document.getElementById(id)?.focus({ preventScroll: true });
+
+/** The palette is a row, and a menu knows only Up and Down. */
+function moveSideways({ key, target }: KeyboardEvent): void {
+  const item = target as HTMLElement;
+  const next = key === "ArrowRight" ? item.nextElementSibling : key === "ArrowLeft" && item.previousElementSibling;
+  if (next instanceof HTMLElement) next.focus();
+}
+
+function DeleteMessage({ message, onClose }: Closable & { message: Message }) {
+  return (
+    <FormDialog
+      title="Delete message"
+      description={
+        message.replyCount ? "It will be gone for everyone. Its replies stay." : "It will be gone for everyone."
+      }
+      confirm="Delete"
+      danger
+      action={() => http.send("DELETE", `/messages/${message.id}`)}
+      onClose={onClose}
+    >
+      <div className="message quoted">
+        <Avatar account={message.author} />
+        <Byline message={message} />
+        <Body message={message} />
+      </div>
+    </FormDialog>
+  );
+}

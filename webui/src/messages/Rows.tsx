@@ -1,0 +1,44 @@
+import { Fragment, memo } from "react";
+import type { Message } from "../api/types";
+import { MessageRow } from "./MessageRow";
+import { dayOf, isSameDay } from "./time";
+
+interface Props {
+  feed: string;
+  messages: Message[];
+  /** When the message before these was sent. */
+  previousTime?: string;
+  dividerId?: number;
+  soughtId?: number;
+  last: boolean;
+  canDelete: boolean;
+}
+
+/** One block of a log, with its day separators and perhaps the New divider. */
+export const Rows = memo(function Rows({ feed, messages, previousTime, dividerId, soughtId, last, canDelete }: Props) {
+  return (
+    <div className="block">
+      {messages.map((message, index) => {
+        const before = messages[index - 1]?.createdAt ?? previousTime;
+        return (
+          <Fragment key={message.id}>
+            {!(before && isSameDay(before, message.createdAt)) && <div className="day">{dayOf(message.createdAt)}</div>}
+            {message.id === dividerId && (
+              // biome-ignore lint/a11y/useSemanticElements: an <hr> can't hold text
+              <div className="new" role="separator" aria-label="New">
+                <span>New</span>
+              </div>
+            )}
+            <MessageRow
+              feed={feed}
+              message={message}
+              canDelete={canDelete}
+              sought={message.id === soughtId}
+              tabStop={last && index === messages.length - 1}
+            />
+          </Fragment>
+        );
+      })}
+    </div>
+  );
+});

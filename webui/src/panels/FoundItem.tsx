@@ -1,0 +1,29 @@
+import type { Found } from "../api/types";
+import { textOf } from "../messages/Body";
+import { whenOf } from "../messages/time";
+import { Avatar, Name } from "../ui/Avatar";
+
+/** A message away from its place, as a button that goes there. */
+export function FoundItem({ found, fresh, onOpen }: { found: Found; fresh?: boolean; onOpen(): void }) {
+  const { message } = found;
+  return (
+    <li className={fresh ? "found fresh" : "found"}>
+      <button type="button" onClick={onOpen}>
+        <span className="where">
+          <b>{found.with ? `@${found.with.username}` : `#${found.channelName}`}</b> <bdi>{found.serverName}</bdi>{" "}
+          {message.parentId && <i>in a thread</i>}
+        </span>{" "}
+        <span className="message">
+          <Avatar account={message.author} />
+          <span className="byline">
+            {message.author && <Name account={message.author} />}{" "}
+            <time dateTime={message.createdAt}>{whenOf(message.createdAt)}</time>
+          </span>{" "}
+          <span className="body" dir="auto">
+            {textOf(message)}
+          </span>
+        </span>
+      </button>
+    </li>
+  );
+}

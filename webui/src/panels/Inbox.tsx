@@ -1,0 +1,47 @@
+import { AtSign, Inbox as InboxIcon } from "lucide-react";
+import { useRef } from "react";
+import { useEntry, useSession } from "../app/hooks";
+import { messageUrl } from "../app/router";
+import { goTo, showPanel } from "../app/view";
+import { INBOX } from "../store/queries";
+import { Button } from "../ui/Button";
+import { Empty, Waiting } from "../ui/States";
+import { FoundItem } from "./FoundItem";
+import { Panel } from "./Panel";
+
+export function Inbox() {
+  const { loader } = useSession();
+  const entry = useEntry(INBOX);
+  const inbox = entry?.value;
+  // Opening marks them all read, yet the person still wants to see which ones are news.
+  const fresh = useRef(new Set<number>()).current;
+  for (const { id, read } of inbox?.notifications ?? []) if (!read) fresh.add(id);
+
+  return (
+    <Panel title="Inbox" icon={InboxIcon} onClose={() => showPanel(null)} takesFocus>
+      <div className="panel-body">
+        {!inbox && <Waiting entry={entry} />}
+        {inbox?.notifications.length === 0 && (
+          <Empty icon={AtSign} title="You're all caught up">
+            When someone mentions you, it shows up here.
+          </Empty>
+        )}
+        <ul className="found-list">
+          {inbox?.notifications.map((found) => (
+            <FoundItem
+              key={found.id}
+              found={found}
+              fresh={fresh.has(found.id)}
+              onOpen={() => goTo(messageUrl(found.message))}
+            />
+          ))}
+        </ul>
+        {inbox?.hasMore && (
+          <div className="log-more">
+            <Button onClick={() => loader.load(INBOX, "earlier")}>Show older</Button>
+          </div>
+        )}
+      </div>
+    </Panel>
+  );
+}

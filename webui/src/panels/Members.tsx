@@ -1,0 +1,62 @@
+import { Users } from "lucide-react";
+import { memo, useState } from "react";
+import type { Server } from "../api/types";
+import { useData, useEntry } from "../app/hooks";
+import { showPanel } from "../app/view";
+import { type MemberAction, MemberDialog } from "../dialogs/members";
+import { BLOCKS } from "../store/queries";
+import { useDialog } from "../ui/Dialog";
+import { Waiting } from "../ui/States";
+import { MemberRow } from "./MemberRow";
+import { Panel } from "./Panel";
+
+/** Matches `.member` in styles/panels.css. */
+const ROW_HEIGHT = 44;
+/** A longer list is drawn only around what is in view. */
+const DRAWN_WHOLE = 250;
+const WINDOW = 80;
+const STEP = 10;
+
+export const Members = memo(function Members({ server, cramped }: { server: Server; cramped: boolean }) {
+  const entry = useEntry({ kind: "members", serverId: server.id });
+  const roles = useData({ kind: "roles", serverId: server.id });
+  const blocks = useData(BLOCKS);
+  const { open, show, onClose } = useDialog<{ action: MemberAction; id: number }>();
+  const [scrolled, setScrolled] = useState(0);
+
+  const members = entry?.value ?? [];
+  const windowed = members.length > DRAWN_WHOLE;
+  const start = windowed ? Math.max(0, Math.min(scrolled - STEP, members.length - WINDOW)) : 0;
+  const drawn = windowed ? members.slice(start, start + WINDOW) : members;
+  const chosen = open && members.find(({ id }) => id === open.id);
+
+  return (
+    <Panel
+      title="Members"
+      icon={Users}
+      className="members"
+      onClose={cramped ? () => showPanel(null) : undefined}
+      takesFocus={cramped}
+    >
+      <div
+        className="panel-body"
+        onScroll={({ currentTarget }) => setScrolled(Math.floor(currentTarget.scrollTop / ROW_HEIGHT / STEP) * STEP)}
+      >
+        {!entry?.value && <Waiting entry={entry} />}
+        <ul style={{ paddingTop: start * ROW_HEIGHT, height: members.length * ROW_HEIGHT }}>
+          {drawn.map((member, index) => (
+            <MemberRow
+              key={member.id}
+              {...{ member, server, roles }}
+              blocked={blocks?.some(({ id }) => id === member.id) ?? false}
+              position={start + index + 1}
+              total={members.length}
+              onAction={show}
+            />
+          ))}
+        </ul>
+      </div>
+      {chosen && <MemberDialog action={open.action} member={chosen} {...{ server, onClose }} />}
+    </Panel>
+  );
+});

@@ -1,0 +1,49 @@
+import { type LucideIcon, X } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { IconButton } from "../ui/Button";
+
+interface Props {
+  title: string;
+  icon: LucideIcon;
+  className?: string;
+  closeLabel?: string;
+  onClose?(): void;
+  /** Moves the keyboard here on opening, since the panel is far from what opened it. */
+  takesFocus?: boolean;
+  children: ReactNode;
+}
+
+/** The column to the right of the conversation. */
+export function Panel({
+  title,
+  icon: Icon,
+  className = "",
+  closeLabel = "Close panel",
+  onClose,
+  takesFocus,
+  children,
+}: Props) {
+  const panel = useRef<HTMLElement>(null);
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  const closable = onClose !== undefined;
+  useEffect(() => {
+    if (takesFocus) panel.current?.focus();
+    return () => {
+      if (!closable || document.activeElement !== document.body) return;
+      const stillThere = opener?.isConnected && opener !== document.body;
+      (stillThere ? opener : document.querySelector<HTMLElement>("main .composer textarea"))?.focus({
+        preventScroll: true,
+      });
+    };
+  }, [takesFocus, closable, opener]);
+  return (
+    <aside ref={panel} className={`panel ${className}`} aria-label={title} tabIndex={-1}>
+      <header className="bar">
+        <Icon aria-hidden />
+        <h2>{title}</h2>
+        {onClose && <IconButton icon={X} label={closeLabel} onClick={onClose} />}
+      </header>
+      {children}
+    </aside>
+  );
+}

@@ -1,0 +1,86 @@
+/** The signed-in screen: the lists, the conversation and one panel, side by side. */
+import { useEffect, useState } from "react";
+import { listen, useMedia, useStore } from "../app/hooks";
+import { useWhereabouts } from "../app/place";
+import { channelUrl, navigate, redirect, useRoute } from "../app/router";
+import { useTitle } from "../app/useTitle";
+import { clearAlert, showDrawer, showPanel, useView } from "../app/view";
+import { Switcher } from "../dialogs/Switcher";
+import { JoinServer } from "../dialogs/servers";
+import { Inbox } from "../panels/Inbox";
+import { Members } from "../panels/Members";
+import { SearchResults } from "../panels/SearchResults";
+import { Thread } from "../panels/Thread";
+import { Rail } from "../sidebar/Rail";
+import { Sidebar } from "../sidebar/Sidebar";
+import { Toast } from "../ui/Alert";
+import { Main } from "./Main";
+
+// Both match styles/narrow.css.
+const NARROW = "(max-width: 720px)";
+const NO_ROOM_FOR_PANEL = "(max-width: 1080px)";
+
+export function Shell() {
+  const here = useWhereabouts();
+  const { server, channel, conversation } = here;
+  const threadId = useRoute((route) => (route.channelId === channel?.id ? route.threadId : undefined));
+  const inviteCode = useRoute((route) => route.inviteCode);
+  const panel = useView((view) => view.panel);
+  const narrow = useMedia(NARROW);
+  const drawer = useView((view) => view.drawer) && narrow;
+  const cramped = useMedia(NO_ROOM_FOR_PANEL);
+  const offline = useStore((state) => state.link === "down");
+  const [switching, setSwitching] = useState(false);
+  useTitle(channel ?? conversation, channel && server?.name);
+
+  const closeThread = () => channel && navigate(channelUrl(channel));
+  useEffect(() =>
+    listen<KeyboardEvent>(window, "keydown", (event) => {
+      if (event.defaultPrevented || event.isComposing) return;
+      if (event.key === "k" && (event.ctrlKey || event.metaKey)) {
+        event.preventDefault();
+        setSwitching(switching ? false : !document.querySelector("[role=dialog]"));
+      } else if (event.key === "Escape") {
+        clearAlert();
+        if (drawer) showDrawer(false);
+        else if (panel) showPanel(null);
+        else if (threadId) closeThread();
+      }
+    }),
+  );
+
+  let side = null;
+  if (panel?.kind === "inbox") side = <Inbox />;
+  else if (panel?.kind === "search") side = <SearchResults text={panel.text} covers={cramped} />;
+  else if (channel && threadId) side = <Thread key={threadId} {...{ channel, threadId }} onClose={closeThread} />;
+  else if (channel && server && (panel || !cramped)) side = <Members key={server.id} {...{ server, cramped }} />;
+
+  return (
+    <div className="shell" data-drawer={drawer}>
+      <button
+        type="button"
+        className="skip"
+        onClick={() => document.querySelector<HTMLElement>("main textarea")?.focus()}
+      >
+        Skip to the composer
+      </button>
+      <div className="lists">
+        <Rail selected={server} open={channel} narrow={narrow} />
+        <Sidebar {...here} />
+      </div>
+      {drawer && (
+        <button type="button" className="scrim" aria-label="Hide navigation" onClick={() => showDrawer(false)} />
+      )}
+      <Main {...here} covered={drawer || (cramped && side !== null)} />
+      {side}
+      {offline && (
+        <p className="offline" role="status" aria-live="polite">
+          Reconnecting…
+        </p>
+      )}
+      <Toast />
+      {switching && <Switcher onClose={() => setSwitching(false)} />}
+      {inviteCode && <JoinServer code={inviteCode} onClose={() => useRoute.getState().inviteCode && redirect("/")} />}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { type SyntheticEvent, useEffect, useState } from "react";
+import type { About, Server } from "../api/types";
+import { attempt, DIALOG, useAction } from "../app/actions";
+import { fetchAbout, http } from "../app/http";
+import { redirect, serverUrl, useRoute } from "../app/router";
+import { Alert } from "../ui/Alert";
+import { Button } from "../ui/Button";
+import { Field } from "../ui/Fields";
+import { Logo } from "./Splash";
+
+const ADVICE: Record<About["signup"], string> = {
+  open: "First time here? Fill in the two fields above, then:",
+  invite: "First time here? You need an invitation to sign up.",
+  closed: "This Hearth isn't taking sign-ups at the moment.",
+};
+
+export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
+  const linkCode = useRoute((route) => route.inviteCode);
+  const [username, setUsername] = useState("");
+  const [password, setPassword] = useState("");
+  const [typedCode, setTypedCode] = useState("");
+  const [signup, setSignup] = useState<About["signup"]>("open");
+  const { owner, busy, run } = useAction();
+  useEffect(() => {
+    // Without an answer the form still works, and the server says what is wrong.
+    fetchAbout().then((about) => setSignup(about.signup), console.warn);
+  }, []);
+
+  const enter = (way: "signin" | "signup") => (event: SyntheticEvent) => {
+    event.preventDefault();
+    const code = linkCode ?? typedCode.trim();
+    void run(async () => {
+      // Where sign-up is open, a link that has been replaced shouldn't stop it.
+      const needsCode = way === "signup" && code && (await fetchAbout()).signup === "invite";
+      await http.send("POST", `/auth/${way}`, { username, password, ...(needsCode && { inviteCode: code }) });
+      // If joining is refused, the invite's URL stays, and opens the Join server dialog with the reason.
+      if (linkCode) await attempt(DIALOG, () => join(linkCode));
+      await onSignedIn();
+    });
+  };
+
+  return (
+    <main className="sign-in">
+      <form onSubmit={enter("signin")} noValidate>
+        <Logo />
+        <h1>{linkCode ? "You've been invited" : "Welcome to Hearth"}</h1>
+        <p className="description">
+          {linkCode ? "Your place is waiting on the other side of this form." : "Pull up a chair. Everyone's in here."}
+        </p>
+        <Field label="Username" autoComplete="username" autoFocus value={username} onChange={setUsername} />
+        <Field
+          label="Password"
+          type="password"
+          autoComplete="current-password"
+          value={password}
+          onChange={setPassword}
+        />
+        <Alert owner={owner} />
+        <Button type="submit" tone={linkCode ? "plain" : "accent"} aria-busy={busy}>
+          Sign in
+        </Button>
+        <p className="hint">{ADVICE[linkCode && signup === "invite" ? "open" : signup]}</p>
+        {signup === "invite" && !linkCode && <Field label="Invite code" value={typedCode} onChange={setTypedCode} />}
+        <Button tone={linkCode ? "accent" : "plain"} onClick={enter("signup")}>
+          Create account
+        </Button>
+      </form>
+    </main>
+  );
+}
+
+async function join(code: string): Promise<void> {
+  redirect(serverUrl((await http.send<Server>("POST", "/servers/join", { code })).id));
+}

@@ -1,0 +1,93 @@
+import { Ban, ChevronsUpDown, Inbox, Keyboard, KeyRound, LogOut, Trash2 } from "lucide-react";
+import { memo, useId } from "react";
+import { attempt, TOAST } from "../app/actions";
+import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
+import { useData, useMe, useSession } from "../app/hooks";
+import { http } from "../app/http";
+import { leaveBrowser } from "../app/signIn";
+import { showPanel } from "../app/view";
+import { BlockedAccounts } from "../dialogs/AccountLists";
+import { ChangePassword, DeleteAccount, Shortcuts } from "../dialogs/account";
+import { INBOX } from "../store/queries";
+import { Avatar, Count } from "../ui/Avatar";
+import { useDialog } from "../ui/Dialog";
+import { Menu, MenuCheckbox, MenuItem, MenuRule } from "../ui/Menu";
+
+export const AccountBar = memo(function AccountBar() {
+  return (
+    <div className="account-bar">
+      <AccountMenu />
+      <InboxButton />
+    </div>
+  );
+});
+
+function InboxButton() {
+  const unread = useData(INBOX)?.unread ?? 0;
+  const countId = useId();
+  const open = () => {
+    showPanel({ kind: "inbox" });
+    void attempt(TOAST, () => http.send("POST", "/notifications/read"));
+  };
+  return (
+    <button
+      type="button"
+      className="icon-button inbox"
+      aria-label="Inbox"
+      title="Inbox"
+      aria-describedby={unread ? countId : undefined}
+      onClick={open}
+    >
+      <Inbox aria-hidden />
+      <span className="unseen">Inbox{unread > 0 && " "}</span>
+      <Count id={countId} value={unread} />
+    </button>
+  );
+}
+
+function AccountMenu() {
+  const session = useSession();
+  const me = useMe();
+  const notifying = useDesktopNotifications();
+  const { open, show, onClose } = useDialog<"blocked" | "password" | "keys" | "delete">();
+  const signOut = async () => {
+    await http.send("POST", "/auth/signout");
+    leaveBrowser(session);
+  };
+  const trigger = (
+    <button type="button" className="row me" aria-label="Account menu">
+      <Avatar account={me} />
+      <span className="label">{me.username}</span>
+      <ChevronsUpDown aria-hidden />
+    </button>
+  );
+  return (
+    <>
+      <Menu side="top" align="start" trigger={trigger}>
+        <MenuCheckbox checked={notifying} onCheckedChange={(on) => attempt(TOAST, () => setDesktopNotifications(on))}>
+          Desktop notifications
+        </MenuCheckbox>
+        <MenuItem icon={Keyboard} onSelect={() => show("keys")}>
+          Keyboard shortcuts
+        </MenuItem>
+        <MenuItem icon={Ban} onSelect={() => show("blocked")}>
+          Blocked accounts
+        </MenuItem>
+        <MenuItem icon={KeyRound} onSelect={() => show("password")}>
+          Change password
+        </MenuItem>
+        <MenuItem icon={Trash2} danger onSelect={() => show("delete")}>
+          Delete account
+        </MenuItem>
+        <MenuRule />
+        <MenuItem icon={LogOut} onSelect={() => attempt(TOAST, signOut)}>
+          Sign out
+        </MenuItem>
+      </Menu>
+      {open === "keys" && <Shortcuts onClose={onClose} />}
+      {open === "blocked" && <BlockedAccounts onClose={onClose} />}
+      {open === "password" && <ChangePassword onClose={onClose} />}
+      {open === "delete" && <DeleteAccount onClose={onClose} />}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { Plus } from "lucide-react";
+import { memo, useId } from "react";
+import type { Channel, Conversation, Server } from "../api/types";
+import { useEntry } from "../app/hooks";
+import { nameOf, type Place, urlOf } from "../app/place";
+import { useUnread } from "../app/useTitle";
+import { goTo } from "../app/view";
+import { CreateChannel } from "../dialogs/channels";
+import { NewMessage } from "../dialogs/NewMessage";
+import { CHANNELS, CONVERSATIONS } from "../store/queries";
+import { Count, PlaceIcon } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
+import { useDialog } from "../ui/Dialog";
+import { Waiting } from "../ui/States";
+
+export function ChannelList({ server, open }: { server: Server; open?: Channel }) {
+  const entry = useEntry(CHANNELS);
+  const unreadIn = useUnread(open?.id);
+  const dialog = useDialog<"create">();
+  const manages = server.permissions.includes("manageChannels");
+  return (
+    <div className="place-list">
+      <h3>Channels</h3>
+      {manages && <IconButton icon={Plus} label="Create channel" onClick={() => dialog.show("create")} />}
+      <nav aria-label="Channels">
+        {!entry?.value && <Waiting rows={2} />}
+        {entry?.value
+          ?.filter(({ serverId }) => serverId === server.id)
+          .map((place) => (
+            <PlaceButton key={place.id} place={place} current={place.id === open?.id} unread={unreadIn(place)} />
+          ))}
+      </nav>
+      {manages && dialog.open && <CreateChannel server={server} onClose={dialog.onClose} />}
+    </div>
+  );
+}
+
+export function ConversationList({ open }: { open?: Conversation }) {
+  const conversations = useEntry(CONVERSATIONS)?.value;
+  const unreadIn = useUnread(open?.id);
+  const dialog = useDialog<"new">();
+  return (
+    <nav className="place-list" aria-label="Direct messages">
+      <h3>Direct messages</h3>
+      <IconButton icon={Plus} label="New message" onClick={() => dialog.show("new")} />
+      {conversations?.length === 0 && <p className="hint">No conversations yet.</p>}
+      {conversations?.map((place) => (
+        <PlaceButton key={place.id} place={place} current={place.id === open?.id} unread={unreadIn(place)} />
+      ))}
+      {dialog.open && <NewMessage onClose={dialog.onClose} />}
+    </nav>
+  );
+}
+
+const PlaceButton = memo(function PlaceButton({
+  place,
+  current,
+  unread,
+}: {
+  place: Place;
+  current: boolean;
+  unread: number;
+}) {
+  const countId = useId();
+  return (
+    <button
+      type="button"
+      className={unread ? "row unread" : "row"}
+      aria-label={nameOf(place)}
+      aria-describedby={unread ? countId : undefined}
+      aria-current={current || undefined}
+      onClick={() => goTo(urlOf(place))}
+    >
+      <PlaceIcon place={place} />
+      <span className="label">{nameOf(place)}</span>
+      {unread > 0 && " "}
+      <Count id={countId} value={unread} />
+    </button>
+  );
+});

@@ -1,0 +1,24 @@
+import type { Whereabouts } from "../app/place";
+import { AccountBar } from "./AccountBar";
+import { ChannelList, ConversationList } from "./PlaceLists";
+import { SearchBox } from "./SearchBox";
+import { ServerMenu } from "./ServerMenu";
+import { ServerTools } from "./ServerTools";
+
+export function Sidebar({ server, channel, conversation }: Whereabouts) {
+  return (
+    <section className="sidebar" aria-label="Sidebar">
+      <header className="bar">
+        <h2 dir="auto">{server?.name ?? "Hearth"}</h2>
+        {server && <ServerMenu key={server.id} server={server} channel={channel} />}
+      </header>
+      <SearchBox />
+      <div className="sidebar-lists">
+        {server && <ChannelList key={server.id} server={server} open={channel} />}
+        <ConversationList open={conversation} />
+      </div>
+      {server && <ServerTools key={server.id} server={server} channel={channel} />}
+      <AccountBar />
+    </section>
+  );
+}

@@ -1,0 +1,57 @@
+/** The one reducer. It is pure: fetching is asked for by marking an entry, and done by the Loader. */
+import type { Event } from "../api/types";
+import { receive, reduceEntry, refetch } from "./entries";
+import { reduceOutbox } from "./outbox";
+import { pathOf, SERVERS } from "./queries";
+import { type Action, type Change, type Entry, entryOf, type State } from "./state";
+
+export function reduce(state: State, action: Action): State {
+  switch (action.type) {
+    case "events":
+      return action.events.reduce(applyEvent, state);
+    case "link":
+      return { ...state, link: action.link };
+    case "resync": {
+      // A restored database numbers events from an earlier point, so no old seq may stay.
+      const reloading = mapEntries(state, (entry, clock) => refetch({ ...entry, seq: 0 }, clock));
+      return { ...reloading, outbox: state.outbox.filter((outgoing) => !outgoing.messageId) };
+    }
+    case "typed":
+    case "sending":
+    case "sent":
+    case "sendFailed":
+    case "settled":
+      return reduceOutbox(state, action);
+    case "dropped": {
+      const { [action.path]: _, ...entries } = state.entries;
+      return { ...state, entries };
+    }
+    default: {
+      const path = action.type === "wanted" ? pathOf(action.query) : action.path;
+      const clock = state.clock + 1;
+      const entry = reduceEntry(state.entries[path], action, clock, state.me);
+      return entry ? { ...state, clock, entries: { ...state.entries, [path]: entry } } : state;
+    }
+  }
+}
+
+function applyEvent(state: State, event: Event): State {
+  const change: Change = changesView(state, event) ? { ...event, viewChanged: true } : event;
+  const next = mapEntries(state, (entry, clock) => receive(entry, change, clock, state.me));
+  const nonce = event.type === "message.created" && event.nonce;
+  return nonce ? reduceOutbox(next, { type: "settled", nonce }) : next;
+}
+
+function changesView(state: State, event: Event): boolean {
+  if (event.type !== "server.updated") return false;
+  const servers = entryOf(state, SERVERS);
+  // A list fetched after this event can't tell what the setting was before it.
+  if (!servers || servers.seq >= event.seq) return true;
+  return servers.value?.find(({ id }) => id === event.serverId)?.showAgents !== event.server.showAgents;
+}
+
+function mapEntries(state: State, change: (entry: Entry, clock: number) => Entry): State {
+  const clock = state.clock + 1;
+  const entries = Object.entries(state.entries).map(([path, entry]) => [path, change(entry, clock)]);
+  return { ...state, clock, entries: Object.fromEntries(entries) };
+}

@@ -1,0 +1,42 @@
+/** Messages shown away from their place: search results and the inbox. */
+import type { Event, Found, Inbox } from "../../api/types";
+import { PAGE_SIZE } from "../queries";
+import { mapChanged, remove } from "./lists";
+import { updateMessage } from "./message";
+
+export function updateFound<F extends Found>(found: F, event: Event): F {
+  if (event.type === "server.updated" && event.serverId === found.message.serverId) {
+    return { ...found, serverName: event.server.name };
+  }
+  if (event.type === "channel.updated" && event.channel.id === found.message.channelId) {
+    return { ...found, channelName: event.channel.name };
+  }
+  const message = updateMessage(found.message, event);
+  return message === found.message ? found : { ...found, message };
+}
+
+export function updateInbox(inbox: Inbox, event: Event): Inbox {
+  const { notifications, unread } = inbox;
+  switch (event.type) {
+    case "notification.created": {
+      const room = Math.max(PAGE_SIZE, notifications.length);
+      return {
+        notifications: [event.notification, ...notifications].slice(0, room),
+        unread: unread + 1,
+        hasMore: inbox.hasMore || notifications.length === room,
+      };
+    }
+    case "notification.removed":
+      return {
+        ...inbox,
+        notifications: remove(notifications, event.notificationId),
+        unread: event.read ? unread : unread - 1,
+      };
+    case "notifications.read":
+      return { ...inbox, notifications: notifications.map((one) => ({ ...one, read: true })), unread: 0 };
+    default: {
+      const changed = mapChanged(notifications, (notification) => updateFound(notification, event));
+      return changed === notifications ? inbox : { ...inbox, notifications: changed };
+    }
+  }
+}

@@ -1,0 +1,39 @@
+/** How each kind of data follows events. Each function returns the same object when nothing changed. */
+import type { Account, Event } from "../../api/types";
+import type { Kind, Query, QueryOf, Values } from "../queries";
+import { updateFeed } from "./feed";
+import { updateFound, updateInbox } from "./found";
+import { mapChanged } from "./lists";
+import { updateMessage } from "./message";
+import { updateBans, updateBlocks, updateMembers, updateRoles } from "./people";
+import { updateChannels, updateConversations, updateServers } from "./places";
+
+type Update<K extends Kind> = (value: Values[K], event: Event, query: QueryOf<K>, me: Account) => Values[K];
+
+const inServer =
+  <V>(follow: (value: V, event: Event) => V) =>
+  (value: V, event: Event, query: { serverId: number }) =>
+    "serverId" in event && event.serverId === query.serverId ? follow(value, event) : value;
+
+const onlyRefetched = <V>(value: V) => value;
+
+const UPDATES: { [K in Kind]: Update<K> } = {
+  servers: updateServers,
+  channels: (channels, event, _, me) => updateChannels(channels, event, me),
+  conversations: (conversations, event, _, me) => updateConversations(conversations, event, me),
+  blocks: updateBlocks,
+  inbox: updateInbox,
+  search: (results, event) => mapChanged(results, (found) => updateFound(found, event)),
+  members: inServer(updateMembers),
+  roles: inServer(updateRoles),
+  bans: inServer(updateBans),
+  invite: onlyRefetched,
+  access: onlyRefetched,
+  overrides: onlyRefetched,
+  message: updateMessage,
+  feed: (feed, event, query) => updateFeed(feed, event, query.target),
+};
+
+export function update(query: Query, value: Values[Kind], event: Event, me: Account): Values[Kind] {
+  return (UPDATES[query.kind] as Update<Kind>)(value, event, query, me);
+}

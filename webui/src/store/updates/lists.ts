@@ -1,0 +1,29 @@
+/** Immutable list edits that return the same list when they change nothing, so that nothing renders again. */
+
+interface Identified {
+  id: number;
+}
+
+export function mapChanged<T>(items: T[], change: (item: T) => T): T[] {
+  const changed = items.map(change);
+  return changed.some((item, index) => item !== items[index]) ? changed : items;
+}
+
+export function replace<T extends Identified>(items: T[], id: number | null, change: (item: T) => T): T[] {
+  const index = items.findLastIndex((item) => item.id === id);
+  const item = items[index];
+  const changed = item && change(item);
+  return changed && changed !== item ? items.with(index, changed) : items;
+}
+
+export function remove<T extends Identified>(items: T[], id: number): T[] {
+  return items.some((item) => item.id === id) ? items.filter((item) => item.id !== id) : items;
+}
+
+/** Adds or replaces an item, in its place by `precedes`. */
+export function insert<T extends Identified>(items: T[], item: T, precedes: (a: T, b: T) => boolean = byId): T[] {
+  const others = remove(items, item.id);
+  return others.toSpliced(others.findLastIndex((other) => precedes(other, item)) + 1, 0, item);
+}
+
+const byId = (a: Identified, b: Identified) => a.id < b.id;

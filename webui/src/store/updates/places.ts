@@ -1,0 +1,74 @@
+/** The lists of servers, channels and conversations, with their unread counts. */
+import type { Account, Channel, Conversation, Event, Server } from "../../api/types";
+import { insert, remove, replace } from "./lists";
+
+export function updateServers(servers: Server[], event: Event): Server[] {
+  switch (event.type) {
+    case "server.added":
+      return [...remove(servers, event.serverId), event.server];
+    case "server.updated":
+      return replace(servers, event.serverId, () => event.server);
+    case "server.removed":
+      return remove(servers, event.serverId);
+    default:
+      return servers;
+  }
+}
+
+export function updateChannels(channels: Channel[], event: Event, me: Account): Channel[] {
+  switch (event.type) {
+    case "channel.added": {
+      const { unread, lastReadId } = event.channel;
+      return insert(channels, { ...event.channel, unread: unread ?? 0, lastReadId: lastReadId ?? null });
+    }
+    case "channel.updated":
+      return replace(channels, event.channel.id, ({ unread, lastReadId }) => ({
+        ...event.channel,
+        unread,
+        lastReadId,
+      }));
+    case "channel.removed":
+      return remove(channels, event.channelId);
+    case "server.removed":
+      return channels.filter((channel) => channel.serverId !== event.serverId);
+    default: {
+      const id = placeOf(event)?.channelId;
+      return id ? replace(channels, id, (channel) => count(channel, event, me)) : channels;
+    }
+  }
+}
+
+export function updateConversations(conversations: Conversation[], event: Event, me: Account): Conversation[] {
+  const toTop = (conversation: Conversation) => [conversation, ...remove(conversations, conversation.id)];
+  if (event.type === "conversation.added") return toTop(event.conversation);
+  const id = placeOf(event)?.conversationId;
+  const conversation = id && conversations.find((candidate) => candidate.id === id);
+  if (!conversation) return conversations;
+  const counted = count(conversation, event, me);
+  return event.type === "message.created" ? toTop(counted) : replace(conversations, id, () => counted);
+}
+
+function placeOf(event: Event) {
+  if (event.type === "message.created" || event.type === "message.updated") return event.message;
+  return event.type === "message.deleted" || event.type === "read.updated" ? event : null;
+}
+
+function count<P extends Channel | Conversation>(place: P, event: Event, me: Account): P {
+  const add = (step: number, messageId: number) =>
+    messageId > (place.lastReadId ?? 0) ? { ...place, unread: place.unread + step } : place;
+  switch (event.type) {
+    case "read.updated":
+      return { ...place, unread: event.unread, lastReadId: event.lastReadId };
+    case "message.created": {
+      const { id, author, parentId, blocked } = event.message;
+      if (parentId !== null || blocked) return place;
+      return author?.id === me.id ? { ...place, unread: 0, lastReadId: id } : add(1, id);
+    }
+    case "message.updated":
+      return event.counted ? add(-1, event.message.id) : place;
+    case "message.deleted":
+      return event.counted ? add(-1, event.messageId) : place;
+    default:
+      return place;
+  }
+}

@@ -1,0 +1,52 @@
+import { Hash, Lock } from "lucide-react";
+import type { Account } from "../api/types";
+import { isChannel, type Place } from "../app/place";
+
+const HUES = 8;
+
+/** Up to two initials. They are drawn by CSS, so that they are no part of any element's text. */
+export function initialsOf(name: string): string {
+  const words = name.split(/[\s_[\]-]+/).filter(Boolean);
+  return words
+    .slice(0, 2)
+    .map((word) => [...word][0]?.toUpperCase())
+    .join("");
+}
+
+const hueOf = (name: string) => [...name].reduce((sum, letter) => sum * 31 + letter.charCodeAt(0), 7) % 1009;
+
+export function Avatar({ account }: { account: Account | null }) {
+  const name = account?.username ?? "";
+  const hue = account ? hueOf(name.slice(-8)) % HUES : "none";
+  return (
+    <span className="avatar" data-hue={hue} data-kind={account?.kind} data-initials={initialsOf(name)} aria-hidden />
+  );
+}
+
+export function Name({ account }: { account: Account }) {
+  return (
+    <>
+      <span className="name">{account.username}</span>
+      {account.kind === "agent" && (
+        <>
+          {" "}
+          <span className="tag agent">Agent</span>
+        </>
+      )}
+    </>
+  );
+}
+
+export function Count({ value, id }: { value: number; id?: string }) {
+  if (value <= 0) return null;
+  return (
+    <span className="count" id={id}>
+      {value > 9999 ? "9999+" : value}
+    </span>
+  );
+}
+
+export function PlaceIcon({ place }: { place: Place }) {
+  if (!isChannel(place)) return <Avatar account={place.with} />;
+  return place.private ? <Lock aria-hidden /> : <Hash aria-hidden />;
+}

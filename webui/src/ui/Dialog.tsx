@@ -1,0 +1,104 @@
+import * as Radix from "@radix-ui/react-dialog";
+import { X } from "lucide-react";
+import { type FormEvent, type ReactNode, useEffect, useState } from "react";
+import { DIALOG, useAction } from "../app/actions";
+import { clearAlert, useView } from "../app/view";
+import { Alert } from "./Alert";
+import { Button, IconButton } from "./Button";
+
+export interface Closable {
+  onClose(): void;
+}
+
+interface DialogProps extends Closable {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  children?: ReactNode;
+}
+
+/** What had focus; for a menu's item, which is about to vanish, the menu's button. */
+function opener(): HTMLElement | null {
+  const focused = document.activeElement as HTMLElement | null;
+  const triggerId = focused?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+  return triggerId ? document.getElementById(triggerId) : focused;
+}
+
+function Frame({ title, description, wide, onClose, children }: DialogProps) {
+  const [returnTo] = useState(opener);
+  useEffect(() => clearAlertsBehind(), []);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        {/* Not Radix's overlay, whose scroll lock adds a <style> element that the Content-Security-Policy refuses. */}
+        <div className="backdrop">
+          <Radix.Content
+            className={`dialog ${wide ? "wide" : ""}`}
+            {...(!description && { "aria-describedby": undefined })}
+            onCloseAutoFocus={(event) => {
+              event.preventDefault();
+              if (document.activeElement === document.body) returnTo?.focus({ preventScroll: true });
+            }}
+          >
+            <Radix.Title>{title}</Radix.Title>
+            {description && <Radix.Description className="description">{description}</Radix.Description>}
+            {children}
+          </Radix.Content>
+        </div>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+function clearAlertsBehind(): void {
+  if (useView.getState().alert?.owner !== DIALOG) clearAlert();
+}
+
+/** A dialog whose controls act at once. */
+export function Dialog({ children, ...frame }: DialogProps) {
+  return (
+    <Frame {...frame}>
+      <div className="dialog-body">{children}</div>
+      <Alert owner={DIALOG} />
+      <IconButton className="dialog-close" icon={X} label="Close" onClick={frame.onClose} />
+    </Frame>
+  );
+}
+
+interface FormProps extends DialogProps {
+  confirm: string;
+  danger?: boolean;
+  action(): Promise<unknown>;
+}
+
+/** A dialog with one thing to confirm. It closes when that has worked. */
+export function FormDialog({ confirm, danger, action, children, ...frame }: FormProps) {
+  const { busy, run } = useAction(DIALOG);
+  const submit = async (event: FormEvent) => {
+    event.preventDefault();
+    event.stopPropagation();
+    if (await run(action)) frame.onClose();
+  };
+  return (
+    <Frame {...frame}>
+      <form onSubmit={submit} noValidate>
+        {children && <div className="dialog-body">{children}</div>}
+        <Alert owner={DIALOG} />
+        <div className="dialog-actions">
+          <Button tone="quiet" onClick={frame.onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" tone={danger ? "danger" : "accent"} aria-busy={busy}>
+            {confirm}
+          </Button>
+        </div>
+      </form>
+    </Frame>
+  );
+}
+
+/** Which of a component's dialogs is open. */
+export function useDialog<Name>() {
+  const [open, show] = useState<Name | null>(null);
+  return { open, show, onClose: () => show(null) };
+}

@@ -1,0 +1,37 @@
+import { CloudOff, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Entry } from "../store/state";
+
+export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title?: string; children: ReactNode }) {
+  return (
+    <div className="empty">
+      <span className="emblem">
+        <Icon aria-hidden />
+      </span>
+      {title && <strong>{title}</strong>}
+      <p>{children}</p>
+    </div>
+  );
+}
+
+/** Stands in for data that hasn't come: grey rows, or why it can't come. */
+export function Waiting({ entry, rows = 3 }: { entry?: Pick<Entry, "error">; rows?: number }) {
+  if (entry?.error) {
+    return (
+      <div className="empty">
+        <span className="emblem">
+          <CloudOff aria-hidden />
+        </span>
+        <p role={entry.error.passing ? undefined : "alert"}>{entry.error.message}</p>
+        {entry.error.passing && <p className="hint">This will load by itself as soon as it can.</p>}
+      </div>
+    );
+  }
+  return (
+    <div className="skeleton" role="progressbar" aria-label="Loading">
+      {[...Array(rows).keys()].map((row) => (
+        <span key={row} />
+      ))}
+    </div>
+  );
+}

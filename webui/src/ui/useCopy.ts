@@ -1,0 +1,22 @@
+import { Check, type LucideIcon } from "lucide-react";
+import { useState } from "react";
+import { TOAST } from "../app/actions";
+import { showAlert } from "../app/view";
+
+const CONFIRM_MS = 1500;
+
+/** Copies text. The icon turns into a tick for a moment. */
+export function useCopy(restingIcon: LucideIcon, owner = TOAST) {
+  const [copied, setCopied] = useState(false);
+  const copy = async (text: string) => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setCopied(true);
+      setTimeout(() => setCopied(false), CONFIRM_MS);
+    } catch {
+      // Over plain HTTP there is no clipboard.
+      showAlert(owner, `This browser won't copy for you, so copy it from here: ${text}`);
+    }
+  };
+  return { icon: copied ? Check : restingIcon, copy };
+}
