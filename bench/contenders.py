@@ -1,0 +1,183 @@
+"""The servers under test: how to run each, and how to speak to it."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import asyncpg
+import orjson
+import psutil
+import uvloop
+
+from bench.seeding import Plan, Room, User, seed_hearth, seed_peer, wait_for_search_index
+from hearth.db import bridge
+from hearth.db.migrate import migrate
+from hearth.serve.postgres import private_postgres
+
+PEERS = Path(__file__).parent / "peers"
+OPERATOR_KEY = "the-operator-key-of-the-benchmarks"
+
+
+class Postgres:
+    """One throwaway Postgres for all contenders, set up as Hearth sets up its own: fully durable."""
+
+    def __init__(self, dsn: str, folder: Path) -> None:
+        self._dsn = dsn
+        self.process = psutil.Process(int((folder / "postgres/postmaster.pid").read_text().split()[0]))
+
+    def new_database(self, name: str) -> str:
+        async def create() -> None:
+            db = await asyncpg.connect(self._dsn)
+            await db.execute(f'drop database if exists "{name}"')
+            await db.execute(f'create database "{name}"')
+            await db.close()
+
+        uvloop.run(create())
+        return f"postgresql:///{name}?{urlsplit(self._dsn).query}"
+
+
+@contextmanager
+def throwaway_postgres() -> Iterator[Postgres]:
+    with tempfile.TemporaryDirectory(prefix="hearth-bench-") as folder, private_postgres(Path(folder)) as dsn:
+        yield Postgres(dsn, Path(folder))
+
+
+def cpu_seconds(root: psutil.Process) -> float:
+    """Of a process and all under it, those that have ended too."""
+    total = 0.0
+    for process in [root, *root.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+class Contender:
+    name: str
+    ready = b"READY"
+    acked = b'"status":'
+    ping = b"\x89\x00"
+    body_key = "content"
+
+    def __init__(self, postgres: Postgres, plan: Plan, database: str = "") -> None:
+        self.postgres = postgres
+        self.dsn = postgres.new_database(database or type(self).__name__.lower())
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port: int = free.getsockname()[1]
+        self._child: subprocess.Popen[bytes] | None = None
+        self.seed(plan)
+
+    def seed(self, plan: Plan) -> None:
+        uvloop.run(seed_peer(self.dsn, plan))
+
+    def command(self) -> list[str]:
+        raise NotImplementedError
+
+    @property
+    def process(self) -> psutil.Process:
+        assert self._child
+        return psutil.Process(self._child.pid)
+
+    def memory(self) -> int:
+        return sum(each.memory_info().rss for each in [self.process, *self.process.children(recursive=True)])
+
+    def start(self) -> None:
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("HEARTH_")}
+        environment |= {"DATABASE_URL": self.dsn, "PORT": str(self.port), "HEARTH_OPERATOR_KEY": OPERATOR_KEY}
+        self._child = subprocess.Popen(self.command(), env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.wait_until_up(self._child)
+
+    def wait_until_up(self, child: "subprocess.Popen[bytes]") -> None:
+        while child.poll() is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return
+            time.sleep(0.05)
+        raise SystemExit(f"{self.name} did not start.")
+
+    def stop(self) -> None:
+        if self._child:
+            self._child.terminate()
+            for line in self._child.communicate()[1].decode().splitlines():
+                if '"level": "info"' not in line:
+                    print(f"{self.name}: {line}", file=sys.stderr)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            self.start()
+            yield
+        finally:
+            self.stop()
+
+    def credentials(self, user: User) -> str:
+        return f"Authorization: Bearer {user.secret}"
+
+    def socket_path(self) -> str:
+        return "/ws"
+
+    def hello(self, user: User) -> bytes | None:
+        """What a client says first, once the socket is open."""
+        return None
+
+    pong: bytes | None = None
+    """The text that answers `ping`, if that isn't a WebSocket ping."""
+
+    def send_frame(self, room: Room, body: str, ref: int) -> bytes:
+        raise NotImplementedError
+
+
+class Express(Contender):
+    name = "Express + ws"
+    script = "express-ws.js"
+
+    def command(self) -> list[str]:
+        if not (PEERS / "node_modules").exists():
+            subprocess.run(["npm", "ci", "--silent"], cwd=PEERS, check=True)
+        return ["node", str(PEERS / self.script)]
+
+
+class SocketIO(Express):
+    name = "Socket.IO"
+    script = "socketio.js"
+    ping = b"\x81\x012"
+    pong = b"3"
+
+    def socket_path(self) -> str:
+        return "/socket.io/?EIO=4&transport=websocket"
+
+    def hello(self, user: User) -> bytes:
+        return b"40" + orjson.dumps({"token": user.secret})
+
+    def send_frame(self, room: Room, body: str, ref: int) -> bytes:
+        return b"42%d%b" % (ref, orjson.dumps(["send", {"channel": room.general, "content": body}]))
+
+
+class Hearth(Contender):
+    name = "Hearth"
+    ready = b'"type":"ready"'
+    body_key = "body"
+
+    def seed(self, plan: Plan) -> None:
+        bridge.run(migrate, self.dsn)
+        uvloop.run(seed_hearth(self.dsn, plan))
+        with self.running():
+            uvloop.run(wait_for_search_index(self.dsn))
+
+    def command(self) -> list[str]:
+        return [sys.executable, "-m", "hearth", "serve"]
+
+    def wait_until_up(self, child: "subprocess.Popen[bytes]") -> None:
+        if not any(b"http://" in line for line in child.stdout or ()):
+            raise SystemExit("Hearth did not start.")
+
+    def credentials(self, user: User) -> str:
+        return super().credentials(user) if user.kind == "agent" else f"Cookie: hearth_session={user.secret}"
+
+    def send_frame(self, room: Room, body: str, ref: int) -> bytes:
+        return orjson.dumps({"type": "message.send", "ref": ref, "channelId": room.general, "body": body})

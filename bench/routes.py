@@ -1,0 +1,162 @@
+"""Times every route, one request at a time, for several people in a busy service and in a small one."""
+
+import re
+from collections import defaultdict
+from time import perf_counter
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import orjson
+import uvloop
+
+from bench import busy, text
+from bench.clients import Http
+from bench.contenders import OPERATOR_KEY, Hearth, Postgres
+from bench.seeding import PASSWORD, Room, User
+from hearth.api.routes import ROUTES
+
+ROUNDS, WARM_UP_ROUNDS = 40, 3
+OPERATOR = f"X-Operator-Key: {OPERATOR_KEY}"
+SEARCHES = {"rare": text.RARE_WORD, "common": text.COMMON_WORD, "rare pair": text.RARE_PAIR, "common pair": "th"}
+
+
+class Tour:
+    """One round uses every route as the owner of a server, and leaves things much as it found them."""
+
+    def __init__(self, server: Hearth, room: Room) -> None:
+        self.times: dict[str, list[float]] = defaultdict(list)
+        self._http = Http(server)
+        self._room = room
+
+    async def call(self, route: str, *ids: object, by: User | str | None = None, note: str = "", **body: Any) -> Any:
+        method, template = route.split()
+        path = template.format(*(quote(str(id)) for id in ids))
+        payload = orjson.dumps(body) if method != "GET" else b""
+        start = perf_counter()
+        answer = await self._http.request(by or self._room.members[0], method, path, payload)
+        self.times[f"{route} {note}".strip()].append(perf_counter() - start)
+        return orjson.loads(answer) if answer else None
+
+    async def round(self, n: int) -> None:
+        guest = self._room.members[-1 - n]
+        await self._reading()
+        await self._talking(guest)
+        await self._managing(guest)
+        await self._accounts(f"new{self._room.id}_{n}")
+
+    async def _reading(self) -> None:
+        call, server, general = self.call, self._room.id, self._room.general
+        for route in ("health", "about", "me", "servers", "channels", "conversations", "blocks", "notifications"):
+            await call(f"GET /{route}")
+        for part in (
+            "",
+            "/invite",
+            "/channels",
+            "/roles",
+            "/bans",
+            "/members",
+            "/members?limit=100&q=user",
+            "/messages",
+        ):
+            await call(f"GET /servers/{{}}{part}", server)
+        page = await call("GET /channels/{}/messages", general)
+        await call("GET /channels/{}/messages?after={}", general, page["firstUnreadId"] or 0)
+        for note, q in SEARCHES.items():
+            assert await call("GET /search?q={}", q, note=note)
+
+    async def _talking(self, guest: User) -> None:
+        call, owner, channel = self.call, self._room.members[0], self._room.channel_ids[-1]
+        message = (await call("POST /channels/{}/messages", channel, by=guest, body=f"Hello @{owner.name}"))["id"]
+        reply = (await call("POST /messages/{}/replies", message, body="Hello yourself"))["id"]
+        await call("PATCH /messages/{}", reply, body="Hello again")
+        await call("PUT /messages/{}/reactions/{}", message, "👍")
+        await call("GET /messages/{}", message)
+        await call("GET /messages/{}/replies", message)
+        await call("DELETE /messages/{}/reactions/{}", message, "👍")
+        await call("POST /channels/{}/read", channel)
+        await call("POST /notifications/read")
+        await call("DELETE /messages/{}", reply)
+        conversation = (await call("POST /conversations", username=guest.name))["id"]
+        await call("POST /conversations/{}/messages", conversation, by=guest, body="Just between us")
+        await call("GET /conversations/{}/messages", conversation)
+        await call("POST /conversations/{}/read", conversation)
+        await call("PUT /blocks/{}", guest.id)
+        await call("DELETE /blocks/{}", guest.id)
+
+    async def _managing(self, guest: User) -> None:
+        call, server = self.call, self._room.id
+        role = (await call("POST /servers/{}/roles", server, name="Helper"))["id"]
+        await call("PUT /servers/{}/members/{}/roles/{}", server, guest.id, role)
+        await call("PATCH /servers/{}/roles/{}", server, role, permissions=["deleteMessages"])
+        public = (await call("POST /servers/{}/channels", server, name="new"))["id"]
+        await call("PATCH /channels/{}", public, name="newer")
+        await call("PUT /channels/{}/overrides/{}", public, "everyone", send="deny")
+        await call("GET /channels/{}/overrides", public)
+        private = (await call("POST /servers/{}/channels", server, name="ours", private=True))["id"]
+        await call("POST /channels/{}/members", private, username=guest.name)
+        await call("GET /channels/{}/access", private)
+        await call("DELETE /channels/{}/members/{}", private, guest.id)
+        await call("PUT /channels/{}/roles/{}", private, role)
+        await call("DELETE /channels/{}/roles/{}", private, role)
+        await call("DELETE /servers/{}/members/{}/roles/{}", server, guest.id, role)
+        await call("DELETE /servers/{}/roles/{}", server, role)
+        for channel in (public, private):
+            await call("DELETE /channels/{}", channel)
+        await call("PATCH /servers/{}", server, name=f"Renamed for {guest.name}")
+        code = (await call("POST /servers/{}/invite", server))["code"]
+        for show in (True, False):
+            await call("PUT /servers/{}/view", server, by=guest, showAgents=show)
+        await call("PUT /servers/{}/bans/{}", server, guest.id)
+        await call("DELETE /servers/{}/bans/{}", server, guest.id)
+        await call("POST /servers/join", by=guest, code=code)
+        await call("DELETE /servers/{}/members/{}", server, guest.id)
+        await call("POST /servers/join", by=guest, code=code)
+        await call("POST /servers/{}/leave", server, by=guest)
+        await call("POST /servers/join", by=guest, code=code)
+        await call("DELETE /servers/{}", (await call("POST /servers", name="Brief"))["id"])
+
+    async def _accounts(self, name: str) -> None:
+        call = self.call
+        created = await call("POST /agents", by=OPERATOR, username=name)
+        agent = f"Authorization: Bearer {created['token']}"
+        await call("POST /agents/{}/tokens", created["agent"]["id"], by=OPERATOR)
+        token = (await call("POST /tokens", by=agent, name="ci"))["id"]
+        await call("PATCH /tokens/{}", token, by=agent, scope="read")
+        await call("GET /tokens", by=agent)
+        await call("DELETE /tokens/{}", token, by=agent)
+        await call("POST /auth/signup", username=name, password=PASSWORD)
+        await call("POST /auth/signout", by=self._cookie())
+        await call("POST /auth/signin", username=name, password=PASSWORD)
+        person = self._cookie()
+        await call("PUT /me/password", by=person, currentPassword=PASSWORD, newPassword=PASSWORD)
+        await call("POST /me/delete", by=person, password=PASSWORD)
+
+    def _cookie(self) -> str:
+        return "Cookie: " + re.findall(r"hearth_session=[^;]+", self._http.head.decode())[0]
+
+    async def run(self) -> dict[str, float]:
+        """Each route's p95, in milliseconds."""
+        for n in range(WARM_UP_ROUNDS + ROUNDS):
+            if n == WARM_UP_ROUNDS:
+                self.times.clear()
+            await self.round(n)
+        return {route: float(np.percentile(times, 95)) * 1000 for route, times in self.times.items()}
+
+
+def time_routes(postgres: Postgres, messages: int) -> None:
+    columns = {}
+    for name, service in {"small": busy.small(), "busy": busy.busy(messages)}.items():
+        start = perf_counter()
+        server = Hearth(postgres, service.plan, name)
+        print(f"Seeded and indexed the {name} service in {perf_counter() - start:.0f} s.", flush=True)
+        with server.running():
+            for who, room in service.rooms.items():
+                columns[f"{name}: {who}"] = uvloop.run(Tour(server, room).run())
+    timed = next(iter(columns.values()))
+    print(f"\n| p95 in ms | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
+    for route in timed:
+        print(f"| `{route}` | {' | '.join(f'{column[route]:.1f}' for column in columns.values())} |")
+    every = {f"{r.method} {re.sub('<[^>]+>', '{}', r.path)}" for routes in ROUTES.values() for r in routes}
+    if missed := every - {" ".join(route.partition("?")[0].split()[:2]) for route in timed}:
+        print("Not timed:", ", ".join(sorted(missed)))

@@ -1,0 +1,212 @@
+"""The workloads that Hearth and its peers are compared on. Each returns its figures by name."""
+
+import asyncio
+import random
+import re
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from time import perf_counter, process_time
+
+import numpy as np
+import orjson
+
+from bench.clients import Http, Socket, connect
+from bench.contenders import Contender, cpu_seconds
+from bench.seeding import Plan, Room
+from bench.traffic import Sender, Talk, Way
+
+Figures = dict[str, float]
+
+WARM_UP_SECONDS = 2
+
+plan = Plan()
+_crowd, _mixed = plan.add_users(1000), plan.add_users(1000, agent_every=3)
+_mixed_people = [user for user in _mixed if user.kind == "human"]
+BIG_ROOM = plan.add_room(_crowd, _crowd[:200])
+MIXED_ROOM = plan.add_room(_mixed, _mixed_people[:16])
+plan.blocks += [(blocker, MIXED_ROOM.moderators[n % 16]) for n, blocker in enumerate(_mixed_people[-50:])]
+HISTORY_ROOM = plan.add_room(plan.add_users(50), messages=100_000)
+SMALL_ROOMS = [plan.add_room(five := plan.add_users(5), five) for _ in range(2000)]
+
+
+@contextmanager
+def measuring(server: Contender, **counters: Callable[[], float]) -> Iterator[Figures]:
+    """Fills in each counter's rise per second over the block, and the CPU used, in percent of a core."""
+    counters |= {
+        "server CPU": lambda: 100 * cpu_seconds(server.process),
+        "database CPU": lambda: 100 * cpu_seconds(server.postgres.process),
+        "generator CPU": lambda: 100 * process_time(),
+    }
+    figures: Figures = {}
+    before = {name: (read(), perf_counter()) for name, read in counters.items()}
+    yield figures
+    figures |= {
+        name: (read() - before[name][0]) / (perf_counter() - before[name][1]) for name, read in counters.items()
+    }
+
+
+async def closed_loop(
+    server: Contender, steps: Sequence[Callable[[], Awaitable[object]]], seconds: float, **counters: Callable[[], float]
+) -> Figures:
+    """Repeat each step as soon as it has finished."""
+    going = True
+
+    async def repeat(step: Callable[[], Awaitable[object]]) -> None:
+        while going:
+            await step()
+
+    async with asyncio.TaskGroup() as group:
+        for step in steps:
+            group.create_task(repeat(step))
+        await asyncio.sleep(WARM_UP_SECONDS)
+        with measuring(server, **counters) as figures:
+            await asyncio.sleep(seconds)
+        going = False
+    return figures
+
+
+async def flat_out(talk: Talk, senders: int, way: Way, seconds: float) -> Figures:
+    steps = [sender.send for sender in talk.senders(senders, way)]
+    figures = await closed_loop(
+        talk.server, steps, seconds, deliveries=lambda: talk.deliveries, messages=lambda: talk.messages
+    )
+    await talk.check()
+    return figures
+
+
+async def at_rate(senders: list[Sender], rate: float, seconds: float) -> None:
+    """An open loop, unless all the senders are still waiting, which flatters only an overloaded server."""
+    idle: asyncio.Queue[Sender] = asyncio.Queue()
+    for sender in senders:
+        idle.put_nowait(sender)
+
+    async def send(sender: Sender) -> None:
+        await sender.send()
+        idle.put_nowait(sender)
+
+    start = perf_counter()
+    async with asyncio.TaskGroup() as group:
+        for n in range(int(rate * seconds)):
+            await asyncio.sleep(start + n / rate - perf_counter())
+            if perf_counter() > start + seconds:
+                break
+            group.create_task(send(await idle.get()))
+
+
+def percentiles(delays: list[float]) -> Figures:
+    return {f"p{rank}": float(np.percentile(delays, rank)) * 1000 for rank in (50, 99)}
+
+
+async def big_room(server: Contender, seconds: float, way: Way) -> Figures:
+    return await flat_out(await Talk.open(server, [BIG_ROOM]), 16, way, seconds)
+
+
+async def small_rooms(server: Contender, seconds: float, way: Way) -> Figures:
+    return await flat_out(await Talk.open(server, SMALL_ROOMS[:200]), 64, way, seconds)
+
+
+async def mixed_room(server: Contender, seconds: float, way: Way) -> Figures:
+    """Everyone marks what they have received as read, once a second."""
+    talk = await Talk.open(server, [MIXED_ROOM])
+    talk.blocked = dict(plan.blocks)
+    frame = orjson.dumps({"type": "read.mark", "ref": 0, "channelId": MIXED_ROOM.general})
+
+    async def keep_marking(socket: Socket) -> None:
+        await asyncio.sleep(random.random())
+        while True:
+            socket.send(frame)
+            await asyncio.sleep(1)
+
+    marking = [asyncio.create_task(keep_marking(socket)) for socket in talk.sockets.values()]
+    figures = await flat_out(talk, 16, way, seconds)
+    for task in marking:
+        task.cancel()
+    return figures
+
+
+async def delay(server: Contender, seconds: float, way: Way, rate: int, room: Room = BIG_ROOM) -> Figures:
+    talk = await Talk.open(server, [room])
+    senders, delays = talk.senders(len(room.moderators), way), talk.time_deliveries()
+    await at_rate(senders, min(rate, 20), WARM_UP_SECONDS)
+    delays.clear()
+    with measuring(server) as figures:
+        await at_rate(senders, rate, seconds)
+    await talk.check()
+    return figures | percentiles(delays)
+
+
+async def history(server: Contender, seconds: float, way: Way) -> Figures:
+    pages, path = 0, f"/channels/{HISTORY_ROOM.general}/messages"
+
+    def reader(n: int) -> Callable[[], Awaitable[None]]:
+        http = Http(server)
+
+        async def read() -> None:
+            nonlocal pages
+            assert (await http.request(HISTORY_ROOM.members[n], "GET", path)).count(b'"author"') == 50
+            pages += 1
+
+        return read
+
+    return await closed_loop(server, [reader(n) for n in range(32)], seconds, pages=lambda: pages)
+
+
+async def idle(server: Contender, seconds: float, way: Way) -> Figures:
+    """Long enough for everyone to be pinged."""
+    await connect(server, BIG_ROOM.members[:200])
+    before, start = server.memory(), perf_counter()
+    sockets = await connect(server, [user for room in SMALL_ROOMS for user in room.members])
+    connects = len(sockets) / (perf_counter() - start)
+    await asyncio.sleep(WARM_UP_SECONDS)
+    with measuring(server) as figures:
+        await asyncio.sleep(max(seconds, 25))
+    assert not any(socket.lost for socket in sockets)
+    return figures | {"connects": connects, "KiB each": (server.memory() - before) / len(sockets) / 1024}
+
+
+def since(socket: Socket) -> str:
+    """The query that resumes from where a socket of Hearth's began."""
+    found = re.search(rb'"lastSeq":(\d+)', socket.opened.result())
+    assert found
+    return f"?since={int(found[1])}"
+
+
+async def resume(server: Contender, seconds: float, way: Way) -> Figures:
+    """Everyone has missed one message, and the server is new."""
+    talk = await Talk.open(server, SMALL_ROOMS)
+    for sender in talk.senders(len(SMALL_ROOMS), "socket"):
+        await sender.send()
+    await talk.check()
+    await asyncio.to_thread(server.stop)
+    start = perf_counter()
+    await asyncio.to_thread(server.start)
+    sockets = await connect(server, list(talk.sockets), [since(socket) for socket in talk.sockets.values()])
+    took = perf_counter() - start
+    assert [socket.checksum for socket in sockets] == [socket.checksum for socket in talk.sockets.values()]
+    return {"seconds": took}
+
+
+async def replay(server: Contender, seconds: float, way: Way) -> Figures:
+    """One client replays 50,000 events, again and again, while the big room talks at 20 messages a second."""
+    missed = await Talk.open(server, SMALL_ROOMS[-1:])
+    reader = next(iter(missed.sockets.values()))
+    for start in range(0, 50_000, 250):
+        for n in range(start, start + 250):
+            reader.send(server.send_frame(missed.rooms[0], f"{missed.bodies[n % 10_000]} ^{n:08}", n))
+        while reader.count < start:  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+    talk = await Talk.open(server, [BIG_ROOM])
+    senders, delays = talk.senders(16, way), talk.time_deliveries()
+    await at_rate(senders, 20, seconds / 2)
+    quiet, times = percentiles(delays)["p99"], []
+    delays.clear()
+    talking = asyncio.create_task(at_rate(senders, 20, seconds / 2))
+    while not talking.done():
+        began = perf_counter()
+        (again,) = await connect(server, [reader.user], [since(reader)])
+        times.append(perf_counter() - began)
+        assert (again.count, again.checksum) == (50_000, reader.checksum)
+        again.transport.close()
+    await talking
+    await talk.check()
+    return {"seconds": float(np.median(times)), "p99 ratio": percentiles(delays)["p99"] / quiet}
