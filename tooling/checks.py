@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 from tooling.chromium import provide_chromium
 from tooling.packages import install_packages
@@ -16,7 +15,6 @@ _CHECKS = (
     ["lint-imports"],
     ["npm", "--prefix", "webui", "run", "check"],
 )
-_NO_TESTS_SELECTED = 5
 
 
 def check_everything(pytest_arguments: list[str]) -> None:
@@ -24,19 +22,9 @@ def check_everything(pytest_arguments: list[str]) -> None:
     install_packages(dev=True)
     build_webui()
     provide_chromium()
-    failed = [command[0] for command in _CHECKS if _status(command)]
-    statuses = {_status(["pytest", *suite, *pytest_arguments]) for suite in _suites(pytest_arguments)}
-    if statuses - {_NO_TESTS_SELECTED} != {0}:
-        failed.append("pytest")
+    failed = [command[0] for command in (*_CHECKS, ["pytest", *pytest_arguments]) if _status(command)]
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}.")
-
-
-def _suites(arguments: list[str]) -> list[list[str]]:
-    if any(Path(argument.partition("::")[0]).resolve().is_relative_to(ROOT / "tests") for argument in arguments):
-        return [[]]
-    # Playwright keeps an asyncio loop running in its thread, where the other tests need to start their own.
-    return [["--ignore", "tests/browser"], ["tests/browser"]]
 
 
 def _status(command: list[str]) -> int:

@@ -10,7 +10,7 @@ from tooling.steps import run, say
 
 def provide_chromium() -> None:
     """The one on PATH, or else Debian's where we may install it, or else Playwright's own."""
-    if any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if shutil.which("chromium"):
         return
     say("Installing Chromium")
     if os.geteuid() == 0 and _is_debian():
