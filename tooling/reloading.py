@@ -4,6 +4,7 @@ import os
 import signal
 import site
 import subprocess
+import sys
 import sysconfig
 from contextlib import suppress
 
@@ -27,12 +28,15 @@ def develop() -> None:
     # Its own data, so that an unfinished migration can't touch a real community's.
     defaults = {"HEARTH_DATA_DIR": str(ROOT / ".tools" / "dev-data"), "HEARTH_PUBLIC_URL": url}
     environment = defaults | dict(os.environ) | {"PORT": str(port + 1)}
+    server_code = watchfiles.PythonFilter(extra_extensions=[".sql"])
     changes = watchfiles.watch(
-        ROOT / "hearth", ROOT / "migrations", watch_filter=watchfiles.PythonFilter(extra_extensions=[".sql"])
+        ROOT / "hearth", ROOT / "migrations", watch_filter=server_code, rust_timeout=500, yield_on_timeout=True
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Child(["node_modules/.bin/vite"], cwd=WEBUI, env=vite_environment):
+    with suppress(KeyboardInterrupt), Child(["node_modules/.bin/vite"], cwd=WEBUI, env=vite_environment) as vite:
         while True:
             say(f"Starting Hearth behind {url}")
             with Child([PYTHON, "-m", "hearth", "serve"], env=environment, stdout=subprocess.DEVNULL):
-                next(changes)
+                while not next(changes):
+                    if vite.process.poll() is not None:
+                        sys.exit("Vite stopped; its own message is above.")
