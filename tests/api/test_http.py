@@ -6,7 +6,7 @@ import httpx
 
 from tests.harness.postgres import sql
 from tests.harness.things import each
-from tests.harness.world import PASSWORD, open_world, together
+from tests.harness.world import PASSWORD, together
 
 FOREIGN = {"Origin": "https://elsewhere.example"}
 
@@ -148,12 +148,9 @@ async def test_a_request_body_over_64_kib_gets_413(ana, general):
     assert await ana.bodies(general) == ["hi"]
 
 
-async def test_secrets_stay_out_of_the_database_and_the_log(launch):
-    hearth = launch()
-    async with open_world(hearth) as world:
-        ana, atlas = await world.person("ana"), await world.agent()
-        second = await atlas.new_token()
-        await second.connect()
+async def test_secrets_stay_out_of_the_database_and_the_log(hearth, ana, atlas):
+    second = await atlas.new_token()
+    await second.connect()
     dump = "SELECT query_to_xml('TABLE ' || relid::regclass, true, false, '')::text FROM pg_stat_user_tables"
     stored = str([row[0] for row in sql(hearth.database_url, dump)])
     assert ana.name in stored and "$argon2id$" in stored
