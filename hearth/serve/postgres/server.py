@@ -98,7 +98,7 @@ class PrivatePostgres:
         owner.take(draft)
         with opened(draft) as descriptor:
             command = [str(programs / "initdb"), "-D", owner.way_into(draft, descriptor), *_INITDB_OPTIONS]
-            options = owner.process_options | {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            options = dict(owner.process_options, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
             with Child(command, pass_fds=[descriptor], **options) as initdb:
                 complaints = initdb.process.communicate()[1]
         if initdb.process.returncode:
