@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, cast
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr, ValidationError
@@ -36,7 +36,7 @@ class Settings(BaseSettings):
     heartbeat_seconds: float = Field(default=25, gt=0, le=3600)
     api_workers: int = Field(default_factory=_spare_cores, ge=1, le=64)
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(
-        default_factory=lambda: "127.0.0.0/8, ::1"
+        default=cast(Any, "127.0.0.0/8, ::1")
     )
     run_dir: Path | None = None
 

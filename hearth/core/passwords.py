@@ -1,4 +1,4 @@
-"""Argon2, off the event loop. Each hash takes 64 MiB, so only a few run at once and only so many may wait."""
+"""Argon2, off the event loop. Each hash takes 19 MiB, so only a few run at once and only so many may wait."""
 
 import secrets
 from collections.abc import Callable
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 MOST_WAITING = 200
 
-_hasher = PasswordHasher()
+_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # As OWASP recommends for Argon2id.
 _threads = trio.CapacityLimiter(2)
 
 
