@@ -9,7 +9,7 @@ def api(fd: int | None) -> None:
     """Run one API process: HTTP and the web app."""
     import socket
 
-    from hearth.api import process
+    from hearth.api.process import serve
     from hearth.serve.port import listen
     from hearth.serve.worker import run_worker
 
@@ -17,4 +17,4 @@ def api(fd: int | None) -> None:
         starting("api") as settings,
         listen(settings.host, settings.port) if fd is None else socket.socket(fileno=fd) as listener,
     ):
-        run_worker(settings, lambda: process.serve(settings, listener))
+        run_worker(settings, lambda: serve(settings, listener))

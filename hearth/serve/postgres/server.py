@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import structlog
@@ -98,7 +99,7 @@ class PrivatePostgres:
         owner.take(draft)
         with opened(draft) as descriptor:
             command = [str(programs / "initdb"), "-D", owner.way_into(draft, descriptor), *_INITDB_OPTIONS]
-            options = dict(owner.process_options, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            options: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **owner.process_options}
             with Child(command, pass_fds=[descriptor], **options) as initdb:
                 complaints = initdb.process.communicate()[1]
         if initdb.process.returncode:
