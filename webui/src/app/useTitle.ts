@@ -9,7 +9,8 @@ export function useUnread(openId: number | undefined): (place: Place) => number 
   return (place) => (visible && place.id === openId ? 0 : place.unread);
 }
 
-export function useTitle(open: Place | undefined, serverName: string | undefined): void {
+/** Returns the count that the title shows. */
+export function useTitle(open: Place | undefined, serverName: string | undefined): number {
   const unreadIn = useUnread(open?.id);
   const places = [...(useData(CHANNELS) ?? []), ...(useData(CONVERSATIONS) ?? [])];
   const messages = places.reduce((sum, place) => sum + unreadIn(place), 0);
@@ -23,4 +24,5 @@ export function useTitle(open: Place | undefined, serverName: string | undefined
       document.title = "Hearth";
     };
   }, [title]);
+  return count;
 }

@@ -77,7 +77,7 @@ export function Log({ label, view, channel, unread, children }: Props) {
           {feed && !feed.hasEarlier && children}
           {feed?.hasEarlier && (
             <div className="log-more">
-              <Button onClick={() => entry.fetch?.part !== "earlier" && loader.load(query, "earlier")}>
+              <Button onClick={() => entry?.fetch?.part !== "earlier" && loader.load(query, "earlier")}>
                 {label === "Messages" ? "Load earlier messages" : "Load earlier replies"}
               </Button>
             </div>
@@ -97,7 +97,7 @@ export function Log({ label, view, channel, unread, children }: Props) {
           {feed && !feed.hasLater && <Outbox view={view} feed={feed} />}
         </div>
       </div>
-      {feed && entry.error && <p className="log-note">{entry.error.message}</p>}
+      {feed && entry?.error && <p className="log-note">{entry.error.message}</p>}
       {feed && (!atEnd || feed.hasLater) && (
         <button type="button" className="to-present" onClick={view.toPresent}>
           Jump to present <ArrowDown aria-hidden />

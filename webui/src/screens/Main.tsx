@@ -9,16 +9,32 @@ import { useFeed } from "../messages/useFeed";
 import { useReading } from "../messages/useReading";
 import { CHANNELS } from "../store/queries";
 import { PlaceIcon } from "../ui/Avatar";
-import { IconButton } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
 
-export function Main({ channel, conversation, nowhere, covered }: Whereabouts & { covered: boolean }) {
+interface Props extends Whereabouts {
+  narrow: boolean;
+  /** The lists or a panel lie over it. */
+  covered: boolean;
+  /** Something is unread elsewhere, which a narrow screen can't otherwise show. */
+  news: boolean;
+}
+
+export function Main({ channel, conversation, nowhere, narrow, covered, news }: Props) {
   const place = channel ?? conversation;
   const channels = useEntry(CHANNELS);
   return (
     <main className="main" inert={covered}>
       <header className="bar">
-        <IconButton className="when-narrow" icon={Menu} label="Open navigation" onClick={() => showDrawer(true)} />
+        {narrow && (
+          <IconButton
+            className="drawer-handle"
+            data-news={news}
+            icon={Menu}
+            label="Open navigation"
+            onClick={() => showDrawer(true)}
+          />
+        )}
         {place && <PlaceIcon place={place} />}
         <h1>{place ? nameOf(place) : "Home"}</h1>
         {channel && (
@@ -33,7 +49,17 @@ export function Main({ channel, conversation, nowhere, covered }: Whereabouts & 
       {place && <Talk key={place.id} place={place} />}
       {!place && !nowhere && <Waiting entry={channels} rows={6} />}
       {nowhere && (
-        <Empty icon={Flame} title="It's quiet in here">
+        <Empty
+          icon={Flame}
+          title="It's quiet in here"
+          action={
+            narrow && (
+              <Button tone="accent" onClick={() => showDrawer(true)}>
+                Get started
+              </Button>
+            )
+          }
+        >
           Create a server or join one with an invite code.
         </Empty>
       )}

@@ -31,7 +31,7 @@ export function Shell() {
   const cramped = useMedia(NO_ROOM_FOR_PANEL);
   const offline = useStore((state) => state.link === "down");
   const [switching, setSwitching] = useState(false);
-  useTitle(channel ?? conversation, channel && server?.name);
+  const unread = useTitle(channel ?? conversation, channel && server?.name);
 
   const closeThread = () => channel && navigate(channelUrl(channel));
   useEffect(() =>
@@ -71,7 +71,7 @@ export function Shell() {
       {drawer && (
         <button type="button" className="scrim" aria-label="Hide navigation" onClick={() => showDrawer(false)} />
       )}
-      <Main {...here} covered={drawer || (cramped && side !== null)} />
+      <Main {...here} narrow={narrow} news={unread > 0} covered={drawer || (cramped && side !== null)} />
       {side}
       {offline && (
         <p className="offline" role="status" aria-live="polite">

@@ -1,4 +1,4 @@
-import { Ban, ChevronsUpDown, Inbox, Keyboard, KeyRound, LogOut, Trash2 } from "lucide-react";
+import { Ban, Inbox, Keyboard, KeyRound, LogOut, Settings, Trash2 } from "lucide-react";
 import { memo, useId } from "react";
 import { attempt, TOAST } from "../app/actions";
 import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
@@ -10,14 +10,18 @@ import { BlockedAccounts } from "../dialogs/AccountLists";
 import { ChangePassword, DeleteAccount, Shortcuts } from "../dialogs/account";
 import { INBOX } from "../store/queries";
 import { Avatar, Count } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Menu, MenuCheckbox, MenuItem, MenuRule } from "../ui/Menu";
 
 export const AccountBar = memo(function AccountBar() {
+  const me = useMe();
   return (
     <div className="account-bar">
-      <AccountMenu />
+      <Avatar account={me} />
+      <span className="label">{me.username}</span>
       <InboxButton />
+      <AccountMenu />
     </div>
   );
 });
@@ -32,8 +36,7 @@ function InboxButton() {
   return (
     <button
       type="button"
-      className="icon-button inbox"
-      aria-label="Inbox"
+      className="icon-button"
       title="Inbox"
       aria-describedby={unread ? countId : undefined}
       onClick={open}
@@ -47,23 +50,15 @@ function InboxButton() {
 
 function AccountMenu() {
   const session = useSession();
-  const me = useMe();
   const notifying = useDesktopNotifications();
   const { open, show, onClose } = useDialog<"blocked" | "password" | "keys" | "delete">();
   const signOut = async () => {
     await http.send("POST", "/auth/signout");
     leaveBrowser(session);
   };
-  const trigger = (
-    <button type="button" className="row me" aria-label="Account menu">
-      <Avatar account={me} />
-      <span className="label">{me.username}</span>
-      <ChevronsUpDown aria-hidden />
-    </button>
-  );
   return (
     <>
-      <Menu side="top" align="start" trigger={trigger}>
+      <Menu side="top" align="end" trigger={<IconButton icon={Settings} label="Account menu" />}>
         <MenuCheckbox checked={notifying} onCheckedChange={(on) => attempt(TOAST, () => setDesktopNotifications(on))}>
           Desktop notifications
         </MenuCheckbox>

@@ -66,7 +66,6 @@ const PlaceButton = memo(function PlaceButton({
     <button
       type="button"
       className={unread ? "row unread" : "row"}
-      aria-label={nameOf(place)}
       aria-describedby={unread ? countId : undefined}
       aria-current={current || undefined}
       onClick={() => goTo(urlOf(place))}

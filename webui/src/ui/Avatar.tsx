@@ -13,11 +13,12 @@ export function initialsOf(name: string): string {
     .join("");
 }
 
-const hueOf = (name: string) => [...name].reduce((sum, letter) => sum * 31 + letter.charCodeAt(0), 7) % 1009;
+const hueOf = (name: string) =>
+  [...name].reduce((hash, letter) => (hash * 121 + letter.charCodeAt(0)) % 1009, 0) % HUES;
 
 export function Avatar({ account }: { account: Account | null }) {
   const name = account?.username ?? "";
-  const hue = account ? hueOf(name.slice(-8)) % HUES : "none";
+  const hue = account ? hueOf(name) : "none";
   return (
     <span className="avatar" data-hue={hue} data-kind={account?.kind} data-initials={initialsOf(name)} aria-hidden />
   );
@@ -37,10 +38,11 @@ export function Name({ account }: { account: Account }) {
   );
 }
 
+/** With an `id`, it is the description of its button, and no part of that one's name. */
 export function Count({ value, id }: { value: number; id?: string }) {
   if (value <= 0) return null;
   return (
-    <span className="count" id={id}>
+    <span className="count" id={id} aria-hidden={id !== undefined}>
       {value > 9999 ? "9999+" : value}
     </span>
   );

@@ -2,7 +2,14 @@ import { CloudOff, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Entry } from "../store/state";
 
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title?: string; children: ReactNode }) {
+interface EmptyProps {
+  icon: LucideIcon;
+  title?: string;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
   return (
     <div className="empty">
       <span className="emblem">
@@ -10,6 +17,7 @@ export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title
       </span>
       {title && <strong>{title}</strong>}
       <p>{children}</p>
+      {action}
     </div>
   );
 }

@@ -1,0 +1,17 @@
+/** Driven by tests/snapshots, in lines of JSON: viewers and queries in; "watching" out; any line in; the outcomes out. */
+import { createInterface } from "node:readline";
+import type { Query } from "../src/store/queries";
+import { type Credentials, Viewer } from "./viewer";
+
+const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+
+for (let line = await lines.next(); !line.done; line = await lines.next()) {
+  const request: { viewers: Credentials[]; queries: Query[] } = JSON.parse(line.value);
+  const viewers = request.viewers.map((credentials) => new Viewer(credentials, request.queries));
+  const comparisons = await Promise.all(viewers.map((viewer) => viewer.watch()));
+  console.log(JSON.stringify("watching"));
+  await lines.next();
+  const outcomes = await Promise.all(comparisons.map((compare) => compare()));
+  for (const viewer of viewers) viewer.close();
+  console.log(JSON.stringify(outcomes));
+}

@@ -1,0 +1,121 @@
+/** The web app's real session, run in Node for one viewer, in each order that a snapshot and an action can come in. */
+import NodeSocket from "ws";
+import { Http, type Snapshot } from "../src/api/http";
+import type { Account } from "../src/api/types";
+import { type Feed, pathOf, type Query } from "../src/store/queries";
+import { Session } from "../src/store/session";
+import { initialState } from "../src/store/state";
+
+export interface Credentials {
+  origin: string;
+  headers: Record<string, string>;
+  me: Account;
+  /** Its token is limited to some servers, so its seq has gaps. */
+  limited: boolean;
+}
+
+type Answers = Map<string, Promise<Snapshot<unknown>>>;
+
+/** Takes its first answer for each path from `answers`, once `gate` opens. Refetches go to Hearth. */
+class StagedHttp extends Http {
+  private readonly asked = new Set<string>();
+
+  constructor(
+    { origin, headers }: Credentials,
+    private readonly answers: Answers,
+    private readonly gate?: Promise<void>,
+  ) {
+    super(origin, headers);
+  }
+
+  override async get<T>(path: string): Promise<Snapshot<T>> {
+    if (this.asked.has(path)) return super.get(path);
+    this.asked.add(path);
+    if (!this.answers.has(path)) this.answers.set(path, super.get(path));
+    await this.gate;
+    return structuredClone(await this.answers.get(path)) as Snapshot<T>;
+  }
+}
+
+async function until(condition: () => boolean): Promise<void> {
+  while (!condition()) await new Promise((resolve) => setTimeout(resolve, 2));
+}
+
+export class Viewer {
+  private readonly sessions: Session[] = [];
+
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly queries: Query[],
+  ) {}
+
+  /** Takes the first snapshot. The function that it returns is for after the action. */
+  async watch() {
+    const seq = await this.seq();
+    const earlier: Answers = new Map();
+    let answer = () => {};
+    const gate = new Promise<void>((resolve) => {
+      answer = resolve;
+    });
+    const inOrder = this.open(seq, new StagedHttp(this.credentials, earlier));
+    const slowAnswers = this.open(seq, new StagedHttp(this.credentials, earlier, gate));
+    const before = await this.settled(inOrder);
+
+    return async () => {
+      const slowEvents = this.open(seq, new StagedHttp(this.credentials, new Map()));
+      slowEvents.link.close();
+      const fresh = await this.settled(slowEvents);
+      const latest = await this.seq();
+      await Promise.all(this.sessions.map((session) => this.catchUp(session, latest)));
+      answer();
+      const outcomes = {
+        "snapshot, then events": await this.settled(inOrder),
+        "events, then an older snapshot": await this.settled(slowAnswers),
+        "a newer snapshot, then events": await this.settled(slowEvents),
+      };
+      return { before, fresh, outcomes };
+    };
+  }
+
+  close(): void {
+    for (const session of this.sessions) session.end();
+  }
+
+  private async seq(): Promise<number> {
+    return (await new Http(this.credentials.origin, this.credentials.headers).get("/servers")).seq;
+  }
+
+  private open(seq: number, http: Http): Session {
+    const { origin, headers, me } = this.credentials;
+    const dial = (query: string) => {
+      // Closing during the handshake is an error to this library, though not to a browser.
+      const socket = new NodeSocket(`${origin}/ws?${query}`, { headers }).on("error", () => {});
+      return socket as unknown as WebSocket;
+    };
+    const session = new Session({ state: initialState(me), seq, http, dial, onEnd: () => {} });
+    for (const query of this.queries) session.loader.watch(query);
+    this.sessions.push(session);
+    return session;
+  }
+
+  private async catchUp(session: Session, seq: number): Promise<void> {
+    // With gaps, the last event may never come; a new connection's `ready` says where the account is.
+    if (this.credentials.limited) session.link.close();
+    session.link.connect();
+    await until(() => session.link.seq >= seq);
+    session.flush();
+  }
+
+  /** What the session would show, by path, once it has nothing left to fetch. */
+  private async settled({ store }: Session): Promise<Record<string, unknown>> {
+    await until(() => Object.values(store.getState().entries).every((entry) => !entry.fetch));
+    const shown = this.queries.map((query) => {
+      const { value, error } = store.getState().entries[pathOf(query)] ?? {};
+      if (error?.passing) throw error;
+      if (!value || query.kind !== "feed") return [pathOf(query), value ?? error?.status];
+      const { messages, hasEarlier, hasLater } = value as Feed;
+      return [pathOf(query), { messages, hasEarlier, hasLater }];
+    });
+    return Object.fromEntries(shown);
+  }
+}
