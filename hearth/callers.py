@@ -47,10 +47,14 @@ class Caller:
             return digest_of("human", secret)
         raise signed_out()
 
-    def require_own_origin(self) -> None:
+    @property
+    def is_own_origin(self) -> bool:
         """Browsers attach cookies to other sites' requests too; they never attach a token."""
         origin, host = self.header("Origin").lower(), self.header("Host").lower()
-        if origin and self.bearer is None and origin not in (f"http://{host}", f"https://{host}", self.settings.origin):
+        return origin in ("", f"http://{host}", f"https://{host}", self.settings.origin) or self.bearer is not None
+
+    def require_own_origin(self) -> None:
+        if not self.is_own_origin:
             raise Forbidden("That request came from another site, so it was refused.", "foreign_origin")
 
     @property

@@ -17,9 +17,8 @@ _any_case = BeforeValidator(lambda text: text.strip().lower())
 _comma_separated = BeforeValidator(lambda text: text.replace(",", " ").split())
 
 
-def _spare_cores() -> int:
-    """Half the cores, since the gateway and Postgres need the rest."""
-    return max(1, min(4, (os.cpu_count() or 1) // 2))
+def _one_per_core() -> int:
+    return min(4, os.cpu_count() or 1)
 
 
 class Settings(BaseSettings):
@@ -34,7 +33,7 @@ class Settings(BaseSettings):
     signup: Annotated[Literal["open", "invite", "closed"], _any_case] = "open"
     replay_seconds: float = Field(default=600, gt=0, le=30 * 86400)
     heartbeat_seconds: float = Field(default=25, gt=0, le=3600)
-    api_workers: int = Field(default_factory=_spare_cores, ge=1, le=64)
+    api_workers: int = Field(default_factory=_one_per_core, ge=1, le=64)
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(
         default=cast(Any, "127.0.0.0/8, ::1")
     )

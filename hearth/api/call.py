@@ -4,6 +4,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from secrets import compare_digest
 
+from cachetools import LRUCache
 from werkzeug.http import dump_cookie
 
 from hearth.callers import COOKIE, Caller
@@ -23,6 +24,7 @@ class Services:
     settings: Settings
     pool: Pool
     batcher: Batcher
+    writers: LRUCache[bytes, Viewer] = field(default_factory=lambda: LRUCache(10_000))
 
 
 @dataclass
@@ -35,13 +37,20 @@ class Call:
     headers: dict[str, str] = field(default_factory=dict)
     viewer: Viewer = field(init=False)
 
-    async def sign_in_to_write(self) -> None:
-        """Sets `viewer`, once the refusals that rank above all others are ruled out."""
-        digest = self.caller.digest
+    async def sign_in_to_write(self, *, remembered: bool) -> None:
+        """Sets `viewer`, once the refusals that rank above all others are ruled out.
+
+        A `remembered` viewer will do for a batch, which checks the credential again under its account's lock.
+        """
+        digest, known = self.caller.digest, self.services.writers
+        if remembered and digest in known and self.caller.is_own_origin:
+            self.viewer = known[digest]
+            return
         async with self.services.pool.connection() as db:
             self.viewer = await authenticate(db, digest)
         self.caller.require_own_origin()
         self.viewer.require_writing()
+        known[digest] = self.viewer
 
     def change(self) -> AbstractAsyncContextManager[Change]:
         return transactions.change(self.services.pool, self.viewer)

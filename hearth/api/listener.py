@@ -4,11 +4,9 @@ This is the only file that uses Hypercorn's undocumented `TCPServer`.
 """
 
 import logging
-import os
 import re
 import socket
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +16,7 @@ from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
-from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, ASGISendEvent, Scope
+from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from quart import Quart
 
 from hearth import handoff
@@ -26,10 +24,53 @@ from hearth.tasks import wait_until
 
 IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that it is they who close it.
 STOPPING_SECONDS = 10
+WRITE_SECONDS = 30
 
 _UPGRADE = re.compile(rb"GET /ws[ ?](?=.*\r\n(?i:upgrade: *websocket))(?:[^\r\n]+\r\n)+\r\n", re.DOTALL)
+_FINAL_HEAD = re.compile(rb"HTTP/1\.1 [2-5]")
 
 log = structlog.get_logger()
+
+
+class _Stream:
+    """A socket as Hypercorn uses it, but an answer's head leaves in one write with its body, and no write waits for
+    ever on a client that doesn't read."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        self.socket = sock
+        self._head = b""
+
+    async def send_all(self, data: bytes) -> None:
+        # After a final head Hypercorn always writes again, if only nothing.
+        if not self._head and _FINAL_HEAD.match(data):
+            self._head = data
+            return
+        unsent, self._head = memoryview(self._head + data), b""
+        try:
+            while unsent:
+                try:
+                    unsent = unsent[self.socket.send(unsent) :]
+                except BlockingIOError:
+                    with trio.fail_after(WRITE_SECONDS):
+                        await trio.lowlevel.wait_writable(self.socket)
+        except (OSError, trio.TooSlowError) as error:
+            await self.aclose()
+            raise trio.BrokenResourceError from error
+
+    async def receive_some(self, most: int) -> bytes:
+        try:
+            while self.socket.fileno() >= 0:
+                await trio.lowlevel.wait_readable(self.socket)
+                with suppress(BlockingIOError):
+                    return self.socket.recv(most)
+        except OSError as error:
+            raise trio.BrokenResourceError from error
+        raise trio.ClosedResourceError
+
+    async def aclose(self) -> None:
+        if self.socket.fileno() >= 0:
+            trio.lowlevel.notify_closing(self.socket)
+            self.socket.close()
 
 
 class Listener:
@@ -56,7 +97,7 @@ class Listener:
                 if upgrade := _UPGRADE.match(sock.recv(handoff.MOST_HEAD_BYTES, socket.MSG_PEEK)):
                     await handoff.upgrade(self._gateway, sock, sock.recv(upgrade.end()))
                     return
-                stream: Any = trio.SocketStream(trio.socket.socket(fileno=sock.detach()))
+                stream: Any = _Stream(sock)
                 await TCPServer(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
         except trio.TooSlowError:
             pass
@@ -72,23 +113,17 @@ class Listener:
         if scope["type"] != "websocket":
             self._in_flight += 1
             try:
-                await self._app(scope, receive, partial(_send_whole, send))
+                await self._app(scope, receive, send)
             finally:
                 self._in_flight -= 1
         elif scope["path"] != "/ws" or scope["http_version"] != "1.1":
             await send({"type": "websocket.close", "code": 1008, "reason": None})
         else:
-            stream: trio.SocketStream = scope["state"]["stream"]
+            stream: _Stream = scope["state"]["stream"]
             headers = b"".join(b"%b: %b\r\n" % header for header in scope["headers"])
             head = b"GET /ws?%b HTTP/1.1\r\n%b\r\n" % (scope["query_string"], headers)
-            # Hypercorn must stop reading before the client can answer, and must not shut the shared socket down.
-            with socket.socket(fileno=os.dup(stream.socket.fileno())) as sock:
+            # Hypercorn must stop reading before the client can answer.
+            with stream.socket.dup() as sock:
                 await stream.aclose()
                 with trio.CancelScope(shield=True):
                     await handoff.upgrade(self._gateway, sock, head)
-
-
-async def _send_whole(send: ASGISendCallable, event: ASGISendEvent) -> None:
-    """An answer's end makes Quart-Trio cancel its own `send`, before Hypercorn has closed or idled the connection."""
-    with trio.CancelScope(shield=event["type"] == "http.response.body" and not event.get("more_body")):
-        await send(event)

@@ -27,4 +27,5 @@ async def serve(settings: Settings, sock: socket.socket) -> None:
             try:
                 await accept_forever(sock, listener.handle, lasting)
             finally:
+                sock.close()  # So that a new Hearth can have the port at once.
                 await listener.finish()

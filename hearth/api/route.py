@@ -45,6 +45,7 @@ class Route:
     path: str
     action: Callable[..., Awaitable[Any]]
     creates: bool = False
+    batched: bool = False
     open_to: Literal["anyone", "accounts", "operator"] = "accounts"
 
     @cached_property
@@ -93,7 +94,7 @@ class Route:
             async with pool.connection() as db:
                 return await self._call(db, input)
         if self.open_to == "accounts":
-            await call.sign_in_to_write()
+            await call.sign_in_to_write(remembered=self.batched)
         if self.context is Change:
             async with call.change() as change:
                 return await self._call(change, input)

@@ -107,5 +107,8 @@ class Batcher:
         self._busy_senders -= {job.sender for job in jobs}
         self.waiting -= len(outcomes)
         for index in sorted(outcomes):
-            jobs[index].done(outcomes[index])
+            try:
+                jobs[index].done(outcomes[index])
+            except Exception:  # One caller's fault must not keep the rest from their answers.
+                log.exception("answering failed", account=jobs[index].account.id)
         return busy

@@ -1,7 +1,7 @@
 """Reading messages, as one viewer sees them."""
 
 from collections.abc import Collection
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from hearth.core import access, rules, unread
 from hearth.core.ids import time_of
@@ -11,14 +11,14 @@ from hearth.db.connection import Connection, Row
 from hearth.models.base import MAX_ID
 from hearth.models.errors import Invalid
 from hearth.models.requests import CatchUp, Paging, Unchecked
-from hearth.models.shapes import Account, Found, Message, MessageText, Page, Reaction
+from hearth.models.shapes import Account, Found, Message, MessageText, Page
 from hearth.models.text import PALETTE
 
 T = TypeVar("T", bound=MessageText)
 
 
 def _columns(account: str, sees_agents: str) -> str:
-    """Of a message `m`, in the order that `_message_from` reads them."""
+    """Of a message `m` and its `author`, in the order that `_fields` reads them."""
     return f"""
         m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, m.body, m.edited_at,
         m.author_id, author.username, author.kind,
@@ -31,31 +31,32 @@ def _columns(account: str, sees_agents: str) -> str:
 
 
 _AUTHOR = "left join accounts author on author.id = m.author_id"
+_BLOCKED = {"author": None, "body": "", "blocked": True}
 
 
-def _message_from(row: Row, blocked: Collection[int]) -> Message:
-    id, server_id, channel_id, conversation_id, parent_id, body, edited_at, *rest = row
-    author_id, username, kind, reply_count, reactions = rest[:5]
-    message = Message(
-        id=id,
-        server_id=server_id,
-        channel_id=channel_id,
-        conversation_id=conversation_id,
-        parent_id=parent_id,
-        author=author_id and Account(id=author_id, username=username, kind=kind),
-        body=body,
-        created_at=time_of(id),
-        edited_at=edited_at,
-        deleted=author_id is None,
-        blocked=False,
-        reply_count=reply_count,
-        reactions=[Reaction(emoji=PALETTE[i], count=count, mine=mine) for i, count, mine in reactions or ()],
-    )
-    return as_blocked(message) if author_id in blocked else message
+def _fields(row: Row, blocked: Collection[int]) -> dict[str, Any]:
+    """A `Message`'s. Validating a whole page of these at once takes half as long as building each."""
+    id, server, channel, conversation, parent, body, edited_at, author, username, kind, replies, reactions = row[:12]
+    fields = {
+        "id": id,
+        "serverId": server,
+        "channelId": channel,
+        "conversationId": conversation,
+        "parentId": parent,
+        "author": author and {"id": author, "username": username, "kind": kind},
+        "body": body,
+        "createdAt": time_of(id),
+        "editedAt": edited_at,
+        "deleted": author is None,
+        "blocked": False,
+        "replyCount": replies,
+        "reactions": [{"emoji": PALETTE[i], "count": n, "mine": mine} for i, n, mine in reactions] if reactions else (),
+    }
+    return fields | _BLOCKED if author in blocked else fields
 
 
 def as_blocked(message: T) -> T:
-    return message.model_copy(update={"author": None, "body": "", "blocked": True})
+    return message.model_copy(update=_BLOCKED)
 
 
 async def load_found(db: Connection, wanted: Collection[tuple[int, int]]) -> list[Found]:
@@ -64,22 +65,23 @@ async def load_found(db: Connection, wanted: Collection[tuple[int, int]]) -> lis
         return []
     rows = await db.rows(
         f"""
-        select {_columns("asked.account_id", "coalesce(me.sees_agents, true)")},
+        select {_columns("asked.account_id", "me.sees_agents")},
             s.name, c.name, other.id, other.username, other.kind
         from unnest($1::bigint[], $2::bigint[]) with ordinality asked(account_id, message_id, n)
         join messages m on m.id = asked.message_id {_AUTHOR}
-        left join members me on (me.account_id, me.server_id) = (asked.account_id, m.server_id)
+        cross join lateral (select {rules.sees_agents_in("m.home_id", "asked.account_id")} offset 0) me(sees_agents)
         left join servers s on s.id = m.server_id
         left join channels c on c.id = m.channel_id
-        left join participants p on (p.conversation_id, p.account_id) = (m.conversation_id, asked.account_id)
-        left join accounts other on other.id = p.other_id
+        left join accounts other on other.id = (
+            select other_id from participants where (conversation_id, account_id) = (m.home_id, asked.account_id)
+        )
         order by n
         """,
         *zip(*wanted, strict=True),
     )
     return [
         Found(
-            message=_message_from(row, ()),
+            message=_fields(row, ()),
             server_name=row[12],
             channel_name=row[13],
             with_=row[14] and Account(id=row[14], username=row[15], kind=row[16]),
@@ -93,7 +95,7 @@ async def load(at: Reading, message_id: int, feed: Feed) -> Message | None:
         f"select {_columns('$2', '$3')} from messages m {_AUTHOR} where m.id = $1",
         *(message_id, at.viewer.id, feed.sees_agents),
     )
-    return None if row is None else _message_from(row, at.viewer.blocked)
+    return None if row is None else Message.model_validate(_fields(row, at.viewer.blocked))
 
 
 async def get(at: Snapshot, message_id: int) -> Message:
@@ -187,5 +189,5 @@ async def of_server(at: Snapshot, server_id: int, query: Unchecked[CatchUp]) -> 
 
 def _page_from(at: Snapshot, rows: list[Row], limit: int, first_unread_id: int | None) -> Page:
     blocked = set(at.viewer.blocked)
-    messages = [_message_from(row, blocked) for row in rows[:limit]]
+    messages = [_fields(row, blocked) for row in rows[:limit]]
     return Page(messages=messages, has_more=len(rows) > limit, first_unread_id=first_unread_id)

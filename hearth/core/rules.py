@@ -33,6 +33,11 @@ def within_limit(home: str, server_ids: str) -> str:
     return f"({server_ids}::bigint[] is null or {home} = any({server_ids}))"
 
 
+def sees_agents_in(home: str, account: str) -> str:
+    """Always true of a conversation, in which nothing is hidden."""
+    return f"coalesce((select sees_agents from members where (account_id, server_id) = ({account}, {home})), true)"
+
+
 def sees(agent_traffic: str, sees_agents: str) -> str:
     return f"({sees_agents} or not {agent_traffic})"
 
@@ -48,8 +53,8 @@ def traffic_seen(sees_agents: str) -> str:
 
 
 def not_blocked(author: str, account: str) -> str:
-    """False for a placeholder too."""
-    return f"({author} <> all(0::bigint || array(select blocked_id from blocks where blocker_id = {account})))"
+    """Not true of a placeholder either: its null author is compared with the 0, if with nothing else."""
+    return f"{author} <> all(array(select 0 union all select blocked_id from blocks where blocker_id = {account}))"
 
 
 def shares_server(account: str, other: str) -> str:

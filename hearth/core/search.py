@@ -1,36 +1,43 @@
 """Finding messages by their text."""
 
+from functools import partial
 from heapq import nlargest
 
 from hearth.core import history, rules, search_index
 from hearth.core.transactions import Snapshot
+from hearth.db.connection import Row
+from hearth.models.base import MAX_ID
 from hearth.models.requests import Search, Unchecked
 from hearth.models.shapes import Found
 
 RESULTS = 50
-FIRST_ROUND, LARGEST_ROUND = 8, 128  # Chunks read at once.
-BITS_TESTED = 64  # More would rule out next to nothing more.
+FIRST_LOOK = 128  # Ranges that are asked for at first. For a common word they are enough.
+FIRST_ROUND, LARGEST_ROUND = 8, 64  # Ranges read at once.
+BITS_TESTED = 20  # More would rule out next to nothing more.
 
-# The ranges of ids that may hold a match, newest first: each home's unindexed end, and the chunks that pass.
+# The newest $4 ranges of ids before $3 that may hold a match: each home's unindexed end, and the chunks that pass.
 _RANGES = f"""
     with homes(home) as (
         select server_id from members where account_id = $1
         union all select conversation_id from participants where account_id = $1
     )
     select home, first_id, last_id from homes, lateral (
-        select {search_index.indexed_until("home")} + 1, (select max(id) from messages where home_id = home)
-        union all
-        select first_id, last_id from search_chunks
-        where home_id = home and {" and ".join(f"get_bit(signature, ${n + 3}) = 1" for n in range(BITS_TESTED))}
+        (select {search_index.indexed_until("home")} + 1, (select max(id) from messages where home_id = home))
+        union all (
+            select first_id, last_id from search_chunks
+            where home_id = home and last_id < $3
+                and {" and ".join(f"get_bit(signature, ${n + 5}) = 1" for n in range(BITS_TESTED))}
+            order by last_id desc limit $4
+        )
     ) ranges(first_id, last_id)
-    where {rules.within_limit("home", "$2")} and first_id <= last_id
-    order by last_id desc
+    where {rules.within_limit("home", "$2")} and first_id <= last_id and last_id < $3
+    order by last_id desc limit $4
 """
 
 _TEXTS = f"""
     select m.id, m.body
     from unnest($2::bigint[], $3::bigint[], $4::bigint[]) ranges(home, first_id, last_id), lateral (
-        select coalesce((select sees_agents from members where (account_id, server_id) = ($1, home)), true),
+        select {rules.sees_agents_in("home", "$1")},
             home || array(select c.id from {rules.CHANNEL_VIEWERS} where (me.account_id, me.server_id) = ($1, home))
         offset 0
     ) seen(sees_agents, feeds), lateral (
@@ -46,16 +53,27 @@ async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     """The newest 50 messages that you can see and that contain `q`, in any letter case."""
     wanted = query.check().q.casefold()
     bits = search_index.bits_of(wanted).tolist()[::-1]  # The longest runs first, as they rule out the most.
-    ranges = await at.db.rows(_RANGES, at.viewer.id, at.viewer.server_ids, *(bits * BITS_TESTED)[:BITS_TESTED])
-
-    matches: list[int] = []
-    done, size = 0, FIRST_ROUND
-    while done < len(ranges) and ranges[done]["last_id"] > _oldest_kept(matches):
-        texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True))
-        matches = nlargest(RESULTS, matches + [id for id, body in texts if wanted in body.casefold()])
-        done, size = done + size, min(size * 2, LARGEST_ROUND)
+    ranges = partial(_ranges, at, (bits * BITS_TESTED)[:BITS_TESTED])
+    newest = await ranges(MAX_ID, FIRST_LOOK)
+    matches = await _read(at, wanted, newest, [])
+    if len(newest) == FIRST_LOOK and _may_improve(newest[-1], matches):
+        matches = await _read(at, wanted, await ranges(newest[-1]["last_id"], None), matches)
     return await history.load_found(at.db, [(at.viewer.id, id) for id in matches])
 
 
-def _oldest_kept(matches: list[int]) -> int:
-    return matches[-1] if len(matches) == RESULTS else 0
+async def _ranges(at: Snapshot, bits: list[int], before: int, limit: int | None) -> list[Row]:
+    return await at.db.rows(_RANGES, at.viewer.id, at.viewer.server_ids, before, limit, *bits)
+
+
+async def _read(at: Snapshot, wanted: str, ranges: list[Row], matches: list[int]) -> list[int]:
+    """The newest matches, among those given and those in the ranges."""
+    done, size = 0, FIRST_ROUND
+    while done < len(ranges) and _may_improve(ranges[done], matches):
+        texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True))
+        matches = nlargest(RESULTS, matches + [id for id, body in texts if wanted in body.casefold()])
+        done, size = done + size, min(size * 2, LARGEST_ROUND)
+    return matches
+
+
+def _may_improve(id_range: Row, matches: list[int]) -> bool:
+    return len(matches) < RESULTS or bool(id_range["last_id"] > matches[-1])

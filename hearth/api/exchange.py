@@ -1,0 +1,88 @@
+"""One HTTP exchange, in place of Quart-Trio's own.
+
+Bodies are small, so each is read whole before its request is handled, and each answer is sent whole. That needs no
+second task, and a client that leaves can't cancel an action halfway.
+"""
+
+from typing import Any
+
+import trio
+from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable
+from quart import Response
+from quart.utils import encode_headers
+from quart_trio.asgi import TrioASGIHTTPConnection
+
+from hearth.api.answers import refused
+from hearth.models.base import MAX_INPUT_BYTES
+from hearth.models.errors import Invalid, Refusal, TooLarge
+
+BODY_SECONDS = 10
+LINGER_SECONDS = 2
+
+_SAFETY = [
+    (
+        b"content-security-policy",
+        b"default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        b"frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+]
+
+
+class Exchange(TrioASGIHTTPConnection):
+    async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        request = self._create_request_from_scope(send)
+        try:
+            body = await _read_body(receive, request.content_length or 0)
+        except Refusal as refusal:
+            await _refuse_unread(refusal, receive, send)
+            return
+        if body is not None:
+            request.body.set_result(body)
+            response: Any = await self.app.handle_request(request)
+            await _send(response, send, more=False)
+
+
+async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | None:
+    """None if the client left."""
+    body = bytearray()
+    with trio.move_on_after(BODY_SECONDS):
+        while max(announced, len(body)) <= MAX_INPUT_BYTES:
+            event = await receive()
+            if event["type"] != "http.request":
+                return None
+            body += event["body"]
+            if not event["more_body"] and len(body) <= MAX_INPUT_BYTES:
+                return bytes(body)
+        raise TooLarge("A request can be 64 KiB at most.")
+    raise Invalid("That request took too long to arrive; send it again.", "too_slow")
+
+
+async def _refuse_unread(refusal: Refusal, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+    """Closing on a client that is still sending would reset the connection before it had read the answer.
+
+    And Hypercorn can't close at all while its queue of unread pieces is full.
+    """
+    sent_all = trio.Event()
+
+    async def discard() -> None:
+        while True:
+            if not (await receive()).get("more_body"):
+                sent_all.set()
+
+    response = refused(refusal)
+    response.headers["Connection"] = "close"
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(discard)
+        await _send(response, send, more=True)
+        with trio.move_on_after(LINGER_SECONDS):
+            await sent_all.wait()
+        await send({"type": "http.response.body", "body": b"", "more_body": False})
+        nursery.cancel_scope.cancel()
+
+
+async def _send(response: Response, send: ASGISendCallable, *, more: bool) -> None:
+    headers = encode_headers(response.headers) + _SAFETY
+    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+    await send({"type": "http.response.body", "body": await response.get_data(False), "more_body": more})
