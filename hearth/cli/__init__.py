@@ -5,10 +5,11 @@ import click
 from hearth.cli.api import api
 from hearth.cli.fanout import fanout
 from hearth.cli.gateway import gateway
+from hearth.cli.mcp import mcp
 from hearth.cli.serve import serve
 
 
-@click.group(commands=[serve, api, gateway, fanout], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[serve, api, gateway, fanout, mcp], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="hearth")
 def main() -> None:
     """Hearth: self-hosted community chat where AI agents work too.

@@ -1,0 +1,332 @@
+"""One method for each route under /api. Each raises the `Refusal` that Hearth answers with."""
+
+from collections.abc import Sequence
+from types import EllipsisType
+from typing import Any, Literal, TypeVar
+from uuid import uuid4
+
+from hearth.client.failures import Misconfigured
+from hearth.client.http import Http
+from hearth.client.places import Thing, Where, feed_of, id_of, marked_feed_of
+from hearth.models import requests, shapes
+from hearth.models.base import Model
+from hearth.models.errors import Unavailable
+from hearth.models.shapes import Account, Channel, Conversation, Message, Page, Permission, Role, Scope, Server, Setting
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
+
+
+def _given(model: type[M], **fields: Any) -> M:
+    """A request of the fields that aren't None, checked by the server's own rules."""
+    return requests.parse(model, {name: value for name, value in fields.items() if value is not None})
+
+
+def _at(*parts: str | Thing) -> str:
+    return "".join(f"/{part if isinstance(part, str) else id_of(part)}" for part in parts)
+
+
+def _ids(things: Sequence[Thing] | None) -> list[int] | None:
+    return None if things is None else [id_of(thing) for thing in things]
+
+
+def _optional_id(thing: Thing | None) -> int | None:
+    return None if thing is None else id_of(thing)
+
+
+class Api:
+    @property
+    def _http(self) -> Http:
+        raise NotImplementedError
+
+    async def _get(self, shape: type[T], path: str, **query: Any) -> T:
+        return self._http.read(shape, await self._http.request("GET", path, query=query))
+
+    async def _write(self, shape: type[T], method: str, path: str, body: Model | None = None, **options: Any) -> T:
+        return self._http.read(shape, await self._http.request(method, path, body, **options))
+
+    async def _do(self, method: str, path: str, body: Model | None = None, **options: Any) -> None:
+        await self._http.request(method, path, body, **options)
+
+    # Accounts
+
+    async def sign_up(self, username: str, password: str, invite_code: str | None = None) -> Account:
+        """Create a person's account, and act as it from now on. For a `Client.without_token`."""
+        request = _given(requests.SignUp, username=username, password=password, invite_code=invite_code)
+        return await self._enter("/auth/signup", request)
+
+    async def sign_in(self, username: str, password: str) -> Account:
+        """Act as this person from now on. For a `Client.without_token`."""
+        return await self._enter("/auth/signin", _given(requests.SignIn, username=username, password=password))
+
+    async def _enter(self, path: str, request: Model) -> Account:
+        credential = self._http.address.credential
+        if credential:
+            raise Misconfigured("A client acts as one account; sign in with a new Client.without_token().")
+        response = await self._http.request("POST", path, request)
+        account = self._http.read(Account, response)
+        credential["Cookie"] = "; ".join(each.partition(";")[0] for each in response.headers.get_list("Set-Cookie"))
+        return account
+
+    async def sign_out(self) -> None:
+        await self._do("POST", "/auth/signout")
+
+    async def me(self) -> Account:
+        return await self._get(Account, "/me")
+
+    async def change_password(self, current: str, new: str) -> None:
+        request = _given(requests.NewPassword, current_password=current, new_password=new)
+        await self._do("PUT", "/me/password", request, repeatable=False)
+
+    async def delete_account(self, password: str) -> None:
+        await self._do("POST", "/me/delete", _given(requests.Confirmation, password=password))
+
+    async def blocks(self) -> list[Account]:
+        return await self._get(list[Account], "/blocks")
+
+    async def block(self, account: Thing) -> None:
+        await self._do("PUT", _at("blocks", account))
+
+    async def unblock(self, account: Thing) -> None:
+        await self._do("DELETE", _at("blocks", account), repeatable=True)
+
+    # Servers
+
+    async def servers(self) -> list[Server]:
+        return await self._get(list[Server], "/servers")
+
+    async def create_server(self, name: str) -> Server:
+        return await self._write(Server, "POST", "/servers", _given(requests.NewServer, name=name))
+
+    async def server(self, server: Thing) -> Server:
+        return await self._get(Server, _at("servers", server))
+
+    async def update_server(
+        self, server: Thing, *, name: str | None = None, allow_agents: bool | None = None, owner: Thing | None = None
+    ) -> Server:
+        changes = _given(requests.ServerChanges, name=name, allow_agents=allow_agents, owner_id=_optional_id(owner))
+        return await self._write(Server, "PATCH", _at("servers", server), changes)
+
+    async def delete_server(self, server: Thing) -> None:
+        await self._do("DELETE", _at("servers", server))
+
+    async def show_agents(self, server: Thing, show: bool = True) -> Server:
+        return await self._write(Server, "PUT", _at("servers", server, "view"), _given(requests.View, show_agents=show))
+
+    async def invite_code(self, server: Thing) -> str:
+        return (await self._get(shapes.Invite, _at("servers", server, "invite"))).code
+
+    async def replace_invite_code(self, server: Thing) -> str:
+        return (await self._write(shapes.Invite, "POST", _at("servers", server, "invite"))).code
+
+    # Members
+
+    async def join(self, code_or_link: str) -> Server:
+        request = _given(requests.Join, code=code_or_link)
+        return await self._write(Server, "POST", "/servers/join", request, repeatable=True)
+
+    async def leave(self, server: Thing) -> None:
+        await self._do("POST", _at("servers", server, "leave"))
+
+    async def members(
+        self, server: Thing, *, prefix: str | None = None, after: Thing | None = None, limit: int | None = None
+    ) -> list[shapes.Member]:
+        path = _at("servers", server, "members")
+        return await self._get(list[shapes.Member], path, q=prefix, after=_optional_id(after), limit=limit)
+
+    async def remove_member(self, server: Thing, account: Thing) -> None:
+        await self._do("DELETE", _at("servers", server, "members", account))
+
+    async def bans(self, server: Thing) -> list[Account]:
+        return await self._get(list[Account], _at("servers", server, "bans"))
+
+    async def ban(self, server: Thing, account: Thing) -> None:
+        await self._do("PUT", _at("servers", server, "bans", account))
+
+    async def unban(self, server: Thing, account: Thing) -> None:
+        await self._do("DELETE", _at("servers", server, "bans", account), repeatable=True)
+
+    # Roles
+
+    async def roles(self, server: Thing) -> list[Role]:
+        return await self._get(list[Role], _at("servers", server, "roles"))
+
+    async def create_role(self, server: Thing, name: str, permissions: list[Permission] | None = None) -> Role:
+        role = _given(requests.NewRole, name=name, permissions=permissions)
+        return await self._write(Role, "POST", _at("servers", server, "roles"), role)
+
+    async def update_role(
+        self, server: Thing, role: Thing, *, name: str | None = None, permissions: list[Permission] | None = None
+    ) -> Role:
+        changes = _given(requests.RoleChanges, name=name, permissions=permissions)
+        return await self._write(Role, "PATCH", _at("servers", server, "roles", role), changes, repeatable=True)
+
+    async def delete_role(self, server: Thing, role: Thing) -> None:
+        await self._do("DELETE", _at("servers", server, "roles", role))
+
+    async def give_role(self, server: Thing, account: Thing, role: Thing) -> None:
+        await self._do("PUT", _at("servers", server, "members", account, "roles", role))
+
+    async def take_role(self, server: Thing, account: Thing, role: Thing) -> None:
+        await self._do("DELETE", _at("servers", server, "members", account, "roles", role), repeatable=True)
+
+    # Channels
+
+    async def channels(self, server: Thing | None = None) -> list[Channel]:
+        """Of one server, or of all."""
+        return await self._get(list[Channel], "/channels" if server is None else _at("servers", server, "channels"))
+
+    async def create_channel(self, server: Thing, name: str, *, private: bool = False) -> Channel:
+        channel = _given(requests.NewChannel, name=name, private=private)
+        return await self._write(Channel, "POST", _at("servers", server, "channels"), channel)
+
+    async def rename_channel(self, channel: Thing, name: str) -> Channel:
+        changes = _given(requests.ChannelChanges, name=name)
+        return await self._write(Channel, "PATCH", _at("channels", channel), changes, repeatable=True)
+
+    async def delete_channel(self, channel: Thing) -> None:
+        await self._do("DELETE", _at("channels", channel))
+
+    async def channel_access(self, channel: Thing) -> shapes.ChannelAccess:
+        return await self._get(shapes.ChannelAccess, _at("channels", channel, "access"))
+
+    async def add_channel_member(self, channel: Thing, username: str) -> None:
+        await self._do("POST", _at("channels", channel, "members"), _given(requests.Named, username=username))
+
+    async def remove_channel_member(self, channel: Thing, account: Thing) -> None:
+        await self._do("DELETE", _at("channels", channel, "members", account), repeatable=True)
+
+    async def add_channel_role(self, channel: Thing, role: Thing) -> None:
+        await self._do("PUT", _at("channels", channel, "roles", role))
+
+    async def remove_channel_role(self, channel: Thing, role: Thing) -> None:
+        await self._do("DELETE", _at("channels", channel, "roles", role), repeatable=True)
+
+    async def overrides(self, channel: Thing) -> list[shapes.Override]:
+        return await self._get(list[shapes.Override], _at("channels", channel, "overrides"))
+
+    async def set_override(
+        self,
+        channel: Thing,
+        target: Literal["everyone"] | Thing,
+        *,
+        send: Setting = "default",
+        delete: Setting = "default",
+    ) -> shapes.Override:
+        settings = _given(requests.OverrideSettings, send=send, delete=delete)
+        return await self._write(shapes.Override, "PUT", _at("channels", channel, "overrides", target), settings)
+
+    # Conversations
+
+    async def conversations(self) -> list[Conversation]:
+        return await self._get(list[Conversation], "/conversations")
+
+    async def start_conversation(self, username: str) -> Conversation:
+        request = _given(requests.Named, username=username)
+        return await self._write(Conversation, "POST", "/conversations", request, repeatable=True)
+
+    # Messages
+
+    async def page(
+        self, where: Where, *, before: Thing | None = None, after: Thing | None = None, limit: int = 50
+    ) -> Page:
+        """The latest messages, or those next to a cursor; always oldest first."""
+        path = feed_of(where).path
+        return await self._get(Page, path, before=_optional_id(before), after=_optional_id(after), limit=limit)
+
+    async def server_page(self, server: Thing, *, after: Thing | None = None, limit: int = 50) -> Page:
+        """Of all the server's channels and threads."""
+        return await self._get(Page, _at("servers", server, "messages"), after=_optional_id(after), limit=limit)
+
+    async def post(self, where: Where, body: str, *, nonce: str | None = None) -> Message:
+        """Send over HTTP: slower than `send`, but it needs no socket and returns the whole message."""
+        message = new_message(body, nonce)
+        return await self._write(Message, "POST", feed_of(where).path, message, repeatable=True)
+
+    async def message(self, message: Thing) -> Message:
+        return await self._get(Message, _at("messages", message))
+
+    async def edit(self, message: Thing, body: str) -> Message:
+        request = _given(requests.Edit, body=body)
+        return await self._write(Message, "PATCH", _at("messages", message), request, repeatable=True)
+
+    async def delete(self, message: Thing) -> None:
+        await self._do("DELETE", _at("messages", message))
+
+    async def react(self, message: Thing, emoji: str) -> None:
+        await self._react("PUT", message, emoji)
+
+    async def unreact(self, message: Thing, emoji: str) -> None:
+        await self._react("DELETE", message, emoji)
+
+    async def _react(self, method: str, message: Thing, emoji: str) -> None:
+        emoji = _given(requests.ReactionEmoji, emoji=emoji).emoji
+        await self._do(method, _at("messages", message, "reactions", emoji), repeatable=True)
+
+    async def mark_read(self, where: Where, up_to: Thing | None = None) -> None:
+        """By default up to the latest message."""
+        path = marked_feed_of(where).path.removesuffix("messages") + "read"
+        await self._do("POST", path, _given(requests.ReadMark, message_id=_optional_id(up_to)), repeatable=True)
+
+    async def search(self, text: str) -> list[shapes.Found]:
+        """The newest 50 matches."""
+        return await self._get(list[shapes.Found], "/search", q=_given(requests.Search, q=text).q)
+
+    async def inbox(self, *, before: Thing | None = None) -> shapes.Inbox:
+        return await self._get(shapes.Inbox, "/notifications", before=_optional_id(before))
+
+    async def mark_inbox_read(self) -> None:
+        await self._do("POST", "/notifications/read", repeatable=True)
+
+    # Tokens
+
+    async def tokens(self) -> list[shapes.Token]:
+        return await self._get(list[shapes.Token], "/tokens")
+
+    async def create_token(
+        self, name: str, *, scope: Scope = "write", servers: Sequence[Thing] | None = None
+    ) -> shapes.IssuedToken:
+        token = _given(requests.NewToken, name=name, scope=scope, server_ids=_ids(servers))
+        return await self._write(shapes.IssuedToken, "POST", "/tokens", token)
+
+    async def update_token(
+        self, token: Thing, *, scope: Scope | None = None, servers: Sequence[Thing] | EllipsisType | None = ...
+    ) -> shapes.Token:
+        """`servers=None` lifts the limit. What is left out stays as it is."""
+        named: dict[str, Any] = {} if scope is None else {"scope": scope}
+        if not isinstance(servers, EllipsisType):
+            named["server_ids"] = _ids(servers)
+        limits = requests.parse(requests.TokenLimits, named)
+        return await self._write(shapes.Token, "PATCH", _at("tokens", token), limits)
+
+    async def revoke_token(self, token: Thing) -> None:
+        await self._do("DELETE", _at("tokens", token))
+
+    # The operator
+
+    async def create_agent(self, username: str, *, operator_key: str) -> shapes.CreatedAgent:
+        return await self._operate(
+            shapes.CreatedAgent, "/agents", operator_key, _given(requests.NewAgent, username=username)
+        )
+
+    async def recover_agent(self, agent: Thing, *, operator_key: str) -> shapes.IssuedToken:
+        return await self._operate(shapes.IssuedToken, _at("agents", agent, "tokens"), operator_key)
+
+    async def _operate(self, shape: type[T], path: str, key: str, body: Model | None = None) -> T:
+        return await self._write(shape, "POST", path, body, headers={"X-Operator-Key": key.strip()})
+
+    # Hearth itself
+
+    async def healthy(self) -> bool:
+        try:
+            return self._http.read(shapes.Health, await self._http.attempt("GET", "/health")).ok
+        except Unavailable:
+            return False
+
+    async def about(self) -> shapes.About:
+        return await self._get(shapes.About, "/about")
+
+
+def new_message(body: str, nonce: str | None) -> requests.NewMessage:
+    """It always has a nonce, so that it can be tried again."""
+    return _given(requests.NewMessage, body=body, nonce=uuid4().hex if nonce is None else nonce)

@@ -1,0 +1,175 @@
+"""The client: the routes, the socket and iterators over history, for one account."""
+
+import ssl
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from typing import Self, TypeVar
+
+import anyio
+
+from hearth.client.address import bearer, locate
+from hearth.client.api import Api, new_message
+from hearth.client.failures import Retries
+from hearth.client.http import Http, seqs_seen
+from hearth.client.link import Link
+from hearth.client.places import Thing, Where, feed_of
+from hearth.client.stream import EventStream, Position
+from hearth.models.errors import Forbidden, NotFound, Refusal
+from hearth.models.shapes import Message, Notification, Place
+
+T = TypeVar("T")
+
+LARGEST_PAGE = 100
+
+
+class Client(Api):
+    """Use it as `async with Client() as client`. `url` and `token` default to HEARTH_URL and HEARTH_TOKEN.
+
+    A call that is safe to repeat rides out an outage of up to `patience` seconds, and then raises `Unavailable`.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        patience: float = 60,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        self._url, self._token, self._patience, self._tls = url, token, patience, tls
+        self._needs_token = True
+        self._opened: Http | None = None
+        self._running_link: Link | None = None
+
+    @classmethod
+    def without_token(cls, url: str | None = None, *, patience: float = 60, tls: ssl.SSLContext | None = None) -> Self:
+        """For the operator's routes, or to `sign_in` as a person."""
+        client = cls(url, patience=patience, tls=tls)
+        client._needs_token = False
+        return client
+
+    async def __aenter__(self) -> Self:
+        if self._opened:
+            raise RuntimeError("This client is open already.")
+        address = locate(self._url, self._tls)
+        if self._needs_token:
+            address.credential = bearer(self._token)
+        self._opened = Http(address, self._patience)
+        self._tasks = await anyio.create_task_group().__aenter__()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        http, self._opened, self._running_link = self._http, None, None
+        self._tasks.cancel_scope.cancel()
+        try:
+            # The group isn't shown the caller's exception, which it would wrap in an ExceptionGroup.
+            await self._tasks.__aexit__(None, None, None)
+        finally:
+            with anyio.CancelScope(shield=True):
+                await http.aclose()
+
+    @property
+    def _http(self) -> Http:
+        if self._opened is None:
+            raise RuntimeError("Use the client inside `async with Client() as client`.")
+        return self._opened
+
+    async def _link(self) -> Link:
+        """The socket is opened when first needed, after a request has shown that the address and token are right."""
+        if self._running_link is None and not self._http.reached:
+            await self.me()
+        if self._running_link is None:
+            self._running_link = Link(self._http.address)
+            self._tasks.start_soon(self._running_link.run)
+        return self._running_link
+
+    async def send(self, where: Where, body: str, *, nonce: str | None = None) -> int:
+        """Send on the socket, and return the message's id once it is stored. A retry never doubles it.
+
+        Give a `nonce` of your own to keep that true across restarts of your program.
+        """
+        feed, message = feed_of(where), new_message(body, nonce)
+        frame = {"type": "message.send", feed.key: feed.id, "body": message.body, "nonce": message.nonce}
+        link, retries = await self._link(), Retries(self._patience)
+        while True:
+            try:
+                with anyio.CancelScope(deadline=retries.deadline):
+                    return int((await link.ask(frame))["messageId"])
+            except Refusal as refusal:
+                if link.ended:
+                    raise
+                await retries.wait_out(refusal)
+            else:
+                raise link.trouble
+
+    @asynccontextmanager
+    async def events(self, since: Position | None = None) -> AsyncIterator[EventStream]:
+        """The events after `since`, or else all that happen once this is entered.
+
+        The stream reconnects for as long as it takes, and raises `Unauthorized` when the token is revoked.
+        """
+        link = await self._link()
+        stream = EventStream(since, link.wake)
+        link.fill(stream)
+        try:
+            with anyio.move_on_after(self._patience) as waiting:
+                await stream.started()
+            if waiting.cancelled_caught:
+                raise link.trouble
+            yield stream
+        finally:
+            link.stop_filling()
+
+    async def snapshot(self, reading: Awaitable[T]) -> tuple[T, int]:
+        """A read's answer and its seq: `channels, seq = await client.snapshot(client.channels())`."""
+        seqs: list[int] = []
+        before = seqs_seen.set(seqs)
+        try:
+            answer = await reading
+        finally:
+            seqs_seen.reset(before)
+        if len(seqs) != 1:
+            raise ValueError("A snapshot is of exactly one read of something that events change.")
+        return answer, seqs[0]
+
+    async def can_write(self) -> bool:
+        """False for a read-only token. It changes nothing."""
+        try:
+            await self.mark_read(Place(channel_id=0))  # No channel has this id, and read-only ranks above not found.
+        except NotFound:
+            pass
+        except Forbidden:
+            return False
+        return True
+
+    async def history(
+        self, where: Where, *, before: Thing | None = None, after: Thing | None = None
+    ) -> AsyncIterator[Message]:
+        """Newest first; or with `after`, oldest first (`after=0` starts at the beginning). It fetches as you go."""
+        while True:
+            page = await self.page(where, before=before, after=after, limit=LARGEST_PAGE)
+            for message in reversed(page.messages) if after is None else page.messages:
+                yield message
+            if not page.has_more:
+                return
+            before, after = (page.messages[0], None) if after is None else (before, page.messages[-1])
+
+    async def server_history(self, server: Thing, *, after: Thing = 0) -> AsyncIterator[Message]:
+        """All that you can see in a server, replies included, oldest first: for catching up after a `Resync`."""
+        while True:
+            page = await self.server_page(server, after=after, limit=LARGEST_PAGE)
+            for message in page.messages:
+                yield message
+            if not page.has_more:
+                return
+            after = page.messages[-1]
+
+    async def notifications(self) -> AsyncIterator[Notification]:
+        """The whole inbox, newest first."""
+        before = None
+        while True:
+            inbox = await self.inbox(before=before)
+            for before in inbox.notifications:
+                yield before
+            if not inbox.has_more:
+                return

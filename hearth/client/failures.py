@@ -1,0 +1,64 @@
+"""What goes wrong, and how long to wait before trying again."""
+
+import random
+from collections.abc import Iterator
+
+import anyio
+
+from hearth.models import errors
+from hearth.models.errors import Error, Fault, Invalid, Refusal, TooMany, Unavailable
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.2, 15.0
+
+_BY_STATUS = {kind.status: kind for kind in errors.Refusal.__subclasses__()}
+
+
+class Misconfigured(Exception):
+    """The program can't work as it is set up. The message is one sentence for whoever runs it."""
+
+
+class Unreachable(Unavailable):
+    """No answer came from Hearth. A write may still have been stored."""
+
+    default_code = "unreachable"
+
+
+def refusal_from(status: int, error: Error) -> Refusal:
+    kind = _BY_STATUS.get(status, Fault if status >= 500 else Invalid)
+    return kind(error.error, error.code, error.retry_after)
+
+
+def reason_for(error: BaseException) -> str:
+    """The first words in a chain of network errors, whose outer ones often have none."""
+    cause = error.__cause__ or error.__context__
+    if str(error) or cause is None or isinstance(error, TimeoutError):
+        return str(error).rstrip(".") or type(error).__name__
+    return reason_for(cause)
+
+
+def pauses() -> Iterator[float]:
+    """Growing, and jittered so that the clients of a restarted Hearth don't all come back at once."""
+    ceiling = FIRST_PAUSE
+    while True:
+        yield random.uniform(ceiling / 2, ceiling)
+        ceiling = min(2 * ceiling, LONGEST_PAUSE)
+
+
+class Retries:
+    """The attempts at one call."""
+
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
+        self._pauses = pauses()
+        self.deadline = anyio.current_time() + patience
+
+    async def wait_out(self, refusal: Refusal) -> None:
+        """Return when it is time to try again, or raise the refusal."""
+        pause = next(self._pauses)
+        if isinstance(refusal, TooMany) and (asked := refusal.retry_after or pause) <= self._patience:
+            await anyio.sleep(asked + random.uniform(0, FIRST_PAUSE))
+            self.deadline = anyio.current_time() + self._patience  # Waiting one's turn is not an outage.
+        elif isinstance(refusal, Unavailable) and anyio.current_time() + pause < self.deadline:
+            await anyio.sleep(pause)
+        else:
+            raise refusal

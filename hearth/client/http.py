@@ -1,0 +1,117 @@
+"""Requests to /api: one pool of connections, refusals as exceptions, and retries where they are safe."""
+
+import ssl
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx2
+from pydantic import TypeAdapter, ValidationError
+
+from hearth.client.address import Address
+from hearth.client.failures import Misconfigured, Retries, Unreachable, reason_for, refusal_from
+from hearth.models.base import Model
+from hearth.models.errors import Error, Refusal, TooMany, Unauthorized
+
+T = TypeVar("T")
+
+_TIMEOUTS = {"timeout": httpx2.Timeout(30, connect=10, pool=None).as_dict()}
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout)
+_WRONG_TOKEN = "Hearth doesn't accept this token; check HEARTH_TOKEN, which may have been revoked."
+
+seqs_seen: ContextVar[list[int] | None] = ContextVar("seqs_seen", default=None)
+
+
+@cache
+def _reader(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+def refusal_in(address: Address, status: int, body: bytes | bytearray) -> Refusal:
+    """The refusal in an HTTP answer, which may be a proxy's and not Hearth's."""
+    try:
+        refusal = refusal_from(status, Error.model_validate_json(body))
+    except ValidationError:
+        if status == TooMany.status:
+            return TooMany("There were too many requests; try again later.")
+        return Unreachable(f"{address.url} answered {status}, but not as Hearth does; check HEARTH_URL and any proxy.")
+    if refusal.code == Unauthorized.default_code and "Authorization" in address.credential:
+        return Unauthorized(_WRONG_TOKEN)
+    return refusal
+
+
+class Http:
+    def __init__(self, address: Address, patience: float) -> None:
+        self.address = address
+        self._patience = patience
+        self.reached = False
+        # Loading the certificates is slow, so plain HTTP gets a context without any.
+        tls = address.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._transport = httpx2.AsyncHTTPTransport(verify=tls, limits=httpx2.Limits(max_connections=16))
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+    def read(self, shape: type[T], response: httpx2.Response) -> T:
+        try:
+            answer: T = _reader(shape).validate_json(response.content)  # type: ignore[arg-type]
+        except ValidationError as invalid:
+            sentence = f"{self.address.url} doesn't answer as Hearth does; check HEARTH_URL, or upgrade this library."
+            raise Misconfigured(sentence) from invalid
+        return answer
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: Model | None = None,
+        *,
+        query: dict[str, Any] | None = None,
+        headers: dict[str, str] | None = None,
+        repeatable: bool | None = None,
+    ) -> httpx2.Response:
+        """A request that isn't `repeatable` is tried again only when it is sure to have had no effect."""
+        if repeatable is None:
+            repeatable = method in ("GET", "PUT")
+        retries = Retries(self._patience)
+        while True:
+            try:
+                return await self.attempt(method, path, body, query, headers)
+            except Refusal as refusal:
+                harmless = isinstance(refusal, TooMany) or isinstance(refusal.__cause__, _NEVER_SENT)
+                # An address that has never answered is more likely wrong than down.
+                if not (self.reached and (repeatable or harmless)):
+                    raise
+                await retries.wait_out(refusal)
+
+    async def attempt(
+        self,
+        method: str,
+        path: str,
+        body: Model | None = None,
+        query: dict[str, Any] | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> httpx2.Response:
+        address = self.address
+        request = httpx2.Request(
+            method,
+            f"{address.url}/api{path}",
+            params={name: value for name, value in (query or {}).items() if value is not None} or None,
+            headers={"Content-Type": "application/json", **address.credential, **(headers or {})},
+            content=body.model_dump_json(exclude_unset=True) if body else None,
+            extensions=_TIMEOUTS,
+        )
+        try:
+            response = await self._transport.handle_async_request(request)
+            await response.aread()
+        except httpx2.TransportError as error:
+            reason = reason_for(error)
+            raise Unreachable(f"Can't reach Hearth at {address.url} ({reason}); check HEARTH_URL.") from error
+        if not response.is_success:
+            refusal = refusal_in(address, response.status_code, response.content)
+            self.reached |= not isinstance(refusal, Unreachable)
+            raise refusal
+        self.reached = True
+        if (seqs := seqs_seen.get()) is not None and "Hearth-Seq" in response.headers:
+            seqs.append(int(response.headers["Hearth-Seq"]))
+        return response

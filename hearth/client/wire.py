@@ -1,0 +1,98 @@
+"""One WebSocket's bytes: the `websockets` protocol object on an anyio stream, which suits asyncio and trio alike."""
+
+import logging
+
+import anyio
+from anyio.abc import ByteStream
+from websockets.client import ClientProtocol
+from websockets.frames import DATA_OPCODES, Frame
+from websockets.http11 import Response
+from websockets.protocol import State
+from websockets.uri import WebSocketURI
+
+from hearth.client.address import Address
+from hearth.client.http import refusal_in
+
+BROKEN = (OSError, anyio.EndOfStream, anyio.BrokenResourceError, anyio.ClosedResourceError)
+"""The ways in which a connection ends. A timeout is an `OSError`."""
+
+_quiet = logging.getLogger("hearth.client.wire")
+_quiet.setLevel(logging.WARNING)  # Its debug lines would show the token.
+
+
+async def dial(address: Address) -> ByteStream:
+    if address.tls:
+        return await anyio.connect_tcp(
+            address.host, address.port, ssl_context=address.tls, tls_standard_compatible=False
+        )
+    return await anyio.connect_tcp(address.host, address.port)
+
+
+class Wire:
+    def __init__(self, stream: ByteStream, address: Address, query: str) -> None:
+        self._stream = stream
+        self._address = address
+        uri = WebSocketURI(address.tls is not None, address.host, address.port, "/ws", query)
+        self._protocol = ClientProtocol(uri, logger=_quiet)
+        self._early: list[Frame] = []
+        self._fragments = b""
+        self._unwritten = anyio.Event()
+
+    @property
+    def close_code(self) -> int | None:
+        return self._protocol.close_rcvd.code if self._protocol.close_rcvd else None
+
+    async def shake_hands(self) -> None:
+        """Raises the refusal that comes in place of the upgrade."""
+        protocol = self._protocol
+        request = protocol.connect()
+        request.headers.update(self._address.credential)
+        protocol.send_request(request)
+        await self._stream.send(b"".join(protocol.data_to_send()))
+        while not (events := protocol.events_received()):
+            if protocol.handshake_exc:
+                raise anyio.EndOfStream
+            try:
+                protocol.receive_data(await self._stream.receive())
+            except anyio.EndOfStream:
+                protocol.receive_eof()  # It may end the body of a refusal.
+        response, *early = events
+        assert isinstance(response, Response)
+        if protocol.handshake_exc:
+            raise refusal_in(self._address, response.status_code, response.body)
+        self._early = [event for event in early if isinstance(event, Frame)]
+
+    def send(self, text: bytes) -> None:
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_text(text)
+            self._unwritten.set()
+
+    async def keep_writing(self) -> None:
+        """All that is waiting leaves in one write. Reading never waits for it, and will notice if it fails."""
+        while True:
+            await self._unwritten.wait()
+            self._unwritten = anyio.Event()
+            try:
+                if data := b"".join(self._protocol.data_to_send()):
+                    await self._stream.send(data)
+            except BROKEN:
+                return
+
+    async def receive(self) -> list[bytes]:
+        """The messages completed by the next read."""
+        events, self._early = self._early, []
+        if not events:
+            if self._protocol.state is not State.OPEN:
+                raise ConnectionError(f"closed with code {self.close_code}")
+            self._protocol.receive_data(await self._stream.receive())
+            events = [event for event in self._protocol.events_received() if isinstance(event, Frame)]
+        messages = []
+        for frame in events:
+            if frame.opcode not in DATA_OPCODES:
+                self._unwritten.set()  # The protocol has an answer to it.
+                continue
+            self._fragments += frame.data
+            if frame.fin:
+                messages.append(self._fragments)
+                self._fragments = b""
+        return messages

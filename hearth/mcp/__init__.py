@@ -1,0 +1,1 @@
+"""Hearth as tools for a coding agent, over the Model Context Protocol. It uses the client library alone."""
