@@ -130,7 +130,7 @@ async def _anonymise(change: Change, known_in: list[int]) -> None:
            update accounts set username = $2, password_hash = null, deleted = true where id = $1""",
         *(id, DELETED_USERNAME),
     )
-    for server_id in known_in:
+    for server_id in await db.column("select id from servers where id = any($1)", known_in):
         effects.tell(Audience.server(server_id), AccountDeleted(server_id=server_id, account_id=id))
     partners = await db.column(
         """select theirs.account_id from participants mine join participants theirs using (conversation_id)

@@ -1,5 +1,6 @@
 """The life of one api, gateway or fanout process."""
 
+import gc
 import resource
 import signal
 from collections.abc import Awaitable, Callable
@@ -20,6 +21,7 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
 
     async def work() -> None:
         await migrate(dsn)
+        _calm_the_collector()
         await body()
 
     _allow_many_sockets()
@@ -44,6 +46,12 @@ async def until_signalled(body: Callable[[], Awaitable[object]]) -> None:
         while isinstance(refusal, BaseExceptionGroup):
             refusal = refusal.exceptions[0]
         raise refusal from None
+
+
+def _calm_the_collector() -> None:
+    """What start-up made lives for ever, and most of what comes later dies by reference count."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def _allow_many_sockets() -> None:
