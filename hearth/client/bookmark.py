@@ -13,6 +13,9 @@ from hearth.client.failures import Misconfigured
 from hearth.client.stream import Position
 from hearth.models.base import Id, Model
 
+LAZY_SECONDS = 1
+"""Passing over an event again is harmless, so that alone isn't saved at once."""
+
 
 class _Saved(Model):
     account_id: int
@@ -31,7 +34,7 @@ class Bookmark:
         self._unfinished: set[int] = set()
         self._left_over: set[int] = set()
         """Unfinished in the last run, and not replayed yet."""
-        self._changed = anyio.Event()
+        self._changed, self._urgent = anyio.Event(), anyio.Event()
         if path and (saved := self._load(path)):
             self._seen, self._left_over = Position(saved.seq, saved.epoch), set(saved.unfinished)
 
@@ -57,7 +60,7 @@ class Bookmark:
     def start_at(self, position: Position) -> None:
         """Forget all before it. Handlers that are still running keep the old set."""
         self._seen, self._unfinished, self._left_over = position, set(), set()
-        self._changed.set()
+        self._save_soon()
 
     def is_handled(self, position: Position) -> bool:
         return self._seen is not None and position.seq <= self._seen.seq and position.seq not in self._left_over
@@ -76,16 +79,22 @@ class Bookmark:
 
     def _finish(self, unfinished: set[int], seq: int) -> None:
         unfinished.discard(seq)
+        self._save_soon()
+
+    def _save_soon(self) -> None:
         self._changed.set()
+        self._urgent.set()
 
     async def keep_saving(self) -> None:
         """What changes during one write goes into the next, so handlers never wait for the disk."""
         while self._path:
             await self._changed.wait()
+            with anyio.move_on_after(LAZY_SECONDS):
+                await self._urgent.wait()
             await self.save()
 
     async def save(self) -> None:
-        self._changed = anyio.Event()
+        self._changed, self._urgent = anyio.Event(), anyio.Event()
         if self._path and self._seen:
             unfinished = sorted(self._unfinished | self._left_over)
             saved = _Saved(account_id=self._account_id, unfinished=unfinished, **self._seen._asdict())

@@ -15,7 +15,7 @@ class Lanes:
     def __init__(self, tasks: TaskGroup, concurrency: int) -> None:
         self._tasks = tasks
         self._lanes: dict[Hashable, deque[Job]] = {}
-        self._running = anyio.Semaphore(concurrency, fast_acquire=True)
+        self._running = anyio.Semaphore(concurrency)  # It yields, so jobs that never do can't starve the socket.
         self._room = anyio.Semaphore(MOST_QUEUED, fast_acquire=True)
         self._closed = False
 
