@@ -56,8 +56,11 @@ def test_reading_back_never_jumps_and_there_is_a_way_to_the_present(ana, ben, cy
     bens.expect_messages(lines(21, 121))
     assert top_of(place) == before
     # A block makes the page fetch everything again.
+    cyd.join(lab)
+    cyd.send(lab.general)
+    expect(bens.message("hello")).to_be_attached()
     ben.put(f"/blocks/{cyd.id}")
-    expect(bens.message("line 0")).to_be_attached()
+    expect(bens.message("Blocked message")).to_be_attached()
     assert top_of(place) == before
 
     bens.click("Jump to present")

@@ -34,14 +34,11 @@ function InboxButton() {
     void attempt(TOAST, () => http.send("POST", "/notifications/read"));
   };
   return (
-    <button
-      type="button"
-      className="icon-button"
-      title="Inbox"
-      aria-describedby={unread ? countId : undefined}
-      onClick={open}
-    >
-      <Inbox aria-hidden />
+    <button type="button" className="icon-button" aria-describedby={unread ? countId : undefined} onClick={open}>
+      {/* On the button, the tooltip would become its description. */}
+      <span className="tooltip" title="Inbox" aria-hidden>
+        <Inbox />
+      </span>
       <span className="unseen">Inbox{unread > 0 && " "}</span>
       <Count id={countId} value={unread} />
     </button>

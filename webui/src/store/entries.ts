@@ -37,9 +37,13 @@ export function reduceEntry(
       return feed && { ...entry, value: { ...feed, held: action.held } };
     case "shelved":
       return feed && { ...entry, value: shelveFeed(feed) };
-    case "fetchFailed":
+    case "fetchFailed": {
       if (entry.fetch?.id !== action.id) return;
-      return { ...entry, fetch: undefined, error: action.error, value: action.error.passing ? entry.value : undefined };
+      const { error } = action;
+      const failed = { ...entry, fetch: undefined, error, value: error.passing ? entry.value : undefined };
+      // A refusal can be out of date as well: access may have come while it was on its way.
+      return missedOutdating(entry) ? refetch(failed, clock) : failed;
+    }
     case "fetched":
       if (entry.fetch?.id !== action.id) return;
       return entry.fetch.missed.reduce(
@@ -49,11 +53,12 @@ export function reduceEntry(
   }
 }
 
+const missedOutdating = (entry: Entry) => entry.fetch?.missed.some((change) => isOutdated(entry, change));
+
 const isExtension = (part: Part) => part === "earlier" || part === "later";
 
 /** Pages of a new view must never be joined to those of an old one. */
-const canExtend = (entry: Entry) =>
-  !entry.error && entry.fetch?.part !== "again" && !entry.fetch?.missed.some((change) => isOutdated(entry, change));
+const canExtend = (entry: Entry) => !entry.error && entry.fetch?.part !== "again" && !missedOutdating(entry);
 
 function withSnapshot({ query, value, seq }: Entry, part: Part, snapshot: Fetched): Entry {
   if (query.kind !== "feed" || !value || !isExtension(part)) return { query, ...snapshot };

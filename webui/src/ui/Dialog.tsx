@@ -1,6 +1,6 @@
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
-import { type FormEvent, type ReactNode, useEffect, useState } from "react";
+import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { DIALOG, useAction } from "../app/actions";
 import { clearAlert, useView } from "../app/view";
 import { Alert } from "./Alert";
@@ -26,7 +26,13 @@ function opener(): HTMLElement | null {
 
 function Frame({ title, description, wide, onClose, children }: DialogProps) {
   const [returnTo] = useState(opener);
-  useEffect(() => clearAlertsBehind(), []);
+  const closed = useEffectEvent(onClose);
+  useEffect(() => {
+    // An invite link's refusal comes before its dialog does.
+    if (useView.getState().alert?.owner !== DIALOG) clearAlert();
+    // A dialog that went because its subject did must not return with it.
+    return () => closed();
+  }, []);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -48,10 +54,6 @@ function Frame({ title, description, wide, onClose, children }: DialogProps) {
       </Radix.Portal>
     </Radix.Root>
   );
-}
-
-function clearAlertsBehind(): void {
-  if (useView.getState().alert?.owner !== DIALOG) clearAlert();
 }
 
 /** A dialog whose controls act at once. */
