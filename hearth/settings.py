@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
@@ -15,6 +15,14 @@ class CannotStart(Exception):
 
 _any_case = BeforeValidator(lambda text: text.strip().lower())
 _comma_separated = BeforeValidator(lambda text: text.replace(",", " ").split())
+
+
+def _bus_url(url: SecretStr) -> SecretStr:
+    scheme, _, rest = url.get_secret_value().strip().partition("://")
+    scheme = scheme.lower().replace("valkey", "redis")
+    if scheme not in ("redis", "rediss", "unix") or not rest:
+        raise ValueError("it should look like redis://host:6379")
+    return SecretStr(f"{scheme}://{rest}")
 
 
 def _one_per_core() -> int:
@@ -33,6 +41,7 @@ class Settings(BaseSettings):
     signup: Annotated[Literal["open", "invite", "closed"], _any_case] = "open"
     replay_seconds: float = Field(default=600, gt=0, le=30 * 86400)
     heartbeat_seconds: float = Field(default=25, gt=0, le=3600)
+    bus_url: Annotated[SecretStr, AfterValidator(_bus_url)] | None = None
     api_workers: int = Field(default_factory=_one_per_core, ge=1, le=64)
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(
         default=cast(Any, "127.0.0.0/8, ::1")
@@ -63,5 +72,5 @@ def load_settings() -> Settings:
         error = invalid.errors()[0]
         name = str(error["loc"][0])
         variable = name if name.isupper() else f"HEARTH_{name.upper()}"
-        reason = error["msg"].replace("items after validation", "characters")
+        reason = error["msg"].removeprefix("Value error, ").replace("items after validation", "characters")
         raise CannotStart(f"{variable} is not valid: {reason[0].lower()}{reason[1:]}.") from None

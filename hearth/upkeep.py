@@ -1,4 +1,4 @@
-"""The `fanout` process: prunes the log, and does the other work that no request should wait for.
+"""The `fanout` process: prunes the log, relays it to the bus, and does the other work that no request should wait for.
 
 Each chore takes small steps and is safe to run on several nodes at once.
 """
@@ -32,6 +32,10 @@ async def serve(settings: Settings) -> None:
         async with trio.open_nursery() as nursery:
             for step, seconds in chores:
                 nursery.start_soon(_repeat, pool, step, seconds)
+            if settings.bus_url:
+                from hearth.fanout import bus  # Its client takes half a second to import.
+
+                nursery.start_soon(bus.relay, settings.bus_url.get_secret_value(), settings.dsn)
 
 
 async def _repeat(pool: Pool, step: Step, seconds: float) -> None:

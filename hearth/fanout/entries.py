@@ -8,6 +8,8 @@ import orjson
 from hearth.db.connection import Row
 
 COLUMNS = "position, stream, home_id, convert_to(payload::text, 'UTF8'), variants"
+Entry: TypeAlias = Row | tuple[Any, ...]
+"""A row of those."""
 
 Variant: TypeAlias = tuple[list[int], dict[str, Any]]
 """Accounts, and the keys that they get in place of the payload's. It never changes who gets the effect."""
@@ -53,5 +55,5 @@ class Control:
         return bool(self.subscribe or self.unsubscribe or self.revoke or self.limit)
 
 
-def read_control(row: Row) -> Control:
-    return Control(**orjson.loads(row[3]))
+def read_control(entry: Entry) -> Control:
+    return Control(**orjson.loads(entry[3]))

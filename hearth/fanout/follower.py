@@ -1,18 +1,23 @@
 """Following the log in order, with no skips."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from hearth.db.connection import Connection, Row
+import trio
+
+from hearth.db.connection import Connection
 from hearth.fanout import log
-from hearth.fanout.entries import COLUMNS
+from hearth.fanout.entries import COLUMNS, Entry
+from hearth.tasks import Doorbell
 
 PAGE = 256
+BUS_GRACE_SECONDS = 0.05
 
 
 class Reader(Protocol):
-    def take(self, entries: list[Row]) -> None:
-        """The next entries of the log, as rows of `COLUMNS`."""
+    def take(self, entries: Sequence[Entry]) -> None:
+        """The next entries of the log."""
 
     def lose_place(self) -> None:
         """The log was restored, or pruned past the follower: what follows doesn't continue what came before."""
@@ -28,6 +33,9 @@ class Follower:
         """The latest position that is known to exist."""
         self.pruned = 0
         self.epoch = ""
+        self._offered: deque[Entry] = deque(maxlen=16 * PAGE)
+        self._offers = Doorbell()
+        self._bus_works = False
 
     async def attach(self, db: Connection, ring: Callable[[], object]) -> None:
         """Start on a new connection. `ring` is only a doorbell: call `check` now and then as well."""
@@ -46,15 +54,40 @@ class Follower:
         self.head = max(self.head, head)
         if epoch != self.epoch or not self.pruned <= self.position <= head:
             self.epoch, self.position = epoch, head
+            self._offered.clear()
             self._reader.lose_place()
+
+    def offer(self, entries: Sequence[Entry]) -> None:
+        """Entries from the bus, which `advance` uses if they are the ones that it needs."""
+        self._offered += entries
+        self._bus_works = True
+        self._offers.ring()
 
     async def advance(self, db: Connection, until: int | None = None) -> None:
         """Hand over one page, stopping at `until`. Raises `Pruned` if the next entry is gone."""
         last = min(self.position + PAGE, until or self.position + PAGE)
-        entries = await db.rows(
+        entries: Sequence[Entry] = await self._from_bus(last, may_wait=until is None) or await db.rows(
             f"select {COLUMNS} from log where position > $1 and position <= $2 order by position", self.position, last
         )
         if not entries or entries[0][0] != self.position + 1:
             raise log.Pruned
         self.position = entries[-1][0]
         self._reader.take(entries)
+
+    async def _from_bus(self, last: int, *, may_wait: bool) -> list[Entry]:
+        """Postgres rings before the bus can deliver, so a bus that has been working gets a moment."""
+        entries = self._take_offered(last)
+        if may_wait and self._bus_works and not entries and not self._offered:
+            with trio.move_on_after(BUS_GRACE_SECONDS) as grace:
+                while not (entries := self._take_offered(last)) and not self._offered:
+                    await self._offers.wait()
+            self._bus_works = not grace.cancelled_caught
+        return entries
+
+    def _take_offered(self, last: int) -> list[Entry]:
+        offered, entries, wanted = self._offered, [], self.position + 1
+        while offered and offered[0][0] <= min(wanted, last):
+            if (entry := offered.popleft())[0] == wanted:
+                entries.append(entry)
+                wanted += 1
+        return entries

@@ -38,6 +38,10 @@ async def serve(settings: Settings) -> None:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(hub.run)
                     nursery.start_soon(hub.connections.turn, settings.heartbeat_seconds)
+                    if settings.bus_url:
+                        from hearth.fanout import bus  # Its client takes half a second to import.
+
+                        nursery.start_soon(bus.listen, settings.bus_url.get_secret_value(), hub.follower)
                     with _listen(settings) as listener:
                         await accept_forever(listener, partial(_take_over, hub, settings), nursery)
             finally:

@@ -1,5 +1,6 @@
 """The connected people of this process, and which streams lead to whose mailbox."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -8,9 +9,8 @@ import trio
 
 from hearth.core.arrivals import Arrival
 from hearth.core.person import Person
-from hearth.db.connection import Row
 from hearth.db.pool import Pool
-from hearth.fanout.entries import Control, Effect, read_control
+from hearth.fanout.entries import Control, Effect, Entry, read_control
 from hearth.models.frames import Close
 
 log = structlog.get_logger()
@@ -58,7 +58,7 @@ class Registry:
             if not self._listeners[stream]:
                 del self._listeners[stream]
 
-    def take(self, entries: list[Row]) -> None:
+    def take(self, entries: Sequence[Entry]) -> None:
         """Post each effect to its listeners; then each of them handles all of its mail at once."""
         posted: set[Person] = set()
         for stream, run in groupby(entries, itemgetter(1)):

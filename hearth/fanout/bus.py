@@ -1,0 +1,105 @@
+"""The bus between machines: one elected relay copies the log to a Valkey stream, and every gateway reads that.
+
+It only spares Postgres: whatever the bus loses or delays, a follower notices by position and reads from the log.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing, suppress
+from functools import partial
+
+import orjson
+import structlog
+import trio
+from coredis import PureToken, Redis
+from coredis.exceptions import RedisError
+
+from hearth.db.connection import Connection
+from hearth.fanout.entries import Entry
+from hearth.fanout.follower import Follower
+from hearth.fanout.log import Pruned
+from hearth.models.errors import Unavailable
+from hearth.tasks import Doorbell
+
+PAGES_KEPT = 64
+KEPT_SECONDS = 60
+PATIENCE_SECONDS = 5
+RETRY_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+def _key(follower: Follower) -> str:
+    """By epoch, so that neither a restored database nor another Hearth on the same Valkey is ever taken for ours."""
+    return f"hearth:log:{follower.epoch}"
+
+
+async def _keep_using(url: str, use: Callable[[Redis[bytes]], Awaitable[None]]) -> None:
+    warned_at = -float("inf")
+    while True:
+        try:
+            async with Redis.from_url(url, connect_timeout=PATIENCE_SECONDS) as valkey:
+                await use(valkey)
+        except* (RedisError, OSError, trio.TooSlowError) as errors:
+            if trio.current_time() > warned_at + 60:
+                warned_at = trio.current_time()
+                log.warning("lost the bus; gateways read Postgres", reason=type(errors.exceptions[0]).__name__)
+        await trio.sleep(RETRY_SECONDS)
+
+
+async def listen(url: str, follower: Follower) -> None:
+    """Offer a follower all that comes over the bus."""
+
+    async def read(valkey: Redis[bytes]) -> None:
+        latest: bytes | str = "$"
+        while True:
+            key = _key(follower)
+            with trio.fail_after(PATIENCE_SECONDS):
+                streams = await valkey.xread({key: latest}, block=1000)
+            latest = "$"  # After a quiet second, in case the stream has been replaced.
+            for page in (streams or {}).get(key.encode(), ()) if key == _key(follower) else ():
+                latest = page.identifier
+                entries = orjson.loads(page.field_values[b"entries"])
+                follower.offer([(*head, payload.encode(), variants) for *head, payload, variants in entries])
+
+    await _keep_using(url, read)
+
+
+async def relay(url: str, dsn: str) -> None:
+    """Every node runs this. The one that holds the lock relays, and another takes over when its connection ends."""
+    await _keep_using(url, partial(_stand_for_election, dsn))
+
+
+async def _stand_for_election(dsn: str, valkey: Redis[bytes]) -> None:
+    with suppress(Unavailable, Pruned), closing(await Connection.open(dsn)) as db:
+        await db.execute(f"set idle_session_timeout = '{2 * PATIENCE_SECONDS}s'")  # A frozen relay must give way.
+        while not await db.value("select pg_try_advisory_lock(0, 3)"):  # noqa: ASYNC110 - the lock is in Postgres
+            await trio.sleep(RETRY_SECONDS)
+        await _relay(db, valkey)
+
+
+class _Page(list[Entry]):
+    def take(self, entries: Sequence[Entry]) -> None:
+        self[:] = entries
+
+    def lose_place(self) -> None:
+        pass
+
+
+async def _relay(db: Connection, valkey: Redis[bytes]) -> None:
+    page, doorbell = _Page(), Doorbell()
+    follower = Follower(page)
+    await follower.attach(db, doorbell.ring)
+    while True:
+        with trio.move_on_after(RETRY_SECONDS) as quiet:
+            await doorbell.wait()
+        if quiet.cancelled_caught:
+            await follower.check(db)
+        while follower.position < follower.head:
+            await follower.advance(db)
+            entries = orjson.dumps([(*head, payload.decode(), variants) for *head, payload, variants in page])
+            with trio.fail_after(PATIENCE_SECONDS):
+                async with valkey.pipeline(transaction=False) as pipe:
+                    pipe.xadd(
+                        _key(follower), {"entries": entries}, trim_strategy=PureToken.MAXLEN, threshold=PAGES_KEPT
+                    )
+                    pipe.expire(_key(follower), KEPT_SECONDS)
