@@ -1,11 +1,11 @@
-import json
 import resource
 from pathlib import Path
 
 import click
 
-from bench import comparison, routes
+from bench import comparison, growth, routes
 from bench.contenders import throwaway_postgres
+from bench.plot import as_svg
 
 
 @click.group()
@@ -20,13 +20,13 @@ def main() -> None:
 @click.option("--runs", default=3, type=click.IntRange(1, 20), show_default=True)
 @click.option("--seconds", default=10, type=click.IntRange(1, 600), show_default=True)
 @click.option("--alone", is_flag=True, help="Leave the peers out.")
-@click.option("--save", type=click.Path(path_type=Path), help="Write every run's figures here, as JSON.")
-def peers(workloads: tuple[str, ...], runs: int, seconds: int, alone: bool, save: Path | None) -> None:
+@click.option("--plot", type=click.Path(path_type=Path), help="Draw the throughputs here, as SVG.")
+def peers(workloads: tuple[str, ...], runs: int, seconds: int, alone: bool, plot: Path | None) -> None:
     """Compare Hearth with Socket.IO and Express, by default on every workload. Needs Node."""
     with throwaway_postgres() as postgres:
         results = comparison.compare(postgres, workloads or list(comparison.WORKLOADS), runs, seconds, alone)
-    if save:
-        save.write_text(json.dumps(results, indent=1))
+    if plot:
+        plot.write_text(as_svg(results))
 
 
 @main.command("routes")
@@ -35,6 +35,22 @@ def time_routes(messages: int) -> None:
     """Time every route in a busy service and in a small one."""
     with throwaway_postgres() as postgres:
         routes.time_routes(postgres, messages)
+
+
+@main.command()
+@click.option("--seconds", default=5, type=click.IntRange(1, 600), show_default=True)
+def rooms(seconds: int) -> None:
+    """Time rooms of 100, 1,000 and 10,000, with everyone connected."""
+    with throwaway_postgres() as postgres:
+        growth.room_sizes(postgres, seconds)
+
+
+@main.command()
+@click.option("--minutes", default=10, type=click.IntRange(1, 600), show_default=True)
+def soak(minutes: int) -> None:
+    """Watch memory, the log and delay under a steady load."""
+    with throwaway_postgres() as postgres:
+        growth.soak(postgres, minutes)
 
 
 main()

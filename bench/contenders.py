@@ -71,6 +71,7 @@ class Contender:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port: int = free.getsockname()[1]
         self._child: subprocess.Popen[bytes] | None = None
+        self.settings: dict[str, str] = {}
         self.seed(plan)
 
     def seed(self, plan: Plan) -> None:
@@ -90,6 +91,7 @@ class Contender:
     def start(self) -> None:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("HEARTH_")}
         environment |= {"DATABASE_URL": self.dsn, "PORT": str(self.port), "HEARTH_OPERATOR_KEY": OPERATOR_KEY}
+        environment |= self.settings
         self._child = subprocess.Popen(self.command(), env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.wait_until_up(self._child)
 
