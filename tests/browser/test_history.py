@@ -1,9 +1,11 @@
 """Paging, the reader's place, and URLs."""
 
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
+from websockets.sync.client import connect
 
 from tests.browser.screen import button, url_of
 
@@ -66,6 +68,26 @@ def test_reading_back_never_jumps_and_there_is_a_way_to_the_present(ana, ben, cy
     bens.click("Jump to present")
     ana.send(lab.general, "line 121")
     expect(bens.message("line 121")).to_be_in_viewport()
+
+
+def test_a_very_long_feed_draws_only_what_is_near_and_loses_nothing(town, ana, lab):
+    with connect(town.hearth.url.replace("http", "ws") + "/ws", additional_headers=ana.headers, proxy=None) as socket:
+        for body in lines(0, 700):
+            socket.send(json.dumps({"type": "message.send", "ref": body, "channelId": lab.general.id, "body": body}))
+        while json.loads(socket.recv()).get("ref") != "line 699":
+            pass
+    screen = town.open(ana)
+    for first in range(650, 0, -50):
+        screen.button("Load earlier messages").scroll_into_view_if_needed()
+        before = top_of(screen.message(f"line {first}"))
+        screen.click("Load earlier messages")
+        expect(screen.message(f"line {first - 1}")).to_be_attached()
+        assert top_of(screen.message(f"line {first}")) == pytest.approx(before, abs=1)
+    expect(screen.message("line 400")).to_have_count(0)
+    for line in range(50, 700, 25):
+        screen.message(f"line {line}").evaluate("row => row.scrollIntoView()")
+    screen.click("Jump to present")
+    expect(screen.message("line 699")).to_be_in_viewport()
 
 
 def test_a_search_result_opens_at_its_message_however_old(ana, lab, history, bens):

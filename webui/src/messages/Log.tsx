@@ -14,8 +14,8 @@ import { Scroller } from "./scroller";
 import type { FeedView } from "./useFeed";
 import type { Unread } from "./useReading";
 
-/** From this many messages on, the browser skips the blocks that are off screen. */
-const LONG = 300;
+/** From this many messages on, blocks far off screen are not drawn. */
+const LONG = 500;
 
 interface Props {
   label: "Messages" | "Replies";
@@ -66,7 +66,7 @@ export function Log({ label, view, channel, unread, children }: Props) {
     <div className="log-frame">
       <div
         ref={viewport}
-        className={`log ${feed && feed.messages.length > LONG ? "long" : ""}`}
+        className="log"
         role="log"
         aria-label={label}
         aria-busy={!feed || entry?.fetch?.part === "earlier"}
@@ -90,6 +90,7 @@ export function Log({ label, view, channel, unread, children }: Props) {
               previousTime={blocks[index - 1]?.messages.at(-1)?.createdAt}
               dividerId={dividerId && within(block, dividerId)}
               soughtId={aim?.at && aim.at !== "end" ? within(block, aim.at) : undefined}
+              long={(feed?.messages.length ?? 0) > LONG}
               last={index === blocks.length - 1}
               canDelete={channel?.canDelete ?? false}
             />

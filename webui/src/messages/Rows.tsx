@@ -2,6 +2,7 @@ import { Fragment, memo } from "react";
 import type { Message } from "../api/types";
 import { MessageRow } from "./MessageRow";
 import { dayOf, isSameDay } from "./time";
+import { useShedding } from "./useShedding";
 
 interface Props {
   feed: string;
@@ -11,13 +12,26 @@ interface Props {
   dividerId?: number;
   soughtId?: number;
   last: boolean;
+  /** The feed is so long that only the blocks near the screen are drawn. */
+  long: boolean;
   canDelete: boolean;
 }
 
 /** One block of a log, with its day separators and perhaps the New divider. */
-export const Rows = memo(function Rows({ feed, messages, previousTime, dividerId, soughtId, last, canDelete }: Props) {
+export const Rows = memo(function Rows({
+  feed,
+  messages,
+  previousTime,
+  dividerId,
+  soughtId,
+  last,
+  long,
+  canDelete,
+}: Props) {
+  const { ref, height } = useShedding(long && !last && !soughtId);
+  if (height !== null) return <div ref={ref} className="block" style={{ height }} />;
   return (
-    <div className="block">
+    <div ref={ref} className="block">
       {messages.map((message, index) => {
         const before = messages[index - 1]?.createdAt ?? previousTime;
         return (

@@ -1,4 +1,4 @@
-/** A long feed is drawn in blocks, so that a change costs one block's work and those off screen are skipped. */
+/** A long feed is drawn in blocks, so that a change costs one block's work and those far off screen can be left out. */
 import type { Message } from "../api/types";
 
 const BLOCK_SIZE = 25;
