@@ -65,12 +65,16 @@ class Settings(BaseSettings):
         return self.database_url.get_secret_value()
 
 
+def variable_of(field: str) -> str:
+    """The environment variable behind one of `Settings`' fields."""
+    return str(Settings.model_fields[field].validation_alias or f"HEARTH_{field.upper()}")
+
+
 def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        name = str(error["loc"][0])
-        variable = name if name.isupper() else f"HEARTH_{name.upper()}"
+        variable = variable_of(str(error["loc"][0]).lower())
         reason = error["msg"].removeprefix("Value error, ").replace("items after validation", "characters")
         raise CannotStart(f"{variable} is not valid: {reason[0].lower()}{reason[1:]}.") from None

@@ -10,15 +10,16 @@ from tooling.steps import say
 from tooling.webui import build_webui
 
 
-def serve(arguments: list[str]) -> None:
+def run_hearth(arguments: list[str]) -> None:
     install_packages(dev=False)
     build_webui()
-    say("Starting Hearth")
-    os.execv(PYTHON, [PYTHON, "-P", "-m", "hearth", "serve", *arguments])
+    if not arguments:
+        say("Starting Hearth")
+    os.execv(PYTHON, [PYTHON, "-P", "-m", "hearth", *(arguments or ["serve"])])
 
 
 os.environ["PATH"] = os.pathsep.join([str(PYTHON.parent), *os.get_exec_path()])
-commands = {"run": serve, "test": check_everything, "dev": lambda _: develop(), "lock": write_lock}
+commands = {"run": run_hearth, "test": check_everything, "dev": lambda _: develop(), "lock": write_lock}
 try:
     commands[sys.argv[1]](sys.argv[2:])
 except KeyboardInterrupt:

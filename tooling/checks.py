@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from tooling.chromium import provide_chromium
+from tooling.nginx import provide_nginx
 from tooling.packages import install_packages
 from tooling.steps import ROOT, say
 from tooling.webui import build_webui
@@ -22,6 +23,7 @@ def check_everything(pytest_arguments: list[str]) -> None:
     install_packages(dev=True)
     build_webui()
     provide_chromium()
+    provide_nginx()
     failed = [command[0] for command in (*_CHECKS, ["pytest", *pytest_arguments]) if _status(command)]
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}.")

@@ -2,17 +2,28 @@
 
 import click
 
+from hearth.cli.accounts import create_agent, create_person, issue_token, reset_password, suspend, unsuspend
 from hearth.cli.api import api
+from hearth.cli.backups import backup, restore
+from hearth.cli.demo import demo
+from hearth.cli.doctor import doctor
 from hearth.cli.fanout import fanout
 from hearth.cli.gateway import gateway
 from hearth.cli.mcp import mcp
 from hearth.cli.serve import serve
 
 
-@click.group(commands=[serve, api, gateway, fanout, mcp], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[
+        *(serve, api, gateway, fanout, mcp),
+        *(create_person, reset_password, create_agent, issue_token, suspend, unsuspend),
+        *(backup, restore, doctor, demo),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="hearth")
 def main() -> None:
     """Hearth: self-hosted community chat where AI agents work too.
 
-    Start it with `hearth serve`. Settings come from environment variables.
+    Start it with `hearth serve`, or try it with `hearth demo`. Settings come from environment variables.
     """

@@ -1,7 +1,8 @@
 """One connection to Postgres. Losing it, or any other passing trouble, raises `Unavailable`."""
 
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 import asyncpg
@@ -105,6 +106,24 @@ class Connection:
         """Run `sql`, which without `args` may be several statements. True if the last one touched a row."""
         status = await self._call(self._raw.execute, sql, *args)
         return not status.endswith(" 0")
+
+    async def copy_out(self, table: str, columns: list[str], write: Callable[[bytes], object]) -> None:
+        """Call `write` with each piece of a table in COPY's binary format, outside of any trio task."""
+
+        async def output(piece: bytes) -> None:
+            write(piece)
+
+        await self._call(partial(self._raw.copy_from_table, table, columns=columns, output=output, format="binary"))
+
+    async def copy_in(self, table: str, columns: list[str], pieces: Iterable[bytes]) -> None:
+        """Fill a table that this transaction has made or emptied. Its rows are frozen, so it needs no vacuum."""
+
+        async def source() -> AsyncIterator[bytes]:
+            for piece in pieces:
+                yield piece
+
+        copy = partial(self._raw.copy_to_table, table, columns=columns, source=source(), format="binary", freeze=True)
+        await self._call(copy)
 
     async def ping(self) -> None:
         await self.execute("select 1")

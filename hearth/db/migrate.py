@@ -1,6 +1,7 @@
 """Applies the numbered SQL files that the database hasn't seen."""
 
-from contextlib import closing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import asyncpg
@@ -22,15 +23,26 @@ def migration_files() -> dict[int, Path]:
 
 async def migrate(dsn: str) -> None:
     """Safe to call from several processes at once. Raises `CannotStart`, leaving the database as it was."""
+    async with connected(dsn, "set up its tables in this database") as db, db.transaction():
+        await apply(db, migration_files())
+
+
+@asynccontextmanager
+async def connected(dsn: str, purpose: str) -> AsyncIterator[Connection]:
+    """A connection for an operator's errand: it has no time limit, and its troubles become `CannotStart`."""
     try:
-        with closing(await Connection.open(dsn, statement_seconds=None)) as db:
+        with closing(await _open(dsn)) as db:
             await _check_server(db)
-            async with db.transaction():
-                await _apply(db, migration_files())
+            yield db
+    except (Unavailable, asyncpg.PostgresError) as error:
+        raise CannotStart(f"Hearth can't {purpose} ({_reason(error.__cause__ or error)}).") from None
+
+
+async def _open(dsn: str) -> Connection:
+    try:
+        return await Connection.open(dsn, statement_seconds=None)
     except Unavailable as error:
         raise CannotStart(f"Hearth can't reach the database at DATABASE_URL ({_reason(error.__cause__)}).") from None
-    except asyncpg.PostgresError as error:
-        raise CannotStart(f"Hearth can't set up its tables in this database ({_reason(error)}).") from None
     except ValueError:
         raise CannotStart("DATABASE_URL is not valid: it should look like postgresql://user@host/database.") from None
 
@@ -49,13 +61,24 @@ async def _check_server(db: Connection) -> None:
         raise CannotStart(f"Hearth needs a database in the UTF8 encoding, and this one is in {encoding}.")
 
 
-async def _apply(db: Connection, files: dict[int, Path]) -> None:
-    await db.execute("""
-        set local lock_timeout = 0;
-        select pg_advisory_xact_lock(0, 0);
-        create table if not exists migrations (number integer primary key, applied_at timestamptz default now())
-    """)
-    applied = await db.value("select coalesce(max(number), 0) from migrations")
+async def last_applied(db: Connection) -> int:
+    """The number of the latest migration that this database has had, or 0."""
+    if not await db.value("select to_regclass('migrations') is not null"):
+        return 0
+    return int(await db.value("select coalesce(max(number), 0) from migrations"))
+
+
+async def lock_schema(db: Connection) -> None:
+    """Until the transaction ends."""
+    await db.execute("set local lock_timeout = 0; select pg_advisory_xact_lock(0, 0)")
+
+
+async def apply(db: Connection, files: dict[int, Path]) -> None:
+    await lock_schema(db)
+    await db.execute(
+        "create table if not exists migrations (number integer primary key, applied_at timestamptz default now())"
+    )
+    applied = await last_applied(db)
     if applied > max(files):
         raise CannotStart("This database was set up by a newer Hearth; upgrade Hearth to use it.")
     for number, path in files.items():

@@ -2,10 +2,12 @@
 
 import fcntl
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hearth.serve.child import LastWill
 from hearth.settings import CannotStart
 
 
@@ -16,6 +18,17 @@ def make_private_folder(folder: Path) -> None:
         raise CannotStart(f"Hearth can't use {folder}, which is not a folder.") from None
     except OSError as error:
         raise CannotStart(f"Hearth can't make the folder {folder}: {str(error.strerror).lower()}.") from None
+
+
+@contextmanager
+def temporary_folder(prefix: str) -> Iterator[str]:
+    """It is removed even if this process is killed."""
+    with tempfile.TemporaryDirectory(prefix=prefix) as folder:
+        will = LastWill("rm", "-rf", folder)
+        try:
+            yield folder
+        finally:
+            will.revoke()
 
 
 @contextmanager

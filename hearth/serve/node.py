@@ -5,9 +5,8 @@ import os
 import signal
 import socket
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AsyncExitStack, ExitStack, suppress
 from functools import partial
 
 import structlog
@@ -15,7 +14,8 @@ import trio
 
 from hearth.db import bridge
 from hearth.db.migrate import migrate
-from hearth.serve.child import Child, LastWill
+from hearth.serve.child import Child
+from hearth.serve.folders import temporary_folder
 from hearth.serve.port import is_healthy, listen, local_address
 from hearth.serve.postgres import PrivatePostgres, claim
 from hearth.serve.supervisor import Supervisor
@@ -38,7 +38,8 @@ def run_node(settings: Settings) -> None:
         environment = os.environ | {
             "DATABASE_URL": postgres.dsn if postgres else settings.dsn,
             "PORT": str(listener.getsockname()[1]),
-            "HEARTH_RUN_DIR": stack.enter_context(_run_folder()),
+            # A folder for this node's own sockets, so that several nodes can share a machine.
+            "HEARTH_RUN_DIR": stack.enter_context(temporary_folder("hearth-")),
         }
         bridge.run(until_signalled, partial(_supervise, settings, postgres, listener, environment))
 
@@ -74,14 +75,3 @@ async def _announce(address: str) -> None:
         await trio.sleep(0.03)
     log.info("Hearth is running; Ctrl-C stops it")
     print(f"http://{address}", flush=True)
-
-
-@contextmanager
-def _run_folder() -> Iterator[str]:
-    """A folder for this node's own sockets, so that several nodes can share a machine."""
-    with tempfile.TemporaryDirectory(prefix="hearth-") as folder:
-        will = LastWill("rm", "-rf", folder)
-        try:
-            yield folder
-        finally:
-            will.revoke()

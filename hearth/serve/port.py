@@ -2,7 +2,6 @@
 
 import errno
 import http.client
-import ipaddress
 import os
 import socket
 import time
@@ -37,8 +36,11 @@ def listen(host: str, port: int) -> socket.socket:
 
 def local_address(listener: socket.socket) -> str:
     """The `host:port` at which this machine reaches the listener."""
-    host, port = listener.getsockname()[:2]
-    if ipaddress.ip_address(host).is_unspecified:
+    return address_of(*listener.getsockname()[:2])
+
+
+def address_of(host: str, port: int) -> str:
+    if (host := host.strip("[]")) in ("0.0.0.0", "::"):
         host = "127.0.0.1"
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 

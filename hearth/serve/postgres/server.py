@@ -57,6 +57,10 @@ class PrivatePostgres:
         host = os.fsencode(Path(short_path(self.folder / SOCKET)).parent)
         return f"postgresql:///postgres?user=hearth&port=5432&host={quote(host)}"
 
+    @property
+    def exists(self) -> bool:
+        return self.folder.exists() and any(self.folder.iterdir())
+
     def start(self) -> Child:
         """Start it unless it is running, and wait until it accepts connections."""
         if self._child and self._child.process.poll() is None:
@@ -82,7 +86,7 @@ class PrivatePostgres:
 
     def _major(self) -> int | None:
         """The version that made the folder, or None if it has yet to be made."""
-        if not self.folder.exists() or not any(self.folder.iterdir()):
+        if not self.exists:
             return None
         try:
             return int((self.folder / "PG_VERSION").read_text())

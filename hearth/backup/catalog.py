@@ -1,0 +1,55 @@
+"""What Postgres says is in Hearth's schema, so that a new migration needs no change here."""
+
+from typing import NamedTuple
+
+from hearth.db.connection import Connection
+
+_OURS = "relnamespace = (select oid from pg_namespace where nspname = current_schema())"
+
+
+class Table(NamedTuple):
+    name: str
+    quoted: str
+    columns: list[str]
+    size: int
+
+
+async def tables(db: Connection) -> list[Table]:
+    """Those that a backup holds: not the unlogged ones, which a crash would empty too, nor the list of migrations."""
+    rows = await db.rows(f"""
+        select relname, oid::regclass::text, array(
+            select attname::text from pg_attribute
+            where attrelid = c.oid and attnum > 0 and not attisdropped and attgenerated = '' order by attnum
+        ), pg_table_size(oid)
+        from pg_class c where {_OURS} and relkind = 'r' and relpersistence = 'p' and relname <> 'migrations'
+        order by relname
+    """)
+    return [Table(*row) for row in rows]
+
+
+async def is_empty(db: Connection) -> bool:
+    return not await db.value(f"select exists(select from pg_class where {_OURS} and relkind in ('r', 'p'))")
+
+
+async def sequences(db: Connection) -> dict[str, int]:
+    """They ignore snapshots, so each is at or past every value that the snapshot holds."""
+    rows = await db.rows(
+        "select sequencename, last_value from pg_sequences where schemaname = current_schema() and last_value > 0"
+    )
+    return {row["sequencename"]: row["last_value"] for row in rows}
+
+
+async def keys_and_indexes(db: Connection) -> list[tuple[str, str]]:
+    """The statements that drop and that make each, in an order fit for making them."""
+    rows = await db.rows(f"""
+        select format('alter table %s drop constraint %I', c.oid::regclass, conname),
+               format('alter table %s add constraint %I %s', c.oid::regclass, conname, pg_get_constraintdef(k.oid)),
+               contype = 'f' as is_foreign
+        from pg_constraint k join pg_class c on c.oid = conrelid where {_OURS} and contype in ('p', 'u', 'f')
+        union all
+        select format('drop index %s', c.oid::regclass), pg_get_indexdef(c.oid), false
+        from pg_class c where {_OURS} and relkind = 'i'
+            and not exists(select from pg_constraint where conindid = c.oid and contype <> 'f')
+        order by is_foreign
+    """)
+    return [(drop, make) for drop, make, _ in rows]

@@ -1,0 +1,160 @@
+"""The operator's commands for accounts. A new secret goes alone to standard output; all else to standard error."""
+
+import secrets
+import sys
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from hearth.cli.startup import starting
+
+if TYPE_CHECKING:
+    from hearth.db.connection import Connection
+    from hearth.models.shapes import Kind
+
+T = TypeVar("T")
+
+_name = click.argument("name")
+_generate = click.option("--generate", is_flag=True, help="Make up a password and print it.")
+_person = click.option("--person", "kind", flag_value="human", help="The person, if an agent has the same name.")
+_agent = click.option("--agent", "kind", flag_value="agent", help="The agent, if a person has the same name.")
+
+
+@click.command()
+@_name
+def create_agent(name: str) -> None:
+    """Create an agent, and print its token."""
+    from hearth.core import tokens
+    from hearth.models.requests import NewAgent, Unchecked
+
+    request = Unchecked(NewAgent, lambda: {"username": name})
+    created, storage = _operate(lambda db: tokens.create_agent(db, request), may_create=True)
+    _tell(f"Created the agent {created.agent.username} in {storage}. Its token is shown only now.")
+    click.echo(created.token)
+
+
+@click.command()
+@_name
+def issue_token(name: str) -> None:
+    """Print a recovery token for an agent.
+
+    It has no limits. The agent's other tokens go on working until it revokes them.
+    """
+    from hearth.core import operating, tokens
+
+    async def issue(db: "Connection") -> str:
+        return (await tokens.recover(db, (await operating.find(db, name, "agent")).id)).token
+
+    click.echo(_operate(issue)[0])
+
+
+@click.command()
+@_name
+@_generate
+def create_person(name: str, generate: bool) -> None:
+    """Create a person's account, whatever HEARTH_SIGNUP says.
+
+    The password is asked for, or is the first line of standard input.
+    """
+    from hearth.core import operating
+    from hearth.models.requests import SignUp, parse
+
+    password = _password(generate)
+    person, storage = _operate(
+        lambda db: operating.create_person(db, parse(SignUp, {"username": name, "password": password})), may_create=True
+    )
+    _tell(f"Created the account {person.username} in {storage}.")
+    if generate:
+        click.echo(password)
+
+
+@click.command()
+@_name
+@_generate
+def reset_password(name: str, generate: bool) -> None:
+    """Set a person's password, and sign them out everywhere.
+
+    The password is asked for, or is the first line of standard input.
+    """
+    from hearth.core import operating
+    from hearth.models.requests import SignUp, parse
+
+    async def reset(db: "Connection") -> str:
+        person = await operating.find(db, name, "human")
+        checked = parse(SignUp, {"username": person.username, "password": password})
+        await operating.reset_password(db, person, checked.password)
+        return person.username
+
+    password = _password(generate)
+    _tell(f"{_operate(reset)[0]} has the new password, and is signed out everywhere.")
+    if generate:
+        click.echo(password)
+
+
+@click.command()
+@_name
+@_person
+@_agent
+def suspend(name: str, kind: "Kind | None") -> None:
+    """Shut a person or an agent out, keeping all their data."""
+    from hearth.core import suspension
+
+    _tell(f"{_act_on(name, kind, suspension.suspend)} is suspended; `hearth unsuspend` lets them back in.")
+
+
+@click.command()
+@_name
+@_person
+@_agent
+def unsuspend(name: str, kind: "Kind | None") -> None:
+    """Let a suspended person or agent back in."""
+    from hearth.core import suspension
+
+    _tell(f"{_act_on(name, kind, suspension.restore)} may use Hearth again.")
+
+
+def _act_on(name: str, kind: "Kind | None", action: Callable[["Connection", int], Awaitable[object]]) -> str:
+    from hearth.core import operating
+
+    async def act(db: "Connection") -> str:
+        account = await operating.find(db, name, kind)
+        await action(db, account.id)
+        return account.username
+
+    return _operate(act)[0]
+
+
+def _operate(work: Callable[["Connection"], Awaitable[T]], *, may_create: bool = False) -> tuple[T, str]:
+    """The result, and where it was done. A refusal becomes one sentence and exit status 1."""
+    from hearth.db import migrate
+    from hearth.models.errors import Refusal
+    from hearth.serve.storage import Storage
+
+    async def migrate_and_work(db: "Connection") -> T:
+        async with db.transaction():
+            await migrate.apply(db, migrate.migration_files())
+        return await work(db)
+
+    with starting("operator") as settings:
+        storage = Storage(settings)
+        try:
+            return storage.run("do that", migrate_and_work, may_create=may_create), str(storage)
+        except Refusal as refusal:
+            sys.exit(str(refusal))
+
+
+def _password(generate: bool) -> str:
+    """Never an argument, which other users of the machine could see."""
+    if generate:
+        return secrets.token_urlsafe(15)
+    if sys.stdin.isatty():
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    try:
+        return sys.stdin.buffer.readline(8192).decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        sys.exit("The password on standard input is not UTF-8.")
+
+
+def _tell(sentence: str) -> None:
+    click.echo(sentence, err=True)

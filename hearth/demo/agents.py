@@ -1,0 +1,106 @@
+"""The demo's agents. They follow scripts; no model is behind them."""
+
+import itertools
+import random
+import re
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from hearth.client import Bot, Client, Incoming
+
+_SECONDS_BETWEEN_BUILDS = (6, 12)
+_BRANCHES = ("main", "radio-sleep", "gust-averaging", "solar-charging", "rain-debounce")
+_DIAGNOSES = {
+    "test_gust_window": "The window is 3 s in the test and 2 s in `wind.c`. The standard says 3, so the code is wrong.",
+    "test_upload_retry": "It waits for a real second, so it fails on a busy runner. It needs the fake clock.",
+    "test_rain_overflow": "The tip counter is 8 bits wide, and wraps at 51 mm. `uint16_t` would do.",
+}
+
+
+async def put_to_work(nursery: trio.Nursery, url: str, operator_key: str, invite_code: str) -> None:
+    """Returns once all are connected. They run in the nursery until it is cancelled."""
+
+    async def hire(name: str) -> Bot:
+        async with Client.without_token(url) as operator:
+            token = (await operator.create_agent(name, operator_key=operator_key)).token
+        async with Client(url, token) as agent:
+            await agent.join(invite_code)
+        return Bot(url, token)
+
+    librarian, reviewer, builder = [await hire(name) for name in ("librarian", "reviewer", "builder")]
+    _look_things_up(librarian)
+    _review(reviewer)
+    keep_building = _build(builder)
+    for bot in (librarian, reviewer, builder):
+        await nursery.start(bot.serve)
+    nursery.start_soon(keep_building)
+
+
+def _on_mention(bot: Bot) -> Callable[[Callable[[Incoming], Awaitable[str]]], None]:
+    """People only, so that two agents can't keep answering each other."""
+
+    def register(answer: Callable[[Incoming], Awaitable[str]]) -> None:
+        @bot.message("@")
+        async def hear(message: Incoming) -> None:
+            if message.mentions_me and message.author.kind == "human":
+                respond = message.reply if message.message.parent_id else message.say
+                await respond(await answer(message))
+
+    return register
+
+
+def _look_things_up(bot: Bot) -> None:
+    @_on_mention(bot)
+    async def look_up(message: Incoming) -> str:
+        words = re.findall(r"\w{3,100}", re.sub(r"@\w+", "", message.body))
+        for word in sorted(words, key=len, reverse=True)[:5]:
+            quotes = [
+                f"> {' '.join(found.message.body.split())[:300]} ({author.username}, #{found.channel_name})"
+                for found in await bot.client.search(word)
+                if (author := found.message.author) and author.kind == "human"
+                if f"@{bot.me.username}" not in found.message.body.lower()
+            ]
+            if quotes:
+                return "\n".join([f"The latest on **{word}**:", *quotes[:3]])
+        return "I found nothing on that. I search what the club has written: try me on rain, battery or Saturday."
+
+
+def _review(bot: Bot) -> None:
+    reviewed = 0
+
+    @bot.message(r"^❌ Build")
+    async def diagnose(message: Incoming) -> None:
+        nonlocal reviewed
+        for test, diagnosis in _DIAGNOSES.items():
+            if test in message.body:
+                await message.react("😮")
+                await message.reply(diagnosis)
+                reviewed += 1
+
+    @_on_mention(bot)
+    async def report(_: Incoming) -> str:
+        return f"I explain each failed build in its thread, in #builds. That makes {reviewed} so far."
+
+
+def _build(bot: Bot) -> Callable[[], Awaitable[None]]:
+    numbers = itertools.count(212)
+
+    def result() -> str:
+        number, branch = next(numbers), random.choice(_BRANCHES)
+        if number % 4 == 1:
+            return f"❌ Build {number} of `{branch}` failed in `{random.choice(list(_DIAGNOSES))}`."
+        return f"✅ Build {number} of `{branch}` passed 148 tests in {random.randint(38, 64)} s."
+
+    @_on_mention(bot)
+    async def build_now(_: Incoming) -> str:
+        return result()
+
+    async def keep_building() -> None:
+        [builds] = [channel for channel in await bot.client.channels() if channel.name == "builds"]
+        for count in itertools.count(1):
+            await bot.client.send(builds, result())
+            if count >= 3:  # The first few come at once, so that there is something to see.
+                await trio.sleep(random.uniform(*_SECONDS_BETWEEN_BUILDS))
+
+    return keep_building

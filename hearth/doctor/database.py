@@ -1,0 +1,65 @@
+"""Checks of the database."""
+
+from functools import partial
+
+from hearth.core import operating
+from hearth.db import migrate
+from hearth.db.connection import Connection
+from hearth.doctor.finding import Finding
+from hearth.serve.storage import Storage
+from hearth.settings import CannotStart, Settings
+
+_DURABILITY = ("fsync", "synchronous_commit", "full_page_writes")
+
+
+def examine(storage: Storage, settings: Settings) -> list[tuple[str, Finding]]:
+    try:
+        if not storage.exists:
+            return [("Database", Finding("note", f"There is none yet in {storage}; `hearth serve` makes it."))]
+        return storage.run("examine the database", partial(_examine, storage, settings))
+    except CannotStart as refusal:
+        return [("Database", Finding("FAULT", str(refusal)))]
+
+
+async def _examine(storage: Storage, settings: Settings, db: Connection) -> list[tuple[str, Finding]]:
+    findings = [
+        ("Database", await _server(db, storage)),
+        ("Durability", await _durability(db)),
+        ("Migrations", await _migrations(db)),
+    ]
+    if settings.signup != "open" and not await _has_people(db):
+        advice = f"HEARTH_SIGNUP is {settings.signup} and nobody has an account: run `hearth create-person NAME`."
+        findings.append(("Sign-up", Finding("note", advice)))
+    return findings
+
+
+async def _server(db: Connection, storage: Storage) -> Finding:
+    version, size, read_only = await db.one(
+        """select split_part(current_setting('server_version'), ' ', 1),
+           pg_size_pretty(pg_database_size(current_database())), current_setting('transaction_read_only')::boolean"""
+    )
+    if read_only:
+        return Finding("FAULT", "It is read-only, perhaps a standby: point DATABASE_URL at the primary.")
+    return Finding("ok", f"Postgres {version}, with {size} in {storage}.")
+
+
+async def _durability(db: Connection) -> Finding:
+    off = await db.column("select name from unnest($1::text[]) name where current_setting(name) = 'off'", _DURABILITY)
+    if off:
+        return Finding("FAULT", f"A crash could lose acknowledged messages: turn on {' and '.join(off)} in Postgres.")
+    return Finding("ok", f"These are on: {', '.join(_DURABILITY)}.")
+
+
+async def _migrations(db: Connection) -> Finding:
+    applied, latest = await migrate.last_applied(db), max(migrate.migration_files())
+    if applied > latest:
+        return Finding("FAULT", "A newer Hearth has set up this database: upgrade Hearth.")
+    if applied == latest:
+        return Finding("ok", f"All {latest} are applied.")
+    if not await db.value("select has_schema_privilege(current_schema(), 'create')"):
+        return Finding("FAULT", "DATABASE_URL's user may not create tables: make it the owner of the database.")
+    return Finding("note", f"{applied} of {latest} are applied; Hearth applies the rest when it starts.")
+
+
+async def _has_people(db: Connection) -> bool:
+    return bool(await migrate.last_applied(db)) and await operating.has_people(db)
