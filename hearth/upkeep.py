@@ -14,6 +14,8 @@ from hearth.db.connection import Connection
 from hearth.db.pool import Pool
 from hearth.fanout import pruning
 from hearth.models.errors import Unavailable
+from hearth.operator import records
+from hearth.operator.reporter import reporting
 from hearth.settings import Settings
 
 Step = Callable[[Connection], Awaitable[bool | None]]
@@ -27,9 +29,10 @@ async def serve(settings: Settings) -> None:
         (purging.purge_some, 2),
         (nonces.forget_old, 60),
         (attempts.forget_old, 60),
+        (records.forget_old, 10),
     ]
     with closing(Pool(settings.dsn, 2)) as pool:
-        async with trio.open_nursery() as nursery:
+        async with reporting(settings.dsn, "fanout"), trio.open_nursery() as nursery:
             for step, seconds in chores:
                 nursery.start_soon(_repeat, pool, step, seconds)
             if settings.bus_url:

@@ -7,7 +7,7 @@ from quart import Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
-from hearth.api import openapi, pages, reference
+from hearth.api import openapi, operator, pages, reference
 from hearth.api.answers import json_answer, refused
 from hearth.api.call import Call, Services
 from hearth.api.exchange import Exchange
@@ -29,6 +29,7 @@ def make_app(services: Services) -> QuartTrio:
             view = partial(_answer, services, route)
             app.add_url_rule(f"/api{route.path}", f"{route.method} {route.path}", view, methods=[route.method])
     app.add_url_rule("/api/openapi.json", "openapi", _openapi)
+    app.add_url_rule("/metrics", "metrics", partial(_metrics, services))
     app.add_url_rule("/docs", "reference", reference.page)
     app.add_url_rule("/docs/style.css", "reference style", reference.style)
     app.add_url_rule("/", "home", pages.page)
@@ -37,8 +38,16 @@ def make_app(services: Services) -> QuartTrio:
     return app
 
 
+def _call(services: Services, status: int) -> Call:
+    return Call(services, Caller(request.headers.getlist, request.remote_addr or "", services.settings), status)
+
+
+async def _metrics(services: Services) -> Response:
+    return await operator.scrape(_call(services, 200))
+
+
 async def _answer(services: Services, route: Route, /, **path: str) -> Response:
-    call = Call(services, Caller(request.headers.getlist, request.remote_addr or "", services.settings), route.status)
+    call = _call(services, route.status)
     body = await request.body if route.method != "GET" else b""
     return json_answer(await route.run(call, Input(path, request.query_string, body)), call.status, call.headers)
 

@@ -4,6 +4,7 @@ Bodies are small, so each is read whole before its request is handled, and each 
 second task, and a client that leaves can't cancel an action halfway.
 """
 
+from random import getrandbits
 from typing import Any
 
 import trio
@@ -11,8 +12,10 @@ from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable
 from quart import Response
 from quart.utils import encode_headers
 from quart_trio.asgi import TrioASGIHTTPConnection
+from structlog.contextvars import bind_contextvars
 
 from hearth.api.answers import refused
+from hearth.meters import counts
 from hearth.models.base import MAX_INPUT_BYTES
 from hearth.models.errors import Invalid, Refusal, TooLarge
 
@@ -32,16 +35,18 @@ _SAFETY = [
 
 class Exchange(TrioASGIHTTPConnection):
     async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        request_id = f"{getrandbits(64):016x}"
+        bind_contextvars(request_id=request_id)  # Each exchange has a task, and so a context, of its own.
         request = self._create_request_from_scope(send)
         try:
             body = await _read_body(receive, request.content_length or 0)
         except Refusal as refusal:
-            await _refuse_unread(refusal, receive, send)
+            await _refuse_unread(refusal, request_id, receive, send)
             return
         if body is not None:
             request.body.set_result(body)
             response: Any = await self.app.handle_request(request)
-            await _send(response, send, more=False)
+            await _send(response, request_id, send, more=False)
 
 
 async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | None:
@@ -59,7 +64,9 @@ async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | No
     raise Invalid("That request took too long to arrive; send it again.", "too_slow")
 
 
-async def _refuse_unread(refusal: Refusal, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+async def _refuse_unread(
+    refusal: Refusal, request_id: str, receive: ASGIReceiveCallable, send: ASGISendCallable
+) -> None:
     """Closing on a client that is still sending would reset the connection before it had read the answer.
 
     And Hypercorn can't close at all while its queue of unread pieces is full.
@@ -75,14 +82,15 @@ async def _refuse_unread(refusal: Refusal, receive: ASGIReceiveCallable, send: A
     response.headers["Connection"] = "close"
     async with trio.open_nursery() as nursery:
         nursery.start_soon(discard)
-        await _send(response, send, more=True)
+        await _send(response, request_id, send, more=True)
         with trio.move_on_after(LINGER_SECONDS):
             await sent_all.wait()
         await send({"type": "http.response.body", "body": b"", "more_body": False})
         nursery.cancel_scope.cancel()
 
 
-async def _send(response: Response, send: ASGISendCallable, *, more: bool) -> None:
-    headers = encode_headers(response.headers) + _SAFETY
+async def _send(response: Response, request_id: str, send: ASGISendCallable, *, more: bool) -> None:
+    counts[f"http_requests:{response.status_code // 100}xx"] += 1
+    headers = [*encode_headers(response.headers), *_SAFETY, (b"x-request-id", request_id.encode())]
     await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
     await send({"type": "http.response.body", "body": await response.get_data(False), "more_body": more})

@@ -8,6 +8,7 @@ from hearth.api.call import Services
 from hearth.api.listener import Listener
 from hearth.core.batcher import LANES, PATIENT_LANES, Batcher
 from hearth.db.pool import Pool
+from hearth.operator.reporter import reporting
 from hearth.settings import Settings
 from hearth.tasks import accept_forever, shielded_nursery
 
@@ -22,7 +23,7 @@ async def serve(settings: Settings, sock: socket.socket) -> None:
     ):
         batcher = Batcher(write_pool)
         listener = Listener(make_app(Services(settings, pool, batcher)), settings.gateway_socket)
-        async with shielded_nursery() as lasting:
+        async with reporting(settings.dsn, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
             try:
                 await accept_forever(sock, listener.handle, lasting)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args, get_type_hints
 
+import structlog
 from pydantic import TypeAdapter
 
 from hearth.api.call import Call
@@ -19,6 +20,8 @@ from hearth.db.connection import Connection
 from hearth.models.base import MAX_ID, Model
 from hearth.models.errors import Invalid
 from hearth.models.requests import Unchecked, read_json
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,10 @@ class Route:
         if self.open_to == "operator":
             call.require_operator(call.caller.header("X-Operator-Key"))
         answer = await self._act(call, input)
+        if self.open_to == "operator" and self.method != "GET":
+            log.info(
+                "operator acted", route=f"{self.method} {self.path}", address=str(call.caller.address), **input.path
+            )
         return b"" if answer is None else self._encoder.dump_json(answer)
 
     async def _act(self, call: Call, input: Input) -> Any:

@@ -1,6 +1,6 @@
 """Every route under /api."""
 
-from hearth.api import auth, batched, status
+from hearth.api import auth, batched, operator, status
 from hearth.api.route import Route
 from hearth.core import (
     accounts,
@@ -17,8 +17,10 @@ from hearth.core import (
     roles,
     search,
     servers,
+    suspension,
     tokens,
 )
+from hearth.operator import directory, overview
 
 ROUTES: dict[str, list[Route]] = {
     "Accounts": [
@@ -111,6 +113,14 @@ ROUTES: dict[str, list[Route]] = {
     "Operator": [
         Route("POST", "/agents", tokens.create_agent, creates=True, open_to="operator"),
         Route("POST", "/agents/<agent_id>/tokens", tokens.recover, creates=True, open_to="operator"),
+        Route("GET", "/operator/overview", overview.get, open_to="operator"),
+        Route("GET", "/operator/connections", operator.list_connections, open_to="operator"),
+        Route("DELETE", "/operator/connections/<connection_id>", operator.disconnect, open_to="operator"),
+        Route("GET", "/operator/offline-agents", operator.offline_agents, open_to="operator"),
+        Route("GET", "/operator/accounts", directory.find, open_to="operator"),
+        Route("GET", "/operator/accounts/<account_id>", operator.account, open_to="operator"),
+        Route("PUT", "/operator/accounts/<account_id>/suspension", suspension.suspend, open_to="operator"),
+        Route("DELETE", "/operator/accounts/<account_id>/suspension", suspension.restore, open_to="operator"),
     ],
     "Hearth": [
         Route("GET", "/health", status.health, open_to="anyone"),

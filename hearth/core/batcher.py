@@ -7,13 +7,15 @@ import structlog
 import trio
 
 from hearth.core.batch import Committer
-from hearth.core.jobs import Job, Outcome
+from hearth.core.jobs import Job, Outcome, Sent
 from hearth.db.pool import Pool
+from hearth.meters import counts
 from hearth.models.errors import Refusal, Unavailable, refusal_for
 from hearth.models.requests import NewMessage
 from hearth.tasks import Doorbell
 
-LANES = 2  # So that Python prepares one batch while Postgres works on another.
+LANES = 3
+SLOW_SECONDS = 0.02  # Batches go one at a time, which makes them larger, unless one takes longer than this.
 PATIENT_LANES = 4
 LARGEST_BATCH = 256  # In accounts to lock.
 MOST_WAITING = 20_000
@@ -49,14 +51,18 @@ class Batcher:
                 await self._doorbell.wait()
                 while self._free_lanes and (jobs := self._take()):
                     self._free_lanes -= 1
-                    nursery.start_soon(self._lane, nursery, jobs, self._hold(jobs))
+                    finished = trio.Event()
+                    nursery.start_soon(self._lane, nursery, jobs, self._hold(jobs), finished)
+                    with trio.move_on_after(SLOW_SECONDS):
+                        await finished.wait()
 
-    async def _lane(self, nursery: trio.Nursery, jobs: list[Job], homes: Counter[int]) -> None:
+    async def _lane(self, nursery: trio.Nursery, jobs: list[Job], homes: Counter[int], finished: trio.Event) -> None:
         for home in await self._commit(jobs, patient=False):
             self._busy_homes[home] += 1
             nursery.start_soon(self._patient_lane, home)
         self._free_lanes += 1
         self._release(homes)
+        finished.set()
 
     async def _patient_lane(self, home: int) -> None:
         async with self._patient_lanes:
@@ -106,6 +112,7 @@ class Batcher:
                 self._queues.setdefault(jobs[index].sender, deque()).appendleft(jobs[index])
         self._busy_senders -= {job.sender for job in jobs}
         self.waiting -= len(outcomes)
+        counts["messages"] += sum(isinstance(outcome, Sent) and outcome.is_new for outcome in outcomes.values())
         for index in sorted(outcomes):
             try:
                 jobs[index].done(outcomes[index])

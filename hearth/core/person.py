@@ -11,6 +11,7 @@ import trio
 from hearth.core.mailbox import REPLAY_BUFFER, Link, Mailbox
 from hearth.db.pool import Pool
 from hearth.fanout import log as effect_log
+from hearth.meters import counts
 from hearth.models.errors import Unavailable
 from hearth.models.frames import Close, Ready, ResyncRequired
 from hearth.models.shapes import Account
@@ -31,6 +32,7 @@ class Greeting(NamedTuple):
     """Of the log when it arrived, which is when the person's seq was `ready.last_seq`."""
     since: int | None
     """None if the client's place can't be trusted."""
+    resuming: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,13 @@ class PersonStatistics:
 class Person:
     """A fault in one connection's task closes that connection with 1011, and touches nothing else."""
 
-    __slots__ = ("_life", "_nursery", "_pool", "_unstarted", "account", "mailbox", "streams")
+    __slots__ = ("_life", "_nursery", "_pool", "_unstarted", "account", "mailbox", "sockets", "streams")
 
     def __init__(self, account: Account, seq: int, streams: list[int], pool: Pool) -> None:
         self.account = account
         self.mailbox = Mailbox(seq)
+        self.sockets = 0
+        """Its links that neither side has closed."""
         self.streams = set(streams)
         self._pool = pool
         self._life = trio.CancelScope()
@@ -108,7 +112,7 @@ class Person:
 
         `listen` reads the connection. It starts only once no ack of its can come ahead of `resync.required`.
         """
-        ready, position, since = greeting
+        ready, position, since, resuming = greeting
         try:
             start = None if since is None else await self._rewind(ready.last_seq, position, since)
         finally:
@@ -116,6 +120,9 @@ class Person:
         if since is None or start is None:
             link.outlet.send([ResyncRequired().to_json()])
             since, start = ready.last_seq, position
+            counts["resyncs"] += 1
+        elif resuming:
+            counts["replays"] += 1
         link.seq = since
         await self._catch_up(link, start, until=lambda: ready.last_seq)
         link.outlet.send([ready.to_json()])

@@ -17,6 +17,7 @@ from hearth.gateway.connection import Connection
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.registry import Registry
+from hearth.gateway.roster import Roster
 from hearth.handoff import away
 from hearth.models.errors import Refusal, TooMany, Unavailable
 from hearth.models.frames import Ready
@@ -35,6 +36,7 @@ log = structlog.get_logger()
 class Hub:
     def __init__(self, settings: Settings, registry: Registry, batcher: Batcher) -> None:
         self.connections = Wheel[Connection]()
+        self.roster = Roster(registry)
         self.follower = Follower(registry)
         self.following = False
         self._settings = settings
@@ -120,4 +122,5 @@ class Hub:
         )
         since = arrival.seq if resume.since is None else resume.since if resume.epoch in (None, epoch) else None
         connection = Connection(handshake.accept(), person, arrival.viewer, self._batcher)
-        connection.open(Greeting(ready, self.follower.position, since), self.connections)
+        self.roster.add(connection, str(handshake.caller.address))
+        connection.open(Greeting(ready, self.follower.position, since, resume.since is not None), self.connections)

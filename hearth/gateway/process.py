@@ -11,9 +11,11 @@ from hearth.core.batcher import LANES, PATIENT_LANES, Batcher
 from hearth.db.pool import Pool
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.hub import Hub
+from hearth.gateway.inspector import Inspector
 from hearth.gateway.registry import Registry
 from hearth.models.errors import Refusal
 from hearth.models.frames import Close
+from hearth.operator.reporter import reporting
 from hearth.paths import short_path
 from hearth.settings import Settings
 from hearth.tasks import accept_forever, shielded_nursery, wait_until
@@ -34,20 +36,26 @@ async def serve(settings: Settings) -> None:
             lasting.start_soon(batcher.run)
             registry = Registry(lasting, replay_pool)
             hub = Hub(settings, registry, batcher)
-            try:
-                async with trio.open_nursery() as nursery:
-                    nursery.start_soon(hub.run)
-                    nursery.start_soon(hub.connections.turn, settings.heartbeat_seconds)
-                    if settings.bus_url:
-                        from hearth.fanout import bus  # Its client takes half a second to import.
+            async with reporting(settings.dsn, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
+                await listed.wait()  # Or it could have a socket that the operator doesn't see.
+                await _run(settings, hub, registry, batcher)
 
-                        nursery.start_soon(bus.listen, settings.bus_url.get_secret_value(), hub.follower)
-                    with _listen(settings) as listener:
-                        await accept_forever(listener, partial(_take_over, hub, settings), nursery)
-            finally:
-                await wait_until(lambda: not batcher.waiting, STOPPING_SECONDS)
-                registry.close_all(Close.RESTARTING)
-                await wait_until(lambda: not hub.connections, STOPPING_SECONDS)
+
+async def _run(settings: Settings, hub: Hub, registry: Registry, batcher: Batcher) -> None:
+    try:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(hub.run)
+            nursery.start_soon(hub.connections.turn, settings.heartbeat_seconds)
+            if settings.bus_url:
+                from hearth.fanout import bus  # Its client takes half a second to import.
+
+                nursery.start_soon(bus.listen, settings.bus_url.get_secret_value(), hub.follower)
+            with _listen(settings) as listener:
+                await accept_forever(listener, partial(_take_over, hub, settings), nursery)
+    finally:
+        await wait_until(lambda: not batcher.waiting, STOPPING_SECONDS)
+        registry.close_all(Close.RESTARTING)
+        await wait_until(lambda: not hub.connections, STOPPING_SECONDS)
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -1,5 +1,7 @@
 """The connected people of this process, and which streams lead to whose mailbox."""
 
+import time
+from collections import deque
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -11,9 +13,18 @@ from hearth.core.arrivals import Arrival
 from hearth.core.person import Person
 from hearth.db.pool import Pool
 from hearth.fanout.entries import Control, Effect, Entry, read_control
+from hearth.meters import counts
 from hearth.models.frames import Close
+from hearth.operator.delays import Batch
+
+BATCHES_PER_REPORT = 10_000
 
 log = structlog.get_logger()
+
+
+class _Listeners(set[Person]):
+    sockets = 0
+    """Theirs together, so that counting deliveries takes one step however many there are."""
 
 
 class Registry:
@@ -21,7 +32,8 @@ class Registry:
 
     def __init__(self, nursery: trio.Nursery, replay_pool: Pool) -> None:
         self.people: dict[int, Person] = {}
-        self._listeners: dict[int, set[Person]] = {}
+        self.batches: deque[Batch] = deque(maxlen=BATCHES_PER_REPORT)
+        self._listeners: dict[int, _Listeners] = {}
         self._nursery = nursery
         self._replay_pool = replay_pool
 
@@ -35,9 +47,14 @@ class Registry:
             self._deregister(person)
         person = self.people[account.id] = Person(account, arrival.seq, arrival.streams, self._replay_pool)
         for stream in person.streams:
-            self._listeners.setdefault(stream, set()).add(person)
+            self._subscribe(person, stream)
         self._nursery.start_soon(self._supervise, person, name=f"person {account.id}")
         return person
+
+    def count_sockets(self, person: Person, change: int) -> None:
+        person.sockets += change
+        for stream in person.streams:
+            self._listeners[stream].sockets += change
 
     async def _supervise(self, person: Person) -> None:
         try:
@@ -51,16 +68,25 @@ class Registry:
             for stream in list(person.streams):
                 self._unsubscribe(person, stream)
 
+    def _subscribe(self, person: Person, stream: int) -> None:
+        listeners = self._listeners.setdefault(stream, _Listeners())
+        if person not in listeners:
+            person.streams.add(stream)
+            listeners.add(person)
+            listeners.sockets += person.sockets
+
     def _unsubscribe(self, person: Person, stream: int) -> None:
         if stream in person.streams:
             person.streams.remove(stream)
             self._listeners[stream].remove(person)
+            self._listeners[stream].sockets -= person.sockets
             if not self._listeners[stream]:
                 del self._listeners[stream]
 
     def take(self, entries: Sequence[Entry]) -> None:
         """Post each effect to its listeners; then each of them handles all of its mail at once."""
         posted: set[Person] = set()
+        deliveries = 0
         for stream, run in groupby(entries, itemgetter(1)):
             if stream is None:
                 for row in run:
@@ -70,7 +96,11 @@ class Registry:
                 for person in listeners:
                     person.mailbox.waiting += effects
                 posted |= listeners
+                deliveries += len(effects) * listeners.sockets
         self._handle(posted)
+        if deliveries:
+            counts["deliveries"] += deliveries
+            self.batches.append((entries[0][0], time.time(), deliveries))
 
     def _handle(self, people: set[Person]) -> None:
         for person in people:
@@ -87,8 +117,7 @@ class Registry:
                 self._unsubscribe(person, stream)
         for account_id, stream in control.subscribe:
             if person := self.people.get(account_id):
-                person.streams.add(stream)
-                self._listeners.setdefault(stream, set()).add(person)
+                self._subscribe(person, stream)
         if control.revoke or control.limit:
             self._handle(posted)  # What came before goes out under the old limits.
         for account_id, credential_id in control.revoke:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import trio
-from websockets.frames import DATA_OPCODES, Frame
+from websockets.frames import DATA_OPCODES, Frame, Opcode
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
@@ -30,12 +30,19 @@ class _Headers(dict[int, bytes]):
 _headers = _Headers()
 
 
+def _nothing() -> None:
+    pass
+
+
 class Wire:
     """Writes go straight to the socket. Only when it is full does `start_draining` have to give `drain` a task."""
 
     def __init__(self, sock: socket.socket, protocol: ServerProtocol) -> None:
-        self.start_draining: Callable[[], object] = lambda: None
+        self.start_draining: Callable[[], object] = _nothing
+        self.closed: Callable[[], object] = _nothing
+        """Called once, as soon as nothing more will be sent."""
         self.queued_bytes = 0
+        self.round_trip_ms: float | None = None
         self.life = trio.CancelScope()
         """Whoever reads from the wire does so in this scope, and calls `release` after it."""
         self._sock = sock
@@ -44,11 +51,16 @@ class Wire:
         self._queue: deque[bytes | memoryview] | None = None
         self._emptied: trio.Event | None = None
         self._fragments = bytearray()
+        self._pinged_at: float | None = None
 
     @property
     def close_code(self) -> int:
         """Of whichever side closed first; 1006 if neither did."""
         return self._protocol.close_sent.code if self._protocol.close_sent else 1006
+
+    @property
+    def closed_by_client(self) -> bool:
+        return bool(self._protocol.close_rcvd_then_sent)
 
     def send(self, texts: list[bytes]) -> None:
         """All of them leave in one write."""
@@ -57,6 +69,7 @@ class Wire:
 
     def ping(self) -> None:
         if self._open:
+            self._pinged_at = self._pinged_at or trio.current_time()
             self._protocol.send_ping(b"")
             self.flush()
 
@@ -73,7 +86,7 @@ class Wire:
     def flush(self) -> None:
         """Write what the protocol has to say: the handshake, pings, pongs and closing."""
         if self._open and self._protocol.state is not State.OPEN:
-            self._open = False
+            self._shut()
             stalled = self._queue or self.close_code == Close.TOO_SLOW
             self.life.relative_deadline = STALLED_CLOSING_SECONDS if stalled else CLOSING_SECONDS
         for data in self._protocol.data_to_send():
@@ -105,7 +118,7 @@ class Wire:
         except BlockingIOError:
             return 0
         except OSError:
-            self._open = False
+            self._shut()
             self.life.cancel()
         return len(data)
 
@@ -153,9 +166,16 @@ class Wire:
                 if frame.fin:
                     messages.append(self._fragments)
                     self._fragments = bytearray()
+            elif isinstance(frame, Frame) and frame.opcode is Opcode.PONG and self._pinged_at:
+                self.round_trip_ms, self._pinged_at = round(1000 * (trio.current_time() - self._pinged_at), 1), None
         return messages if was_open else []
 
+    def _shut(self) -> None:
+        if self._open:
+            self._open = False
+            self.closed()
+
     def release(self) -> None:
-        self._open = False
+        self._shut()
         trio.lowlevel.notify_closing(self._sock)
         self._sock.close()

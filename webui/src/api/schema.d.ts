@@ -810,6 +810,126 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/operator/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Totals, the last 15 minutes, the processes and the latest disconnects, over all nodes. */
+        get: operations["overviewGet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The sockets that are open now, on all nodes. */
+        get: operations["operatorListConnections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/connections/{connectionId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Close a socket with 4409. Its client may connect again. */
+        delete: operations["operatorDisconnect"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/offline-agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Agents with no socket open, the last seen first. */
+        get: operations["operatorOfflineAgents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** People and agents, by name. */
+        get: operations["directoryFind"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/accounts/{accountId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An account with its actors: their sockets, mailboxes and replay buffers. */
+        get: operations["operatorAccount"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/accounts/{accountId}/suspension": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Suspend an account: its sockets close with 4401, and its sign-ins and tokens stop working. */
+        put: operations["suspensionSuspend"];
+        post?: never;
+        /** End a suspension. The account's sign-ins and tokens work again. */
+        delete: operations["suspensionRestore"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -884,6 +1004,29 @@ export interface components {
             serverId: number | null;
             accountId: number;
         };
+        /** AccountDetail */
+        AccountDetail: {
+            account: components["schemas"]["Account"];
+            suspended: boolean;
+            /** @description When an agent last had a socket open. */
+            lastSeenAt: string | null;
+            /** @description One for each gateway that it is connected to, or has just left. */
+            actors: components["schemas"]["Actor"][];
+            disconnects: components["schemas"]["Disconnect"][];
+            silentGateways: number;
+        };
+        /** AccountList */
+        AccountList: {
+            total: number;
+            accounts: components["schemas"]["AccountStatus"][];
+        };
+        /** AccountStatus */
+        AccountStatus: {
+            account: components["schemas"]["Account"];
+            suspended: boolean;
+            /** @description When an agent last had a socket open. */
+            lastSeenAt: string | null;
+        };
         /**
          * Ack
          * @description The answer to a client's frame, sent after the commit.
@@ -905,6 +1048,19 @@ export interface components {
             code: string | null;
             /** @default null */
             retryAfter: number | null;
+        };
+        /**
+         * Actor
+         * @description What one gateway holds for one account.
+         */
+        Actor: {
+            gateway: string;
+            seq: number;
+            streams: number;
+            /** @description Events that wait to be handled. */
+            mailbox: number;
+            replayBuffer: components["schemas"]["BufferedEvent"][];
+            connections: components["schemas"]["OpenConnection"][];
         };
         /** BanAdded */
         BanAdded: {
@@ -963,6 +1119,12 @@ export interface components {
              */
             type: "block.removed";
             account: components["schemas"]["Account"];
+        };
+        /** BufferedEvent */
+        BufferedEvent: {
+            seq: number;
+            type: string;
+            bytes: number;
         };
         /** Channel */
         Channel: {
@@ -1079,6 +1241,15 @@ export interface components {
         Confirmation: {
             password: string;
         };
+        /** Connections */
+        Connections: {
+            /** @description All that match, on every page. */
+            total: number;
+            connections: components["schemas"]["OpenConnection"][];
+            next: string | null;
+            /** @description Those that didn't answer, whose connections are missing here. */
+            silentGateways: number;
+        };
         ControlFrame: components["schemas"]["ResyncRequired"] | components["schemas"]["Ready"] | components["schemas"]["Heartbeat"] | components["schemas"]["Ack"];
         /** Conversation */
         Conversation: {
@@ -1108,6 +1279,20 @@ export interface components {
         CreatedAgent: {
             agent: components["schemas"]["Account"];
             token: string;
+        };
+        /** Disconnect */
+        Disconnect: {
+            connectionId: number;
+            account: components["schemas"]["Account"];
+            tokenName: string | null;
+            address: string;
+            /** Format: date-time */
+            at: string;
+            /** @description How long it was open. */
+            seconds: number;
+            code: number;
+            /** @enum {string} */
+            reason: "left" | "lost" | "tooSlow" | "signedOut" | "operator" | "restarting" | "fault" | "badFrame";
         };
         /** Edit */
         Edit: {
@@ -1190,6 +1375,25 @@ export interface components {
         /** Join */
         Join: {
             code: string;
+        };
+        /**
+         * Levels
+         * @description How things stand. An account that is connected to two gateways counts twice.
+         */
+        Levels: {
+            /** @default 0 */
+            people: number;
+            /** @default 0 */
+            agents: number;
+            /** @default 0 */
+            sockets: number;
+            /**
+             * @description The entries that the slowest gateway has yet to read.
+             * @default 0
+             */
+            logLag: number;
+            /** @default 0 */
+            logEntries: number;
         };
         /** MarkRead */
         MarkRead: {
@@ -1523,6 +1727,26 @@ export interface components {
              */
             serverId: number | null;
         };
+        /** OpenConnection */
+        OpenConnection: {
+            id: number;
+            account: components["schemas"]["Account"];
+            /** @description Null for people. */
+            tokenName: string | null;
+            /** @enum {string} */
+            scope: "read" | "write";
+            serverIds: number[] | null;
+            address: string;
+            /** Format: date-time */
+            connectedAt: string;
+            lastSeq: number;
+            /** @description What the operating system wouldn't take yet. */
+            queuedBytes: number;
+            /** @description Of the last ping. Null until the first heartbeat. */
+            roundTripMs: number | null;
+            /** @enum {string} */
+            state: "live" | "replaying" | "stalled";
+        };
         /** Override */
         Override: {
             target: "everyone" | number;
@@ -1544,6 +1768,16 @@ export interface components {
              */
             delete: "allow" | "deny" | "default";
         };
+        /** Overview */
+        Overview: {
+            now: components["schemas"]["Point"];
+            /** @description The last 15 minutes, oldest first. The last point is still filling. */
+            history: components["schemas"]["Point"][];
+            logBytes: number;
+            processes: components["schemas"]["Process"][];
+            /** @description The latest, newest first. */
+            disconnects: components["schemas"]["Disconnect"][];
+        };
         /** Page */
         Page: {
             /** @description Oldest first. */
@@ -1551,6 +1785,57 @@ export interface components {
             /** @description In the direction of travel. */
             hasMore: boolean;
             firstUnreadId: number | null;
+        };
+        /**
+         * Point
+         * @description Five seconds.
+         */
+        Point: {
+            /** @default 0 */
+            people: number;
+            /** @default 0 */
+            agents: number;
+            /** @default 0 */
+            sockets: number;
+            /**
+             * @description The entries that the slowest gateway has yet to read.
+             * @default 0
+             */
+            logLag: number;
+            /** @default 0 */
+            logEntries: number;
+            /** @description Their start, in seconds since 1970. */
+            at: number;
+            messagesPerSecond: number;
+            deliveriesPerSecond: number;
+            connectsPerSecond: number;
+            delayP50Ms: number | null;
+            delayP99Ms: number | null;
+            replays: number;
+            resyncs: number;
+            closes: {
+                [key: string]: number;
+            };
+        };
+        /** Process */
+        Process: {
+            /** @enum {string} */
+            type: "api" | "gateway" | "fanout";
+            host: string;
+            pid: number;
+            /** Format: date-time */
+            startedAt: string;
+            /** @description Of one core. */
+            cpuPercent: number;
+            memoryBytes: number;
+            loopLagMs: number;
+            /** @description For a gateway. */
+            levels: components["schemas"]["Levels"] | null;
+            /**
+             * @description If not, the rest is as it last reported.
+             * @default true
+             */
+            responding: boolean;
         };
         /** Reaction */
         Reaction: {
@@ -3805,6 +4090,7 @@ export interface operations {
         parameters: {
             query?: {
                 q?: string;
+                serverId?: number | null;
             };
             header?: never;
             path?: never;
@@ -4074,6 +4360,257 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["IssuedToken"];
                 };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    overviewGet: {
+        parameters: {
+            query?: {
+                since?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    operatorListConnections: {
+        parameters: {
+            query?: {
+                q?: string;
+                limit?: number;
+                kind?: ("human" | "agent") | null;
+                state?: ("live" | "replaying" | "stalled") | null;
+                sort?: "account" | "kind" | "tokenName" | "address" | "connectedAt" | "lastSeq" | "queuedBytes" | "roundTripMs";
+                descending?: boolean;
+                after?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connections"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    operatorDisconnect: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connectionId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    operatorOfflineAgents: {
+        parameters: {
+            query?: {
+                q?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountList"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    directoryFind: {
+        parameters: {
+            query?: {
+                q?: string;
+                limit?: number;
+                suspended?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountList"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    operatorAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountDetail"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    suspensionSuspend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    suspensionRestore: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused. */
             default: {

@@ -1,0 +1,106 @@
+"""This gateway's open connections as the operator sees them, and what has happened to them since its last report."""
+
+import time
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from functools import partial
+from random import getrandbits
+from typing import Any
+
+from hearth.gateway.connection import Connection
+from hearth.gateway.registry import Registry
+from hearth.meters import counts
+from hearth.models.frames import Close
+from hearth.models.operator import Reason, State
+from hearth.models.shapes import Kind
+
+DISCONNECTS_PER_REPORT = 200
+
+_REASONS: dict[int, Reason] = {
+    1006: "lost",
+    Close.TOO_SLOW: "tooSlow",
+    Close.SIGNED_OUT: "signedOut",
+    Close.BY_OPERATOR: "operator",
+    Close.RESTARTING: "restarting",
+    Close.FAULT: "fault",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Listing:
+    connection: Connection
+    address: str
+    name_key: str
+    kind: Kind
+    connected_at: float
+    """Unique in this gateway, since it breaks ties between pages."""
+    id: int = field(default_factory=lambda: getrandbits(53))
+    """Random, so that gateways needn't agree on it."""
+
+    @property
+    def state(self) -> State:
+        return "stalled" if self.connection.wire.queued_bytes else "live" if self.connection.link.live else "replaying"
+
+    def describe(self) -> dict[str, Any]:
+        """The fields of an `OpenConnection`, which the asker builds, to spare the gateway."""
+        link, wire = self.connection.link, self.connection.wire
+        return self._identify() | {
+            "id": self.id,
+            "scope": "read" if link.viewer.read_only else "write",
+            "server_ids": link.server_ids,
+            "connected_at": self.connected_at,
+            "last_seq": link.seq,
+            "queued_bytes": wire.queued_bytes,
+            "round_trip_ms": wire.round_trip_ms,
+            "state": self.state,
+        }
+
+    def describe_end(self, reason: Reason) -> dict[str, Any]:
+        """The fields of a `Disconnect`."""
+        now, code = time.time(), int(self.connection.wire.close_code)
+        ending = {"at": now, "seconds": round(now - self.connected_at, 1), "code": code, "reason": reason}
+        return self._identify() | ending | {"connection_id": self.id}
+
+    def _identify(self) -> dict[str, Any]:
+        viewer = self.connection.link.viewer
+        return {"account": vars(viewer.account), "token_name": viewer.token_name, "address": self.address}
+
+
+class Roster:
+    """A connection leaves it as soon as either side has closed, though its socket may take a minute to finish."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.listings: dict[int, Listing] = {}
+        self.sockets: dict[Kind, Counter[int]] = {"human": Counter(), "agent": Counter()}
+        """By account."""
+        self.agents_seen: set[int] = set()
+        self.disconnects: deque[dict[str, Any]] = deque(maxlen=DISCONNECTS_PER_REPORT)
+        self._registry = registry
+        self._latest = 0.0
+
+    def add(self, connection: Connection, address: str) -> None:
+        account = connection.person.account
+        self._latest = max(time.time(), self._latest + 1e-6)
+        listing = Listing(connection, address, account.username.lower(), account.kind, self._latest)
+        self.listings[listing.id] = listing
+        connection.wire.closed = partial(self._remove, listing.id)
+        self._count(connection, 1)
+        counts["connects"] += 1
+
+    def _remove(self, id: int) -> None:
+        listing = self.listings.pop(id)
+        self._count(listing.connection, -1)
+        wire = listing.connection.wire
+        reason = "left" if wire.closed_by_client else _REASONS.get(wire.close_code, "badFrame")
+        counts[f"closes:{reason}"] += 1
+        self.disconnects.append(listing.describe_end(reason))
+
+    def _count(self, connection: Connection, change: int) -> None:
+        account = connection.person.account
+        sockets = self.sockets[account.kind]
+        sockets[account.id] += change
+        if not sockets[account.id]:
+            del sockets[account.id]
+        if account.kind == "agent":
+            self.agents_seen.add(account.id)
+        self._registry.count_sockets(connection.person, change)

@@ -1,0 +1,6 @@
+"""What has happened in this process since its last report. `hearth.operator.reporter` takes it away each second."""
+
+from collections import defaultdict
+
+counts: defaultdict[str, float] = defaultdict(int)
+"""A name may have a label after a colon, as in `closes:lost`."""
