@@ -9,6 +9,7 @@ _PANELS = {
     "small-rooms": "200 rooms of 5: messages a second",
     "history": "History: pages a second",
 }
+_TYPE = 'font-family="sans-serif" font-size="13" fill="#dbdee1"'
 _LEFT, _WIDEST, _ROW = 170, 460, 22
 
 
@@ -28,7 +29,5 @@ def as_svg(everything: dict[str, Results]) -> str:
                 f'<rect x="{_LEFT}" y="{y - 13}" width="{width:.0f}" height="16" rx="2" fill="{colour}"/>',
                 f'<text x="{_LEFT + width + 6:.0f}" y="{y}">{value:,.0f}</text>',
             ]
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{y + _ROW}" font-family="sans-serif" font-size="13" '
-    return "\n".join(
-        [head + 'fill="#dbdee1">', '<rect width="100%" height="100%" rx="8" fill="#313338"/>', *parts, "</svg>\n"]
-    )
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{y + _ROW}" {_TYPE}>'
+    return "\n".join([head, '<rect width="100%" height="100%" rx="8" fill="#313338"/>', *parts, "</svg>\n"])

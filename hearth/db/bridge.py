@@ -1,4 +1,4 @@
-"""asyncpg needs asyncio, so trio runs as a guest of uvloop. No other server code touches asyncio."""
+"""asyncpg needs asyncio, so trio runs as a guest of uvloop. No code outside this package touches asyncio."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 import outcome
 import trio
 import uvloop
+
+from hearth.db.io_wait import IoWait
 
 T = TypeVar("T")
 
@@ -20,8 +22,8 @@ def run(main: Callable[..., Awaitable[T]], *args: object, **options: Any) -> T:
         trio.lowlevel.start_guest_run(
             main,
             *args,
-            run_sync_soon_threadsafe=loop.call_soon_threadsafe,
-            run_sync_soon_not_threadsafe=loop.call_soon,
+            run_sync_soon_threadsafe=loop.call_soon,
+            instruments=[IoWait(loop), *options.pop("instruments", ())],
             done_callback=done.set_result,
             host_uses_signal_set_wakeup_fd=True,
             **options,

@@ -4,6 +4,7 @@ import logging
 import socket
 
 from websockets.http11 import Request, Response
+from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from hearth import handoff
@@ -29,13 +30,13 @@ class Handshake:
     def __init__(self, sock: socket.socket) -> None:
         sock.setblocking(False)
         self._sock = sock
-        self._protocol = ServerProtocol(max_size=MAX_INPUT_BYTES, logger=_quiet)
 
     def read(self, head: bytes, settings: Settings) -> None:
         """Raises a refusal, or `OSError` if the client has gone."""
-        self._protocol.receive_data(head)
-        request = next(iter(self._protocol.events_received()), None)
-        if not isinstance(request, Request) or (response := self._protocol.accept(request)).status_code != 101:
+        protocol = ServerProtocol(logger=_quiet)
+        protocol.receive_data(head)
+        request = next(iter(protocol.events_received()), None)
+        if not isinstance(request, Request) or (response := protocol.accept(request)).status_code != 101:
             raise Invalid("That isn't a valid WebSocket handshake.")
         self._response = response
         self.caller = Caller(request.headers.get_all, self._sock.getpeername()[0], settings)
@@ -44,8 +45,10 @@ class Handshake:
 
     def accept(self) -> Wire:
         """The answer leaves with the wire's first flush."""
-        self._protocol.send_response(self._response)
-        return Wire(self._sock, self._protocol)
+        # A new protocol object, since the handshake's would keep the request in memory for as long as it lived.
+        protocol = ServerProtocol(state=State.OPEN, max_size=MAX_INPUT_BYTES, logger=_quiet)
+        protocol.writes.append(self._response.serialize())
+        return Wire(self._sock, protocol)
 
     def refuse(self, refusal: Refusal) -> None:
         with self._sock:
