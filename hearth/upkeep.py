@@ -4,12 +4,14 @@ Each chore takes small steps and is safe to run on several nodes at once.
 """
 
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
+import structlog
 import trio
 
 from hearth.core import attempts, nonces, purging, search_index
+from hearth.db import stalls
 from hearth.db.connection import Connection
 from hearth.db.pool import Pool
 from hearth.fanout import pruning
@@ -21,12 +23,15 @@ from hearth.settings import Settings
 Step = Callable[[Connection], Awaitable[bool | None]]
 """Returns True to be called again at once."""
 
+log = structlog.get_logger()
+
 
 async def serve(settings: Settings) -> None:
     chores: list[tuple[Step, float]] = [
         (partial(pruning.prune, keep_seconds=settings.replay_seconds), min(settings.replay_seconds / 4, 1)),
         (search_index.Indexer().step, 2),
         (purging.purge_some, 2),
+        (stalls.end_stalled, 2),
         (nonces.forget_old, 60),
         (attempts.forget_old, 60),
         (records.forget_old, 10),
@@ -44,7 +49,11 @@ async def serve(settings: Settings) -> None:
 async def _repeat(pool: Pool, step: Step, seconds: float) -> None:
     while True:
         more = None
-        with suppress(Unavailable):
+        try:
             async with pool.connection() as db:
                 more = await step(db)
+        except Unavailable:
+            pass
+        except Exception:  # One chore's fault must not stop the others.
+            log.exception("chore failed")
         await trio.sleep(0 if more else seconds)

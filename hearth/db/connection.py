@@ -18,6 +18,7 @@ Row: TypeAlias = asyncpg.Record
 
 CONNECT_SECONDS = 5
 STATEMENT_SECONDS = 20
+SILENT_SECONDS = 10
 
 _SESSION = {
     "application_name": "hearth",
@@ -30,9 +31,14 @@ _SESSION = {
     "enable_mergejoin": "off",
     "max_parallel_workers_per_gather": "0",
     "jit": "off",
-    # A frozen process must not keep its locks.
-    "idle_in_transaction_session_timeout": "10s",
+    # A frozen process must not keep its locks; stalls.py covers what this doesn't.
+    "idle_in_transaction_session_timeout": f"{SILENT_SECONDS}s",
     "lock_timeout": "15s",
+    # Nor may a vanished machine keep its connections for the system's default of two hours.
+    "tcp_keepalives_idle": "30",
+    "tcp_keepalives_interval": "10",
+    "tcp_keepalives_count": "3",
+    "tcp_user_timeout": "60s",
 }
 
 _PASSING_TROUBLE = (
@@ -45,6 +51,7 @@ _PASSING_TROUBLE = (
     errors.InvalidTransactionStateError,  # read-only standby, or idle for too long
     errors.LockNotAvailableError,
     errors.TransactionRollbackError,
+    errors.InvalidCachedStatementError,  # a newer node has just migrated the database
 )
 
 
@@ -58,12 +65,15 @@ class Connection:
 
     @classmethod
     async def open(cls, dsn: str, statement_seconds: float | None = STATEMENT_SECONDS) -> "Connection":
+        # Postgres finishes a statement whose client has gone, holding its locks, unless it has a time limit too.
+        time_limit = {"statement_timeout": f"{statement_seconds or 0}s"}
+
         async def connect() -> "asyncpg.Connection[Row]":
             raw = await asyncpg.connect(
                 dsn,
                 timeout=CONNECT_SECONDS,
                 command_timeout=statement_seconds,
-                server_settings=_SESSION,
+                server_settings=_SESSION | time_limit,
                 statement_cache_size=512,
                 max_cached_statement_lifetime=0,
             )
@@ -144,6 +154,8 @@ class Connection:
             if not self._raw.is_closed() and self._raw.is_in_transaction():
                 with trio.CancelScope(shield=True):
                     await self.execute(ending)
+            elif self._raw.is_closed() and ending == "commit":
+                raise unavailable()  # Lost since the block's last statement, which may not have been a commit.
 
     async def _call(self, method: Callable[..., Coroutine[Any, Any, T]], *args: object) -> T:
         await trio.lowlevel.checkpoint_if_cancelled()
