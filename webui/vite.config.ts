@@ -8,7 +8,12 @@ const hearth = { target: process.env.HEARTH_URL ?? "http://127.0.0.1:3000", chan
 export default defineConfig({
   plugins: [react(), compression({ algorithms: ["gzip", "brotliCompress"], skipIfLargerOrEqual: false })],
   // The Content-Security-Policy allows no inlined fonts.
-  build: { outDir: "../hearth/api/static", emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: "../hearth/api/static",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    rolldownOptions: { input: ["index.html", "ops.html"] },
+  },
   server: {
     host: "127.0.0.1",
     port: Number(process.env.PORT ?? 5173),

@@ -1,0 +1,87 @@
+import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
+import { useState } from "react";
+import { TOAST } from "../app/actions";
+import { IconButton } from "../ui/Button";
+import { ConnectionTable, type Order } from "./ConnectionTable";
+import { counted, number } from "./format";
+import { useLive } from "./live";
+import { Card, NameBox, Note, SilentGateways } from "./parts";
+import type { Connections } from "./types";
+
+const PAGE = 25;
+const EVERY_MS = 1000;
+
+/** Each is a part of the query. */
+const SHOWN = { "": "Everyone", "kind=human": "People", "kind=agent": "Agents", "state=stalled": "Stalled" };
+
+interface Wanted extends Order {
+  q: string;
+  shown: string;
+}
+
+export function ConnectionBrowser() {
+  const [wanted, setWanted] = useState<Wanted>({ q: "", shown: "", sort: "account", descending: false });
+  const [cursors, setCursors] = useState<string[]>([]);
+  const [paused, setPaused] = useState(false);
+  const change = (changes: Partial<Wanted>) => {
+    setWanted({ ...wanted, ...changes });
+    setCursors([]);
+  };
+
+  const { q, shown, sort, descending } = wanted;
+  const query = new URLSearchParams({
+    q,
+    sort,
+    descending: `${descending}`,
+    limit: `${PAGE}`,
+    after: cursors.at(-1) ?? "",
+  });
+  const { value: page, refusal } = useLive<Connections>(`/connections?${query}&${shown}`, EVERY_MS, paused);
+  // Until the next page has come, `next` is still the one that was just followed.
+  const next = page?.next !== cursors.at(-1) && page?.next;
+
+  const tools = (
+    <div className="table-tools">
+      <NameBox label="Filter" value={q} onChange={(q) => change({ q })} />
+      <select aria-label="Show" value={shown} onChange={(event) => change({ shown: event.target.value })}>
+        {Object.entries(SHOWN).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+      <IconButton icon={paused ? Play : Pause} label={paused ? "Resume" : "Pause"} onClick={() => setPaused(!paused)} />
+    </div>
+  );
+  const note = page && `${counted(page.total, "socket")}${paused ? ", paused" : ""}`;
+  return (
+    <Card title="Connections" note={note} tools={tools} className="browser">
+      {refusal && <p className="alert">{refusal.message}</p>}
+      <SilentGateways count={page?.silentGateways} />
+      <ConnectionTable
+        label="Connections"
+        connections={page?.connections ?? []}
+        owner={TOAST}
+        sorting={{ order: wanted, onOrder: change }}
+      />
+      {page?.total === 0 && <Note>{q || shown ? "No connection matches." : "Nobody is connected."}</Note>}
+      <nav aria-label="Pages">
+        <span className="hint">
+          Page {cursors.length + 1} of {number(Math.max(Math.ceil((page?.total ?? 0) / PAGE), cursors.length + 1))}
+        </span>
+        <IconButton
+          icon={ChevronLeft}
+          label="Previous page"
+          aria-disabled={!cursors.length}
+          onClick={() => setCursors(cursors.slice(0, -1))}
+        />
+        <IconButton
+          icon={ChevronRight}
+          label="Next page"
+          aria-disabled={!next}
+          onClick={() => next && setCursors([...cursors, next])}
+        />
+      </nav>
+    </Card>
+  );
+}

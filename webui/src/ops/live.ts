@@ -1,0 +1,59 @@
+/** Keeping what is shown current, by asking again. A hidden tab asks nothing. */
+import { useCallback, useEffect, useState } from "react";
+import { asRefusal, type Refusal } from "../api/http";
+import { http, signOut, useOperator } from "./operator";
+import type { Overview, Point } from "./types";
+
+export const HISTORY_SECONDS = 900;
+export const STEP_SECONDS = 5;
+/** Processes report once a second, so with this the totals are under two seconds old. */
+const OVERVIEW_MS = 700;
+
+function useRepeated<T>(load: () => Promise<T>, everyMs: number, paused = false) {
+  const [state, setState] = useState<{ value?: T; refusal?: Refusal }>({});
+  const actions = useOperator((operator) => (paused ? 0 : operator.actions));
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an action is a reason to load again
+  useEffect(() => {
+    let timer = 0;
+    let current = true;
+    const turn = async () => {
+      const due = performance.now() + everyMs;
+      try {
+        const value = document.hidden ? undefined : await load();
+        if (current && value) setState({ value });
+      } catch (error) {
+        const refusal = asRefusal(error);
+        if (current && refusal.status === 401) signOut();
+        if (current) setState(({ value }) => ({ value, refusal }));
+      }
+      if (current && !paused) timer = window.setTimeout(turn, due - performance.now());
+    };
+    void turn();
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [load, everyMs, paused, actions]);
+  return state;
+}
+
+/** While `paused`, it loads only when the path changes. The last answer stays until the next has come. */
+export function useLive<T>(path: string, everyMs: number, paused = false) {
+  const load = useCallback(async () => (await http().get<T>(`/operator${path}`)).value, [path]);
+  return useRepeated(load, everyMs, paused);
+}
+
+export function useOverview() {
+  const [load] = useState(() => {
+    let history: Point[] = [];
+    return async (): Promise<Overview> => {
+      const { value } = await http().get<Overview>(`/operator/overview?since=${history.at(-1)?.at ?? 0}`);
+      const replacedFrom = value.history[0]?.at ?? Number.POSITIVE_INFINITY;
+      const kept = history.filter(({ at }) => at < replacedFrom && at > value.now.at - HISTORY_SECONDS);
+      history = [...kept, ...value.history];
+      return { ...value, history };
+    };
+  });
+  return useRepeated(load, OVERVIEW_MS);
+}

@@ -1,0 +1,12 @@
+import { createRoot } from "react-dom/client";
+import { Dashboard } from "./Dashboard";
+import { KeyForm } from "./KeyForm";
+import { useOperator } from "./operator";
+import "./styles/index.css";
+
+function Ops() {
+  return useOperator(({ key }) => key) ? <Dashboard /> : <KeyForm />;
+}
+
+const root = document.getElementById("root");
+if (root) createRoot(root).render(<Ops />);
