@@ -7,6 +7,7 @@ from tooling.chromium import provide_chromium
 from tooling.nginx import provide_nginx
 from tooling.packages import install_packages
 from tooling.steps import ROOT, say
+from tooling.valkey import provide_valkey
 from tooling.webui import build_webui
 
 _CHECKS = (
@@ -24,6 +25,7 @@ def check_everything(pytest_arguments: list[str]) -> None:
     build_webui()
     provide_chromium()
     provide_nginx()
+    provide_valkey()
     failed = [command[0] for command in (*_CHECKS, ["pytest", *pytest_arguments]) if _status(command)]
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}.")

@@ -1,0 +1,69 @@
+"""What one person or agent has open, and keeps fresh as the manual tells a client to."""
+
+from collections import deque
+from random import Random
+
+from tests.faults.checker.replicas import Switches, outdates
+from tests.faults.history import View
+
+_PATHS = {
+    "servers": "/servers",
+    "channels": "/channels",
+    "conversations": "/conversations",
+    "inbox": "/notifications",
+    "blocks": "/blocks",
+    "tokens": "/tokens",
+    "members": "/servers/{}/members",
+    "roles": "/servers/{}/roles",
+    "bans": "/servers/{}/bans",
+    "access": "/channels/{}/access",
+    "overrides": "/channels/{}/overrides",
+    "feed": "/channels/{}/messages?limit=20",
+    "direct": "/conversations/{}/messages?limit=20",
+    "thread": "/messages/{}/replies?limit=20",
+    "search": "/search?q=m{}",
+    "server history": "/servers/{}/messages?limit=100",
+    "direct history": "/conversations/{}/messages?limit=100",
+}
+_LISTS = ("servers", "channels", "conversations", "inbox", "blocks")
+
+
+class Account:
+    def __init__(self, account, seed):
+        self.id, self.name, self.kind = account["id"], account["username"], account["kind"]
+        self.random = Random(seed)
+        self.main = self.spare = None
+        self.open = {kind: View(kind) for kind in _LISTS}
+        self.outdated = dict.fromkeys(self.open.values())
+        self.servers, self.channels, self.conversations = {}, [], []
+        self.recent, self.own = deque(maxlen=30), deque(maxlen=10)
+        self._switches = Switches()
+
+    def notice(self, event):
+        if event["type"] == "message.created":
+            (self.own if "nonce" in event else self.recent).append(event["message"])
+        elif event["type"].startswith(("server.", "channel.", "block.")):
+            switched = self._switches.flipped_by(event)
+            self.outdated |= {view: None for view in self.open.values() if outdates(event, view, switched)}
+            if "server" in event:
+                self.servers[event["serverId"]] = event["server"]
+
+    def device(self):
+        return self.spare if self.random.random() < 0.3 and not self.spare.signed_out else self.main
+
+    async def fetch(self, view, after=None):
+        self.outdated.pop(view, None)
+        path = _PATHS[view.kind].format(view.id) + (f"&after={after}" if after else "")
+        call = await self.main.call("fetch", "GET", path, view=view, after=after)
+        if not call.succeeded:
+            if call.in_doubt and view in self.open.values():
+                self.outdated[view] = None
+        elif view.kind == "servers":
+            self.servers = {server["id"]: server for server in call.answer}
+        elif view.kind in ("channels", "conversations"):
+            setattr(self, view.kind, call.answer)
+        return call
+
+    async def refetch(self):
+        for view in list(self.outdated):
+            await self.fetch(view)

@@ -1,0 +1,41 @@
+"""Judges a recorded history by the manual alone. It imports nothing of Hearth."""
+
+from collections import Counter, defaultdict
+
+from tests.faults.checker import answers, audiences, replicas, sends, streams
+from tests.faults.checker.facts import Facts
+
+
+class Verdict:
+    def __init__(self):
+        self.breaches = defaultdict(list)
+        """By promise."""
+        self.checked = Counter()
+        """How often each promise was put to the test, so that a run that proves nothing shows."""
+
+    def require(self, promise, holds, *evidence):
+        self.checked[promise] += 1
+        if not holds:
+            self.breaches[promise].append(evidence)
+
+    def __str__(self):
+        lines = []
+        for promise, times in sorted(self.checked.items()):
+            breaches = self.breaches.get(promise, [])
+            lines.append(f"{times:>11,} checks, {len(breaches):,} failed: {promise}")
+            lines += [f"{'':16}{str(evidence)[:900]}" for evidence in breaches[:3]]
+        return "\n".join(lines)
+
+
+def check(history):
+    verdict = Verdict()
+    events = streams.merge(history, verdict)
+    facts = Facts(history, events)
+    messages = sends.match(history, events, facts, verdict)
+    streams.check_connections(history, events, facts, verdict)
+    streams.check_order(events, verdict)
+    audiences.check_by_calls(events, messages, facts, verdict)
+    audiences.check_by_events(events, messages, facts, verdict)
+    answers.check(history, messages, facts, verdict)
+    replicas.check(history, events, verdict)
+    return verdict

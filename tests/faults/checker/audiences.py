@@ -1,0 +1,90 @@
+"""Who got each event, judged twice: by the calls, which are certain except during a race, and by the order of
+the receiver's own events, which also settles the races."""
+
+from collections import defaultdict
+
+from tests.faults.checker.registers import NO, YES
+
+NO_LEAK = "nobody receives what they could not see"
+NO_LOSS = "everyone who could see a message receives it"
+RACES = "an event falls wholly before or after a change of access"
+BLOCKS = "a block hides and stops exactly the messages that follow it"
+
+
+def check_by_calls(events, messages, facts, verdict):
+    receivers = defaultdict(set)
+    for account, stream in events.items():
+        for event in stream:
+            if event["type"] == "message.created":
+                receivers[event["message"]["id"]].add(account)
+    verdict.require(NO_LEAK, receivers.keys() <= messages.keys(), "nobody sent", receivers.keys() - messages.keys())
+    for message in messages.values():
+        got = receivers[message.id]
+        near = facts.joiners[message.server] if message.server else facts.participants[message.conversation]
+        for account in got | near:
+            sees = facts.sees_message(account, message, message.span)
+            if account in got:
+                verdict.require(NO_LEAK, sees != NO, account, message)
+            if sees == YES:
+                verdict.require(NO_LOSS, account in got, account, message)
+
+
+def check_by_events(events, messages, facts, verdict):
+    for account, stream in events.items():
+        standing = _Standing(account, messages, facts, verdict)
+        for seq, event in enumerate(stream, 1):
+            standing.judge(seq, event)
+            standing.apply(event)
+
+
+class _Standing:
+    """What an account's events so far say that it may see and do."""
+
+    def __init__(self, account, messages, facts, verdict):
+        self.account, self.messages, self.facts, self.verdict = account, messages, facts, verdict
+        self.servers, self.blocked = {}, set()
+        self.channels = defaultdict(dict)
+
+    def apply(self, event):
+        server = event.get("serverId")
+        match event["type"]:
+            case "server.added" | "server.updated":
+                self.servers[server] = event["server"]
+            case "server.removed":
+                self.servers.pop(server, None)
+                self.channels.pop(server, None)
+            case "channel.added" | "channel.updated":
+                self.channels[server][event["channel"]["id"]] = event["channel"]
+            case "channel.removed":
+                self.channels[server][event["channelId"]] = None
+            case "block.added":
+                self.blocked.add(event["account"]["id"])
+            case "block.removed":
+                self.blocked.discard(event["account"]["id"])
+
+    def judge(self, seq, event):
+        shown = event.get("message") or event.get("notification", {}).get("message")
+        message = self.messages.get(shown["id"] if shown else event.get("messageId"))
+        if event.get("serverId") and event["type"] not in ("server.added", "notifications.read"):
+            self.verdict.require(RACES, self._may_get(event, message), self.account, seq, event)
+        elif message:
+            self.verdict.require(NO_LEAK, self.facts.sees_message(self.account, message, None), self.account, event)
+        if message and shown and not shown["deleted"]:
+            hidden = message.author in self.blocked
+            right = shown["blocked"] == hidden and (shown["body"] == "") == hidden and (not shown["author"]) == hidden
+            if event["type"] == "message.created" and message.conversation:
+                right &= not self.blocked & self.facts.participants[message.conversation]
+            self.verdict.require(BLOCKS, right, self.account, seq, event)
+
+    def _may_get(self, event, message):
+        if not (server := self.servers.get(event["serverId"])):
+            return False
+        id = message.channel if message else event.get("channelId")
+        channel = self.channels[server["id"]].get(id, None if id in self.facts.private else {"canSend": True})
+        if channel is None or ("nonce" in event and not channel["canSend"]):
+            return False
+        if event["type"].startswith("ban."):
+            return "banMembers" in server["permissions"]
+        subject = event.get("member", {}).get("id") or event.get("accountId")
+        of_agents = (message and message.among_agents == YES) or self.facts.kinds.get(subject) == "agent"
+        return server["showAgents"] or not of_agents

@@ -1,0 +1,71 @@
+"""What the clients did and were told. The checker reads this and nothing else."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+
+
+class View(NamedTuple):
+    """Something that a client fetches: a list, or the list or feed of `id` in `server`."""
+
+    kind: str
+    id: int | None = None
+    server: int | None = None
+
+
+@dataclass(slots=True)
+class Call:
+    """One request or frame. A send that is retried makes several, with one nonce."""
+
+    account: int
+    credential: int
+    action: str
+    about: dict[str, Any]
+    began: float
+    ended: float = math.inf
+    status: int | None = None
+    """None when no answer came."""
+    content: bytes = b""
+    seq: int | None = None
+    repeated: bool = False
+    """The load balancer tried it on several nodes, so one that never answered may have done it too."""
+    connection: int | None = None
+
+    @property
+    def succeeded(self):
+        return self.status is not None and self.status < 300
+
+    @property
+    def in_doubt(self):
+        return self.status is None or self.status >= 500 or self.repeated
+
+    @property
+    def answer(self):
+        return orjson.loads(self.content)
+
+
+@dataclass(slots=True)
+class Connection:
+    account: int
+    credential: int
+    since: int | None
+    opened: float
+    closed: float = math.inf
+    close_code: int | None = None
+    node: str | None = None
+    frames: list[tuple[int | None, dict]] = field(default_factory=list)
+    """Each event after its seq, and each control frame but `ack` after None."""
+
+
+@dataclass
+class History:
+    kinds: dict[int, str] = field(default_factory=dict)
+    """Of each account."""
+    calls: list[Call] = field(default_factory=list)
+    """In the order that they began."""
+    connections: list[Connection] = field(default_factory=list)
+    faults: list[tuple[float, str]] = field(default_factory=list)
+    operations: int = 0
+    """Calls that got an answer from the product's rules: neither lost, nor 5xx, nor a repeat of one that did."""

@@ -1,0 +1,105 @@
+"""One run: a crowd at work on a deployment, while faults strike at even steps of its progress."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass
+from random import Random
+from time import monotonic
+
+import uvloop
+
+from tests.faults.crowd import Crowd, until
+from tests.faults.faults import LinkFaults, MachineFaults
+from tests.faults.history import History
+
+SETTINGS = {"HEARTH_HEARTBEAT_SECONDS": 1, "HEARTH_REPLAY_SECONDS": 60}
+"""Short, so that dead links are noticed and the log is pruned within a run."""
+
+
+@dataclass
+class Plan:
+    seed: int
+    operations: int
+    machine_faults: int
+    link_faults: int
+    accounts: int = 24
+    long_freezes: float = 0
+    """Their share of all freezes."""
+    only: tuple[str, ...] = ()
+    """The kinds of machine fault, if not all."""
+
+
+def run(deployment, plan, say=lambda line: None):
+    """The seed fixes the order of faults and each account's dice; the machine's timing decides the rest."""
+    history = History()
+    uvloop.run(_run(deployment, plan, history, say))
+    return history
+
+
+async def _run(deployment, plan, history, say):
+    async def afflict(count, kinds, strike):
+        """Every kind strikes once before any strikes again."""
+        dice = Random(plan.seed)
+        deck = [kind for _ in range(count) for kind in dice.sample(list(kinds), len(kinds))]
+        for n, kind in enumerate(deck[:count], 1):
+            await reach(plan.operations * n // (count + 1))
+            history.faults.append((monotonic(), kind))
+            say(f"{history.operations:>9,} operations, fault {len(history.faults)}: {kind}")
+            await strike(kind)
+
+    async def reach(operations):
+        while (done := history.operations) < operations:
+            await until(lambda done=done: history.operations > done)
+
+    async with asyncio.TaskGroup() as tasks:
+        crowd = Crowd(history, deployment.port, plan.seed, tasks)
+        machines = MachineFaults(deployment, Random(plan.seed), plan.long_freezes)
+        links = LinkFaults(crowd, Random(plan.seed))
+        await crowd.arrive(plan.accounts)
+        living = [tasks.create_task(crowd.live(account)) for account in crowd.accounts.values()]
+        await asyncio.gather(
+            afflict(
+                plan.machine_faults, plan.only or machines.kinds, lambda kind: asyncio.to_thread(machines.strike, kind)
+            ),
+            afflict(plan.link_faults, links.kinds, links.strike),
+            reach(plan.operations),
+        )
+        await asyncio.to_thread(machines.wait_healthy)
+        crowd.busy = False
+        await until(lambda: all(task.done() for task in living))
+        say("Reloading")
+        await crowd.reload()
+        crowd.leave()
+
+
+def moves(history):
+    """How often a device resumed on another node than its last."""
+    last, count = {}, 0
+    for connection in history.connections:
+        if connection.frames:
+            count += (
+                connection.since is not None and last.get(connection.credential, connection.node) != connection.node
+            )
+            last[connection.credential] = connection.node
+    return count
+
+
+def summary(history):
+    calls = history.calls
+    answers = Counter(call.status or "none" for call in calls)
+    accepted = Counter(call.action for call in calls if call.succeeded)
+    opened = [connection for connection in history.connections if connection.frames]
+    events = sum(seq is not None for connection in opened for seq, _ in connection.frames)
+    return "\n".join(
+        [
+            f"{history.operations:,} operations in {calls[-1].ended - calls[0].began:.0f} s",
+            f"{len(history.faults)} faults: {_tally(Counter(kind for _, kind in history.faults))}",
+            f"Answers: {_tally(answers)}",
+            f"Accepted: {_tally(accepted)}",
+            f"{events:,} events on {len(opened):,} connections; {moves(history):,} resumed on another node",
+        ]
+    )
+
+
+def _tally(counts):
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())

@@ -1,0 +1,218 @@
+"""A short run passes the checker, and no longer does once a fault is planted in its history."""
+
+import copy
+import pickle
+import subprocess
+import sys
+
+import orjson
+import pytest
+
+from tests.faults.checker import answers, audiences, check, replicas, sends, streams
+from tests.faults.history import Call
+from tests.faults.machines import Deployment
+from tests.faults.run import SETTINGS, Plan, run, summary
+
+PLANTED = {}
+
+
+@pytest.fixture(scope="module")
+def history():
+    faults = ("kill api", "kill gateway", "kill fanout", "freeze gateway", "kill hearth serve", "crash Postgres")
+    plan = Plan(seed=1, operations=1500, machine_faults=len(faults), link_faults=4, accounts=9, only=faults)
+    with Deployment(cluster=False, **SETTINGS) as deployment:
+        return run(deployment, plan)
+
+
+def test_one_node_keeps_its_promises_under_faults(history):
+    verdict = check(history)
+    assert not verdict.breaches, f"{summary(history)}\n{verdict}"
+    assert any(call.in_doubt for call in history.calls)
+
+
+def test_the_checker_imports_nothing_of_hearth():
+    loaded = subprocess.check_output([sys.executable, "-c", "import sys, tests.faults.checker; print(*sys.modules)"])
+    assert b"hearth" not in {name.partition(b".")[0] for name in loaded.split()}
+
+
+def breaks(promise):
+    def register(plant):
+        PLANTED[plant] = promise
+        return plant
+
+    return register
+
+
+class Tamperer:
+    """Holds a copy of a history, and in it one lasting message that a person sent in a channel over the socket."""
+
+    def __init__(self, history):
+        self.history = history = pickle.loads(pickle.dumps(history))
+        pages = [call for call in self.fetches("server history") if history.kinds[call.account] == "human"]
+        stored = {message["body"]: page for page in pages for message in page.answer["messages"]}
+        self.send = next(
+            call
+            for call in history.calls
+            if call.status == 201 and call.connection and "channelId" in call.about
+            if history.kinds[call.account] == "human" and call.about["body"] in stored
+        )
+        self.id, self.author = self.send.answer["messageId"], self.send.account
+        self.page = stored[self.send.about["body"]]
+        self.frames, self.at = self.delivery(self.author)
+        self.seq, self.event = self.frames[self.at]
+
+    def fetches(self, kind):
+        fetched = [call for call in self.history.calls if call.action == "fetch" and call.succeeded]
+        return [call for call in fetched if call.about["view"].kind == kind]
+
+    def connections(self, account):
+        return [connection for connection in self.history.connections if connection.account == account]
+
+    def delivery(self, account):
+        return next(
+            (connection.frames, at)
+            for connection in self.connections(account)
+            for at, (_, event) in enumerate(connection.frames)
+            if event["type"] == "message.created" and event["message"]["id"] == self.id
+        )
+
+    def rewrite(self, account, seq, event):
+        """On all of the account's connections alike."""
+        for connection in self.connections(account):
+            connection.frames[:] = [(at, event if at == seq else old) for at, old in connection.frames]
+
+    def event_at(self, account, seq):
+        return next(event for each in self.connections(account) for at, event in each.frames if at == seq)
+
+    def pretend(self, action, **about):
+        """That the author did this before anything else."""
+        self.history.calls.append(Call(self.author, 0, action, about, began=0, ended=0, status=204))
+
+    def revise(self, call, change):
+        change(answer := call.answer)
+        call.content = orjson.dumps(answer)
+
+
+@breaks(streams.UNBROKEN)
+def a_frame_is_dropped(t):
+    del t.frames[t.at]
+
+
+@breaks(streams.UNBROKEN)
+def a_frame_comes_twice(t):
+    t.frames.insert(t.at, t.frames[t.at])
+
+
+@breaks(streams.SAME)
+def a_replay_differs(t):
+    replay = copy.copy(t.connections(t.author)[0])
+    replay.since, replay.frames = t.seq - 1, [(t.seq, {"type": "notifications.read"})]
+    t.history.connections.append(replay)
+
+
+@breaks(streams.RESUMES)
+def a_client_must_resync(t):
+    t.frames.insert(0, (None, {"type": "resync.required"}))
+
+
+@breaks(streams.ORDER)
+def two_messages_change_places(t):
+    def is_later(seq, event):
+        return event["type"] == "message.created" and seq > t.seq and event["serverId"] == t.event["serverId"]
+
+    seq, later = next(frame for each in t.connections(t.author) for frame in each.frames if is_later(*frame))
+    t.rewrite(t.author, t.seq, later)
+    t.rewrite(t.author, seq, t.event)
+
+
+@breaks(streams.LIMITED)
+def a_token_hears_another_server(t):
+    t.pretend("limit", credential=t.send.credential, serverIds=[1])
+
+
+@breaks(streams.REVOKED)
+def a_revoked_credential_lives_on(t):
+    t.pretend("revoke", credential=t.send.credential)
+
+
+@breaks(sends.ONCE)
+def a_retry_is_stored_again(t):
+    t.rewrite(t.author, t.seq - 1, t.event | {"message": t.event["message"] | {"id": t.id - 1}})
+
+
+@breaks(sends.ONCE)
+def a_refused_send_is_delivered(t):
+    for call in t.history.calls:
+        if call.about.get("nonce") == t.send.about["nonce"]:
+            call.status = 403
+
+
+@breaks(sends.IN_ORDER)
+def a_send_overtakes_an_earlier_one(t):
+    t.history.calls.reverse()
+
+
+@breaks(audiences.NO_LEAK)
+def a_person_hears_the_agents_own_server(t):
+    server = next(c.answer["id"] for c in t.history.calls if c.action == "create server")
+    events = (event for each in t.history.connections for _, event in each.frames)
+    secret = next(event for event in events if event["type"] == "message.created" and event["serverId"] == server)
+    t.rewrite(t.author, t.seq - 1, {name: value for name, value in secret.items() if name != "nonce"})
+
+
+@breaks(audiences.NO_LOSS)
+def a_member_is_left_out(t):
+    page = t.fetches("server history")[0]
+    events = (frame for each in t.connections(page.account) for frame in each.frames)
+    for seq, event in list(events):
+        if event["type"] == "message.created" and "nonce" not in event:
+            t.rewrite(page.account, seq, {"type": "notifications.read"})
+
+
+@breaks(audiences.RACES)
+def a_send_lands_after_a_ban(t):
+    t.rewrite(t.author, t.seq - 1, {"type": "server.removed", "serverId": t.event["serverId"]})
+
+
+@breaks(audiences.BLOCKS)
+def a_blocked_message_shows(t):
+    t.rewrite(t.author, t.seq - 1, {"type": "block.added", "account": {"id": t.author}})
+
+
+@breaks(answers.STORED)
+def an_acknowledged_message_is_lost(t):
+    t.revise(t.page, lambda page: page.update(messages=[each for each in page["messages"] if each["id"] != t.id]))
+
+
+@breaks(answers.KEPT)
+def an_acknowledged_reaction_is_lost(t):
+    t.pretend("react", message=t.id, emoji="😢", on=True)
+
+
+@breaks(answers.MARKS)
+def a_read_mark_goes_back(t):
+    t.pretend("read", messageId=t.id)
+    for call in t.fetches("channels"):
+        t.revise(call, lambda channels: [channel.update(lastReadId=None) for channel in channels])
+
+
+@breaks(answers.NO_FAULT)
+def the_server_fails(t):
+    t.send.status = 500
+
+
+@breaks(replicas.EQUAL)
+def an_unread_count_drifts(t):
+    again = copy.copy(t.fetches("channels")[-1])
+    t.revise(again, lambda channels: channels[0].update(unread=channels[0]["unread"] + 1))
+    t.history.calls.append(again)
+
+
+@pytest.mark.parametrize("plant", PLANTED)
+def test_the_checker_finds_a_planted_fault(history, plant):
+    plant(tamperer := Tamperer(history))
+    assert PLANTED[plant] in check(tamperer.history).breaches
+
+
+def test_each_check_has_a_planted_fault(history):
+    assert set(check(history).checked) <= set(PLANTED.values())
