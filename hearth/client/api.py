@@ -268,9 +268,10 @@ class Api:
         path = marked_feed_of(where).path.removesuffix("messages") + "read"
         await self._do("POST", path, _given(requests.ReadMark, message_id=_optional_id(up_to)), repeatable=True)
 
-    async def search(self, text: str) -> list[shapes.Found]:
-        """The newest 50 matches."""
-        return await self._get(list[shapes.Found], "/search", q=_given(requests.Search, q=text).q)
+    async def search(self, text: str, *, server: Thing | None = None) -> list[shapes.Found]:
+        """The newest 50 matches, everywhere or in one server."""
+        wanted = _given(requests.Search, q=text).q
+        return await self._get(list[shapes.Found], "/search", q=wanted, serverId=_optional_id(server))
 
     async def inbox(self, *, before: Thing | None = None) -> shapes.Inbox:
         return await self._get(shapes.Inbox, "/notifications", before=_optional_id(before))

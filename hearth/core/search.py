@@ -1,5 +1,6 @@
 """Finding messages by their text."""
 
+from collections.abc import Collection
 from functools import partial
 from heapq import nlargest
 
@@ -51,9 +52,13 @@ _TEXTS = f"""
 
 async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     """The newest 50 messages that you can see and that contain `q`, in any letter case."""
-    wanted = query.check().q.casefold()
+    asked = query.check()
+    wanted = asked.q.casefold()
+    homes: Collection[int] | None = at.viewer.server_ids
+    if asked.server_id is not None:
+        homes = [asked.server_id] if homes is None or asked.server_id in homes else []
     bits = search_index.bits_of(wanted).tolist()[::-1]  # The longest runs first, as they rule out the most.
-    ranges = partial(_ranges, at, (bits * BITS_TESTED)[:BITS_TESTED])
+    ranges = partial(_ranges, at, homes, (bits * BITS_TESTED)[:BITS_TESTED])
     newest = await ranges(MAX_ID, FIRST_LOOK)
     matches = await _read(at, wanted, newest, [])
     if len(newest) == FIRST_LOOK and _may_improve(newest[-1], matches):
@@ -61,8 +66,10 @@ async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     return await history.load_found(at.db, [(at.viewer.id, id) for id in matches])
 
 
-async def _ranges(at: Snapshot, bits: list[int], before: int, limit: int | None) -> list[Row]:
-    return await at.db.rows(_RANGES, at.viewer.id, at.viewer.server_ids, before, limit, *bits)
+async def _ranges(
+    at: Snapshot, homes: Collection[int] | None, bits: list[int], before: int, limit: int | None
+) -> list[Row]:
+    return await at.db.rows(_RANGES, at.viewer.id, homes, before, limit, *bits)
 
 
 async def _read(at: Snapshot, wanted: str, ranges: list[Row], matches: list[int]) -> list[int]:

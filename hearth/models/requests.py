@@ -143,6 +143,8 @@ class InboxPaging(Query):
 
 class Search(Query):
     q: text.SearchText = Field(default="", validate_default=True)
+    server_id: Id | None = None
+    """Look in this server alone."""
 
 
 class Resume(Query):
