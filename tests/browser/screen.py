@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 WIDE = {"width": 1280, "height": 800}
 NARROW = {"width": 390, "height": 800}
+NO_SERVER = "Create a server or join one with an invite code."
 
 BG, PANEL, RAIL = "rgb(49, 51, 56)", "rgb(43, 45, 49)", "rgb(30, 31, 34)"
 MUTED, ACCENT, DANGER, WHITE = "rgb(148, 155, 164)", "rgb(88, 101, 242)", "rgb(218, 55, 60)", "rgb(255, 255, 255)"
@@ -84,6 +85,20 @@ class Screen:
         """Press one of the buttons that a message or a member shows on hover."""
         row.hover()
         button(row, name).click()
+
+    def edit(self, old, new, scope=None):
+        self.act(self.message(old, scope), "Edit")
+        self.page.get_by_role("textbox", name="Edit message").fill(new)
+        self.click("Save")
+
+    def delete(self, text, scope=None, answer="Delete"):
+        self.act(self.message(text, scope), "Delete")
+        expect(self.dialog).to_have_accessible_name("Delete message")
+        self.submit(answer)
+
+    def react(self, text, emoji, scope=None):
+        self.act(self.message(text, scope), "Add reaction")
+        self.page.get_by_role("menuitem", name=emoji).click()
 
     def expect_actions(self, row, *names):
         row.hover()

@@ -2,10 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.screen import ACCENT, MUTED, WHITE
+from tests.browser.screen import ACCENT, MUTED, NO_SERVER, WHITE
 from tests.harness.world import PASSWORD, unique
-
-NO_SERVER = "Create a server or join one with an invite code."
 
 
 def test_05_1_creating_an_account_signs_in(town):

@@ -42,8 +42,9 @@ def test_a_message_shows_at_once_and_settles_once(unopened):
     unopened.say("on its way")
     expect(unopened.log.get_by_role("article", name="on its way")).to_contain_text("Sending…")
     wait_for(unopened, lambda: socket.sends)
+    unopened.log.get_by_role("article").hover()
     socket.server.send(socket.sends[0])
-    expect(unopened.message("on its way")).to_be_visible()
+    expect(button(unopened.message("on its way"), "Edit")).to_be_visible()
     expect(unopened.log.get_by_role("article")).to_have_count(1)
 
 
@@ -178,6 +179,15 @@ def test_escape_closes_a_dialog_and_gives_the_focus_back(anas):
     expect(anas.dialog).to_be_visible()
     anas.page.keyboard.press("Escape")
     expect(anas.button("Account menu")).to_be_focused()
+
+
+def test_the_drawer_takes_the_focus_and_gives_it_back(town, ben, lab):
+    screen = town.open(ben, viewport=NARROW)
+    expect(screen.composer).to_be_focused()
+    screen.button("Open navigation").press("Enter")
+    expect(screen.button("Lab")).to_be_focused()
+    screen.page.keyboard.press("Escape")
+    expect(screen.button("Open navigation")).to_be_focused()
 
 
 def test_a_phone_can_switch_send_and_react_by_touch(town, ana, ben, lab):

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.screen import button
-from tests.browser.test_messages import delete, edit
 
 NO_SHARED_SERVER = "You can only message people you share a server with."
 BLOCKED = "Blocked message"
@@ -71,9 +70,9 @@ def test_10_5_the_first_message_lists_the_conversation(ana, ben, bens):
 def test_10_6_direct_messages_can_be_edited_and_deleted_by_their_author(ana, ben, chat, anas, bens):
     anas.click(ben.name)
     bens.click(ana.name)
-    edit(anas, "psst", "ahem")
+    anas.edit("psst", "ahem")
     bens.expect_actions(bens.message("ahem"), "Add reaction", "Copy link")
-    delete(anas, "ahem")
+    anas.delete("ahem")
     bens.expect_messages([])
 
 

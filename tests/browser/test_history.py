@@ -112,6 +112,14 @@ def test_sending_from_the_past_returns_to_the_present(town, ben, lab, history):
     expect(screen.message("line 119")).to_be_in_viewport()
 
 
+def test_choosing_the_channel_again_returns_to_the_present(town, ben, lab, history):
+    screen = town.open(ben, f"{url_of(lab.general)}/messages/{history[3].id}")
+    expect(screen.message("line 3")).to_be_in_viewport()
+    screen.click("general")
+    screen.expect_messages(lines(70, 120))
+    expect(screen.message("line 119")).to_be_in_viewport()
+
+
 def test_back_forward_and_reload_follow_every_kind_of_place(ana, ben, lab, bens):
     ana.send(ana.send(ana.new_channel(lab), "v2"), "notes")
     ana.send(ana.converse(ben), "psst")

@@ -13,48 +13,31 @@ def hello(ana, lab):
     return ana.send(lab.general, "hello team")
 
 
-def edit(screen, old, new, scope=None):
-    screen.act(screen.message(old, scope), "Edit")
-    screen.page.get_by_role("textbox", name="Edit message").fill(new)
-    screen.click("Save")
-
-
-def delete(screen, text, scope=None, answer="Delete"):
-    screen.act(screen.message(text, scope), "Delete")
-    expect(screen.dialog).to_have_accessible_name("Delete message")
-    screen.submit(answer)
-
-
-def react(screen, text, emoji, scope=None):
-    screen.act(screen.message(text, scope), "Add reaction")
-    screen.page.get_by_role("menuitem", name=emoji).click()
-
-
 def test_08_1_an_edit_keeps_the_messages_place_author_and_time(ana, ben, lab, hello, anas):
     ben.send(lab.general, "hi ana")
     sent = anas.message("hello team").locator("time").get_attribute("datetime")
-    edit(anas, "hello team", " hello all ")
+    anas.edit("hello team", " hello all ")
     anas.expect_messages(["hello all", "hi ana"])
     expect(anas.message("hello all")).to_contain_text(re.compile(rf"{ana.name}.*\(edited\)"))
     expect(anas.message("hello all").locator("time")).to_have_attribute("datetime", sent)
 
 
 def test_08_2_an_edit_shows_live(hello, anas, bens):
-    edit(anas, "hello team", "hello all")
+    anas.edit("hello team", "hello all")
     expect(bens.message("hello all")).to_contain_text("(edited)")
     bens.expect_actions(bens.message("hello all"), "Add reaction", "Reply in thread", "Copy link")
 
 
 def test_08_3_an_empty_or_long_edit_is_refused(hello, anas):
     for text in (" ", "x" * 2001):
-        edit(anas, "hello team", text)
+        anas.edit("hello team", text)
         expect(anas.alert).to_contain_text("1 to 2,000")
         anas.click("Cancel")
         anas.expect_messages(["hello team"])
 
 
 def test_08_5_cancelling_keeps_the_message(ana, lab, hello, anas):
-    delete(anas, "hello team", answer="Cancel")
+    anas.delete("hello team", answer="Cancel")
     anas.expect_messages(["hello team"])
     assert ana.bodies(lab.general) == ["hello team"]
 
@@ -67,7 +50,7 @@ def test_08_8_delete_is_destructive(hello, anas):
 
 
 def test_11_1_a_reaction_shows_with_its_count_as_mine(hello, bens):
-    react(bens, "hello team", "🎉")
+    bens.react("hello team", "🎉")
     expect(bens.button("🎉 1")).to_have_attribute("aria-pressed", "true")
 
 
@@ -75,12 +58,12 @@ def test_11_2_choosing_it_again_takes_it_back(ben, hello, bens):
     ben.react(hello, "👍")
     ben.react(hello, "🎉")
     bens.click("🎉 1")
-    react(bens, "hello team", "👍")
+    bens.react("hello team", "👍")
     expect(bens.log.locator("[aria-pressed]")).to_have_count(0)
 
 
 def test_11_4_counts_are_live_and_marks_are_ones_own(hello, anas, bens):
-    react(anas, "hello team", "👍")
+    anas.react("hello team", "👍")
     expect(bens.button("👍 1")).to_have_attribute("aria-pressed", "false")
     bens.click("👍 1")
     anas.click("👍 2")
@@ -121,9 +104,9 @@ def test_12_3_an_open_thread_is_live(ben, hello, anas, bens):
     for screen in (anas, bens):
         screen.click("1 reply")
     bens.say("second", bens.reply_box)
-    edit(bens, "second", "third", bens.replies)
-    react(bens, "third", "👍", bens.replies)
-    delete(bens, "first", bens.replies)
+    bens.edit("second", "third", bens.replies)
+    bens.react("third", "👍", bens.replies)
+    bens.delete("first", bens.replies)
     anas.expect_messages(["third"], anas.replies)
     expect(button(anas.replies, "👍 1")).to_be_visible()
 
@@ -131,7 +114,7 @@ def test_12_3_an_open_thread_is_live(ben, hello, anas, bens):
 def test_12_5_a_deleted_parent_stays_as_a_placeholder(ben, hello, anas, bens):
     ben.send(hello, "first")
     ben.react(hello)
-    delete(anas, "hello team")
+    anas.delete("hello team")
     for screen in (anas, bens):
         screen.expect_actions(screen.message(PLACEHOLDER), "Reply in thread", "Copy link")
         expect(screen.button("👍 1")).to_have_count(0)
@@ -143,7 +126,7 @@ def test_12_6_the_placeholder_goes_with_its_last_reply(ana, ben, hello, anas, be
     ben.send(hello, "first")
     ana.delete(hello)
     bens.click("1 reply")
-    delete(bens, "first", bens.replies)
+    bens.delete("first", bens.replies)
     for screen in (anas, bens):
         screen.expect_messages([])
     expect(bens.thread.or_(bens.alert)).to_have_count(0)
@@ -151,7 +134,7 @@ def test_12_6_the_placeholder_goes_with_its_last_reply(ana, ben, hello, anas, be
 
 def test_12_9_a_message_without_replies_is_gone(ana, lab, hello, anas, bens):
     ana.send(lab.general, "kept")
-    delete(anas, "hello team")
+    anas.delete("hello team")
     for screen in (anas, bens):
         screen.expect_messages(["kept"])
     bens.page.reload()

@@ -5,7 +5,6 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.screen import button
-from tests.browser.test_messages import delete
 
 ANYONES = ("Add reaction", "Reply in thread", "Copy link")
 CANNOT_SEND = "You can't send messages in this channel."
@@ -51,7 +50,7 @@ def test_18_4_delete_messages_deletes_but_never_edits(ana, ben, lab, anas, bens)
     ana.new_role(lab, "Moderator", "deleteMessages", holders=[ben])
     ana.send(lab.general, "oops")
     bens.expect_actions(bens.message("oops"), *ANYONES, "Delete")
-    delete(bens, "oops")
+    bens.delete("oops")
     anas.expect_messages([])
 
 

@@ -2,8 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.screen import BG, PANEL, RAIL, button, expect_danger, url_of
-from tests.browser.test_accounts import NO_SERVER
+from tests.browser.screen import BG, NO_SERVER, PANEL, RAIL, button, expect_danger, url_of
 
 
 def expect_servers(screen, *names):
@@ -178,6 +177,7 @@ def test_13_2_a_public_channel_shows_to_everyone(anas, bens):
     anas.click("Create channel")
     anas.submit("Create", {"Channel name": "releases"})
     anas.expect_open("releases")
+    expect(anas.composer).to_be_focused()
     expect_channels(bens, "general", "releases")
 
 

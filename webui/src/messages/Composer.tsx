@@ -1,6 +1,7 @@
 import { SendHorizontal } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef } from "react";
 import type { Channel } from "../api/types";
+import { focusComposer } from "../app/focus";
 import { useMe, useSession, useStore } from "../app/hooks";
 import { clearAlert, setEditing, showAlert } from "../app/view";
 import { Alert } from "../ui/Alert";
@@ -34,9 +35,9 @@ export function Composer({ label, placeholder, view, channel }: Props) {
   const left = LONGEST_BODY - lengthOf(body);
 
   useEffect(() => {
-    // On a phone the keyboard would cover what was just opened, and nobody's typing should be interrupted.
+    // Nobody's typing should be interrupted.
     const typing = document.activeElement?.matches("[role=dialog] *, input[type=search]");
-    if (!typing && !matchMedia("(pointer: coarse)").matches) box.current?.focus({ preventScroll: true });
+    if (!typing) focusComposer(box.current?.closest("main, aside"));
   }, []);
   // A send that seemed to fail may turn out to have arrived.
   useEffect(() => (unsent ? undefined : clearAlert(path)), [unsent, path]);

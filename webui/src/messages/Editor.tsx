@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import type { Message } from "../api/types";
 import { useAction } from "../app/actions";
+import { focusComposer } from "../app/focus";
 import { http } from "../app/http";
 import { setEditing } from "../app/view";
 import { Alert } from "../ui/Alert";
@@ -18,7 +19,7 @@ export function Editor({ message }: { message: Message }) {
   }, []);
 
   const close = () => {
-    box.current?.closest("main, aside")?.querySelector<HTMLElement>(".composer textarea")?.focus();
+    focusComposer(box.current?.closest("main, aside"));
     setEditing(null);
   };
   const save = async () => {

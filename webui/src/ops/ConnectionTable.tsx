@@ -12,7 +12,7 @@ export interface Order {
   descending: boolean;
 }
 
-/** A first click sorts a figure downward. Age is the `inverse` of the time that it is sorted by. */
+/** A first click puts the highest figure, or the newest, first. Age is the `inverse` of the time that it sorts by. */
 const COLUMNS = [
   { title: "Account", sort: "account" },
   { title: "Kind", sort: "kind" },

@@ -1,5 +1,6 @@
 import { type LucideIcon, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { focusComposer } from "../app/focus";
 import { IconButton } from "../ui/Button";
 
 interface Props {
@@ -30,10 +31,8 @@ export function Panel({
     if (takesFocus) panel.current?.focus();
     return () => {
       if (!closable || document.activeElement !== document.body) return;
-      const stillThere = opener?.isConnected && opener !== document.body;
-      (stillThere ? opener : document.querySelector<HTMLElement>("main .composer textarea"))?.focus({
-        preventScroll: true,
-      });
+      opener?.focus({ preventScroll: true });
+      if (document.activeElement === document.body) focusComposer();
     };
   }, [takesFocus, closable, opener]);
   return (

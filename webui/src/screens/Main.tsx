@@ -1,4 +1,5 @@
 import { Flame, Menu, Users } from "lucide-react";
+import { useEffect } from "react";
 import { useEntry } from "../app/hooks";
 import { feedOf, isChannel, nameOf, type Place, titleOf, type Whereabouts } from "../app/place";
 import { useRoute } from "../app/router";
@@ -74,6 +75,16 @@ function Talk({ place }: { place: Place }) {
   const sought = route.messageId && (route.threadId ?? route.messageId);
   const view = useFeed(feedOf(place), sought);
   const unread = useReading(place, view);
+  const { toPresent } = view;
+  const atMessage = route.messageId && !route.threadId;
+  useEffect(() => {
+    if (!atMessage) return;
+    // Choosing the place again, or going back to it, leaves the message. Opening its thread doesn't.
+    return useRoute.subscribe(
+      (next) =>
+        (next.channelId ?? next.conversationId) === place.id && !next.messageId && !next.threadId && toPresent(),
+    );
+  }, [atMessage, place.id, toPresent]);
   return (
     <>
       <Log label="Messages" view={view} channel={channel} unread={unread}>

@@ -1,5 +1,6 @@
 /** The signed-in screen: the lists, the conversation and one panel, side by side. */
 import { useEffect, useState } from "react";
+import { focusComposer } from "../app/focus";
 import { listen, useMedia, useStore } from "../app/hooks";
 import { useWhereabouts } from "../app/place";
 import { channelUrl, navigate, redirect, useRoute } from "../app/router";
@@ -49,6 +50,16 @@ export function Shell() {
     }),
   );
 
+  useEffect(() => {
+    if (!drawer) return;
+    // Whichever side had the focus is about to be out of reach.
+    document.querySelector<HTMLElement>(".rail button")?.focus();
+    return () => {
+      if (!document.activeElement?.closest("main, aside"))
+        document.querySelector<HTMLElement>(".drawer-handle")?.focus();
+    };
+  }, [drawer]);
+
   let side = null;
   if (panel?.kind === "inbox") side = <Inbox />;
   else if (panel?.kind === "search") side = <SearchResults text={panel.text} covers={cramped} />;
@@ -57,11 +68,7 @@ export function Shell() {
 
   return (
     <div className="shell" data-drawer={drawer}>
-      <button
-        type="button"
-        className="skip"
-        onClick={() => document.querySelector<HTMLElement>("main textarea")?.focus()}
-      >
+      <button type="button" className="skip" onClick={() => focusComposer()}>
         Skip to the composer
       </button>
       <div className="lists">

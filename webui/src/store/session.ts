@@ -28,6 +28,7 @@ export class Session {
   readonly marks = new Map<number, number>();
   private batch: Event[] = [];
   private cooldown?: ReturnType<typeof setTimeout>;
+  private checking = false;
   private ended = false;
 
   constructor(private readonly options: Options) {
@@ -49,8 +50,7 @@ export class Session {
         },
         lost: () => {
           this.store.dispatch({ type: "link", link: "down" });
-          // A browser can't see why an upgrade was refused.
-          options.http.get("/me").catch((error) => asRefusal(error).status === 401 && this.end());
+          void this.checkSignIn();
         },
         signedOut: () => this.end(),
       },
@@ -96,6 +96,14 @@ export class Session {
     this.batch = [];
     this.store.dispatch({ type: "events", events });
     for (const event of events) this.options.onEvent?.(event);
+  }
+
+  /** A browser can't see why an upgrade was refused. One at a time, or a dead network would use up its connections. */
+  private async checkSignIn(): Promise<void> {
+    if (this.checking) return;
+    this.checking = true;
+    await this.options.http.get("/me").catch((error) => asRefusal(error).status === 401 && this.end());
+    this.checking = false;
   }
 
   private receive(event: Event): void {

@@ -2,6 +2,7 @@ import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
 import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { DIALOG, useAction } from "../app/actions";
+import { focusComposer } from "../app/focus";
 import { clearAlert, useView } from "../app/view";
 import { Alert } from "./Alert";
 import { Button, IconButton } from "./Button";
@@ -26,6 +27,7 @@ function opener(): HTMLElement | null {
 
 function Frame({ title, description, wide, onClose, children }: DialogProps) {
   const [returnTo] = useState(opener);
+  const [openedAt] = useState(location.pathname);
   const closed = useEffectEvent(onClose);
   useEffect(() => {
     // An invite link's refusal comes before its dialog does.
@@ -43,7 +45,8 @@ function Frame({ title, description, wide, onClose, children }: DialogProps) {
             {...(!description && { "aria-describedby": undefined })}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
-              if (document.activeElement === document.body) returnTo?.focus({ preventScroll: true });
+              if (document.activeElement !== document.body) return;
+              if (location.pathname === openedAt || !focusComposer()) returnTo?.focus({ preventScroll: true });
             }}
           >
             <Radix.Title>{title}</Radix.Title>
