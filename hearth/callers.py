@@ -5,8 +5,6 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Protocol
 from urllib.parse import parse_qsl
 
-from werkzeug.sansio.http import parse_cookie
-
 from hearth.core.viewer import digest_of, signed_out
 from hearth.models.errors import Forbidden
 from hearth.settings import Settings
@@ -43,8 +41,11 @@ class Caller:
         """Of the token, or else of the sign-in."""
         if (token := self.bearer) is not None:
             return digest_of("agent", token)
-        if secret := parse_cookie("; ".join(self.headers("Cookie"))).get(COOKIE):
-            return digest_of("human", secret)
+        # Ours is never quoted. Werkzeug's parser takes seconds over a header that is mostly spaces.
+        for cookie in ";".join(self.headers("Cookie")).split(";"):
+            name, _, secret = cookie.strip().partition("=")
+            if name == COOKIE:
+                return digest_of("human", secret)
         raise signed_out()
 
     @property

@@ -44,7 +44,7 @@ def refuse(client: socket.socket, refusal: Refusal) -> None:
 
 
 async def _hand_over(gateway: Path, descriptors: list[int], head: bytes) -> bool:
-    with socket.socket(socket.AF_UNIX) as sock, suppress(OSError), trio.move_on_after(SECONDS):
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as sock, trio.move_on_after(SECONDS):
         sock.setblocking(False)
         sock.connect(short_path(gateway))
         socket.send_fds(sock, [b"%8d%b" % (len(head), head)], descriptors)

@@ -1,5 +1,6 @@
 """Small trio patterns that several processes use."""
 
+import resource
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -51,10 +52,34 @@ async def wait_until(condition: Callable[[], object], seconds: float) -> None:
             await trio.sleep(0.01)
 
 
+async def acquire_within(semaphore: trio.Semaphore, seconds: float) -> bool:
+    """False if the time ran out. It pauses only when it has to wait."""
+    if semaphore.value:
+        semaphore.acquire_nowait()
+        return True
+    with trio.move_on_after(seconds):
+        await semaphore.acquire()
+        return True
+    return False
+
+
+def spare_descriptors() -> int:
+    """How many a process may spend on clients, and still be able to reach the database."""
+    allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return allowed - min(256, allowed // 4)
+
+
 async def accept_forever(
     listener: socket.socket, handle: Callable[[socket.socket], Awaitable[None]], nursery: trio.Nursery
 ) -> None:
-    """`handle` owns each socket, which is non-blocking."""
+    """`handle` owns each socket, which is non-blocking. A fault in one call touches no other."""
+
+    async def guarded(sock: socket.socket) -> None:
+        try:
+            await handle(sock)
+        except Exception:
+            log.exception("connection failed")
+
     listener.setblocking(False)
     while True:
         await trio.lowlevel.wait_readable(listener)
@@ -62,7 +87,7 @@ async def accept_forever(
             for _ in range(32):
                 sock, _address = listener.accept()
                 sock.setblocking(False)
-                nursery.start_soon(handle, sock)
+                nursery.start_soon(guarded, sock)
         except (BlockingIOError, ConnectionAbortedError):
             pass
         except OSError as error:  # Out of descriptors or memory, for now.

@@ -7,6 +7,7 @@ from secrets import compare_digest
 from cachetools import LRUCache
 from werkzeug.http import dump_cookie
 
+from hearth.api.turns import Turns
 from hearth.callers import COOKIE, Caller
 from hearth.core import attempts, transactions
 from hearth.core.batcher import Batcher
@@ -24,6 +25,7 @@ class Services:
     settings: Settings
     pool: Pool
     batcher: Batcher
+    turns: Turns = field(default_factory=Turns)
     writers: LRUCache[bytes, Viewer] = field(default_factory=lambda: LRUCache(10_000))
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import trio
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable
-from quart import Response
+from quart import Request, Response
 from quart.utils import encode_headers
 from quart_trio.asgi import TrioASGIHTTPConnection
 from structlog.contextvars import bind_contextvars
+from werkzeug.exceptions import BadHost
 
 from hearth.api.answers import refused
 from hearth.meters import counts
@@ -37,16 +38,31 @@ class Exchange(TrioASGIHTTPConnection):
     async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         request_id = f"{getrandbits(64):016x}"
         bind_contextvars(request_id=request_id)  # Each exchange has a task, and so a context, of its own.
-        request = self._create_request_from_scope(send)
         try:
+            request = self._request(send)
             body = await _read_body(receive, request.content_length or 0)
         except Refusal as refusal:
             await _refuse_unread(refusal, request_id, receive, send)
             return
         if body is not None:
             request.body.set_result(body)
-            response: Any = await self.app.handle_request(request)
-            await _send(response, request_id, send, more=False)
+            await _send(await self._answer(request), request_id, send, more=False)
+
+    def _request(self, send: ASGISendCallable) -> Request:
+        try:
+            return self._create_request_from_scope(send)
+        except (ValueError, IndexError):
+            raise _bad_address() from None
+
+    async def _answer(self, request: Request) -> Any:
+        try:
+            return await self.app.handle_request(request)
+        except BadHost:  # Raised before the application's own handlers are in place.
+            return refused(_bad_address())
+
+
+def _bad_address() -> Invalid:
+    return Invalid("That address is not valid.")
 
 
 async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | None:

@@ -6,11 +6,11 @@ This is the only file that uses Hypercorn's undocumented `TCPServer`.
 import logging
 import re
 import socket
+from collections import OrderedDict
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import structlog
 import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
@@ -20,16 +20,16 @@ from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from quart import Quart
 
 from hearth import handoff
-from hearth.tasks import wait_until
+from hearth.tasks import spare_descriptors, wait_until
 
 IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that it is they who close it.
 STOPPING_SECONDS = 10
 WRITE_SECONDS = 30
+MOST_CONNECTIONS = 4096
+READ_BYTES = 16 * 1024  # h11 limits a request's head only while it is incomplete, so one read mustn't hold a huge one.
 
 _UPGRADE = re.compile(rb"GET /ws[ ?](?=.*\r\n(?i:upgrade: *websocket))(?:[^\r\n]+\r\n)+\r\n", re.DOTALL)
 _FINAL_HEAD = re.compile(rb"HTTP/1\.1 [2-5]")
-
-log = structlog.get_logger()
 
 
 class _Stream:
@@ -62,15 +62,33 @@ class _Stream:
             while self.socket.fileno() >= 0:
                 await trio.lowlevel.wait_readable(self.socket)
                 with suppress(BlockingIOError):
-                    return self.socket.recv(most)
+                    return self.socket.recv(min(most, READ_BYTES))
         except OSError as error:
             raise trio.BrokenResourceError from error
         raise trio.ClosedResourceError
 
     async def aclose(self) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self.socket.fileno() >= 0:
             trio.lowlevel.notify_closing(self.socket)
             self.socket.close()
+
+
+class _Server(TCPServer):
+    """Hypercorn's own would keep a connection that the client has closed until its idle time was over."""
+
+    _reading = True
+
+    async def _read_data(self) -> None:
+        await super()._read_data()
+        self._reading = False
+        await self.idle_task.stop()
+
+    async def _idle_timeout(self) -> None:
+        if self._reading:
+            await super()._idle_timeout()
 
 
 class Listener:
@@ -78,31 +96,35 @@ class Listener:
         self._app = app
         self._gateway = gateway
         self._in_flight = 0
+        self._streams: OrderedDict[_Stream, None] = OrderedDict()
+        self._most_streams = min(MOST_CONNECTIONS, spare_descriptors() // 2)  # A handoff takes a second one.
         self._wrapped = ASGIWrapper(self._dispatch)
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
         self._config.keep_alive_timeout = IDLE_SECONDS
         self._config.keep_alive_max_requests = 2**31
+        self._config.h2_max_concurrent_streams = 4  # Each may hold a body, as a connection does.
         self._config.include_server_header = False
         self._config.errorlog = logging.getLogger("hypercorn")
 
     async def handle(self, sock: socket.socket) -> None:
-        """Serve one connection. A fault in it touches no other."""
+        """Serve one connection. With no room for it, the one that has gone longest without a request gives way."""
+        stream: Any = _Stream(sock)
+        if len(self._streams) >= self._most_streams:
+            self._streams.popitem(last=False)[0].close()
+        self._streams[stream] = None
         try:
-            with sock, suppress(OSError):
+            with sock, suppress(OSError, trio.TooSlowError, trio.ClosedResourceError):
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 with trio.fail_after(IDLE_SECONDS):
                     await trio.lowlevel.wait_readable(sock)
                 # Most upgrades are the first thing on their connection, and so can skip Hypercorn.
-                if upgrade := _UPGRADE.match(sock.recv(handoff.MOST_HEAD_BYTES, socket.MSG_PEEK)):
+                if upgrade := _UPGRADE.match(sock.recv(READ_BYTES, socket.MSG_PEEK)):
                     await handoff.upgrade(self._gateway, sock, sock.recv(upgrade.end()))
-                    return
-                stream: Any = _Stream(sock)
-                await TCPServer(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
-        except trio.TooSlowError:
-            pass
-        except Exception:
-            log.exception("connection failed")
+                else:
+                    await _Server(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
+        finally:
+            self._streams.pop(stream, None)
 
     async def finish(self) -> None:
         """Close idle connections, and wait for the requests in flight."""
@@ -110,6 +132,9 @@ class Listener:
         await wait_until(lambda: not self._in_flight, STOPPING_SECONDS)
 
     async def _dispatch(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        stream: _Stream = scope["state"]["stream"]
+        if stream in self._streams:
+            self._streams.move_to_end(stream)
         if scope["type"] != "websocket":
             self._in_flight += 1
             try:
@@ -119,7 +144,6 @@ class Listener:
         elif scope["path"] != "/ws" or scope["http_version"] != "1.1":
             await send({"type": "websocket.close", "code": 1008, "reason": None})
         else:
-            stream: _Stream = scope["state"]["stream"]
             headers = b"".join(b"%b: %b\r\n" % header for header in scope["headers"])
             head = b"GET /ws?%b HTTP/1.1\r\n%b\r\n" % (scope["query_string"], headers)
             # Hypercorn must stop reading before the client can answer.

@@ -83,7 +83,11 @@ class Route:
     async def run(self, call: Call, input: Input) -> bytes:
         if self.open_to == "operator":
             call.require_operator(call.caller.header("X-Operator-Key"))
-        answer = await self._act(call, input)
+        if self.open_to == "accounts" and not self.batched:
+            async with call.services.turns.take(call.caller.digest):
+                answer = await self._act(call, input)
+        else:
+            answer = await self._act(call, input)
         if self.open_to == "operator" and self.method != "GET":
             log.info(
                 "operator acted", route=f"{self.method} {self.path}", address=str(call.caller.address), **input.path

@@ -7,6 +7,7 @@ import trio
 
 from hearth.db.connection import Connection
 from hearth.models.errors import Unavailable
+from hearth.tasks import acquire_within
 
 
 class Pool:
@@ -24,7 +25,8 @@ class Pool:
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
-        await self._wait_for_room()
+        if not await acquire_within(self._free, self._wait_seconds):
+            raise Unavailable("Hearth is too busy right now; try again in a moment.", "busy")
         try:
             connection = self._take_idle() or await Connection.open(self.dsn)
             try:
@@ -36,13 +38,6 @@ class Pool:
                     connection.close()
         finally:
             self._free.release()
-
-    async def _wait_for_room(self) -> None:
-        if self._free.value:
-            return self._free.acquire_nowait()
-        with trio.move_on_after(self._wait_seconds):
-            return await self._free.acquire()
-        raise Unavailable("Hearth is too busy right now; try again in a moment.", "busy")
 
     def _take_idle(self) -> Connection | None:
         while self._idle:
