@@ -1,7 +1,9 @@
 """One supervisor task for each connected person. It owns their mailbox, and the tasks of all their connections."""
 
+from bisect import bisect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ import trio
 from hearth.core.mailbox import REPLAY_BUFFER, Link, Mailbox
 from hearth.db.pool import Pool
 from hearth.fanout import log as effect_log
+from hearth.fanout.entries import Effect
 from hearth.meters import counts
 from hearth.models.errors import Unavailable
 from hearth.models.frames import Close, Ready, ResyncRequired
@@ -18,6 +21,7 @@ from hearth.models.shapes import Account
 
 LINGER_SECONDS = 30
 REPLAY_PAGE = 8 * REPLAY_BUFFER
+REPLAY_PAGE_BYTES = 1024 * 1024
 
 log = structlog.get_logger()
 
@@ -47,13 +51,15 @@ class PersonStatistics:
 class Person:
     """A fault in one connection's task closes that connection with 1011, and touches nothing else."""
 
-    __slots__ = ("_life", "_nursery", "_pool", "_unstarted", "account", "mailbox", "sockets", "streams")
+    __slots__ = ("_life", "_nursery", "_pool", "_unstarted", "account", "mailbox", "sockets", "streams", "unanswered")
 
     def __init__(self, account: Account, seq: int, streams: list[int], pool: Pool) -> None:
         self.account = account
         self.mailbox = Mailbox(seq)
         self.sockets = 0
         """Its links that neither side has closed."""
+        self.unanswered = 0
+        """Frames, from all of its links."""
         self.streams = set(streams)
         self._pool = pool
         self._life = trio.CancelScope()
@@ -145,7 +151,13 @@ class Person:
             if effects is None:
                 async with self._pool.connection() as db:
                     effects = await effect_log.effects_after(db, self.account.id, position, min(missing, REPLAY_PAGE))
+                del effects[_fitting(effects) :]
             for start in range(0, len(effects), REPLAY_BUFFER):
                 await link.outlet.drained()
                 link.deliver(effects[start : start + REPLAY_BUFFER])
             position = effects[-1].position
+
+
+def _fitting(effects: list[Effect]) -> int:
+    """How many of a page to keep: a reader that has stalled holds on to them."""
+    return bisect(list(accumulate(len(effect.tail) for effect in effects)), REPLAY_PAGE_BYTES)

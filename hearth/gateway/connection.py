@@ -17,6 +17,7 @@ from hearth.models.frames import Ack, Close, Envelope, Heartbeat, Referenced
 from hearth.models.requests import NewMessage, ReadMark, Unchecked, parse, read_json
 
 MOST_UNANSWERED = 256
+MOST_UNANSWERED_PER_ACCOUNT = 1024  # Past it, each socket has one. All 100 at 256 would fill the batcher.
 
 
 class Connection:
@@ -62,10 +63,11 @@ class Connection:
             self.wire.release()
 
     async def _take(self, message: bytearray) -> None:
-        while self._unanswered >= MOST_UNANSWERED:
+        while self._unanswered >= (MOST_UNANSWERED if self.person.unanswered < MOST_UNANSWERED_PER_ACCOUNT else 1):
             self._answered = trio.Event()
             await self._answered.wait()
         self._unanswered += 1
+        self.person.unanswered += 1
         frame = None
         try:
             frame = read_json(message)
@@ -88,6 +90,7 @@ class Connection:
             ack = Ack(ref=ref, status=204)
         self.wire.send([ack.to_json()])
         self._unanswered -= 1
+        self.person.unanswered -= 1
         if self._answered is not None:
             self._answered.set()
 

@@ -19,10 +19,10 @@ from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.registry import Registry
 from hearth.gateway.roster import Roster
 from hearth.handoff import away
-from hearth.models.errors import Refusal, TooMany, Unavailable
+from hearth.models.errors import Refusal, TooMany, Unavailable, refusal_for
 from hearth.models.frames import Ready
 from hearth.settings import Settings
-from hearth.tasks import Doorbell
+from hearth.tasks import Doorbell, spare_descriptors
 
 SOCKETS_PER_ACCOUNT = 100
 ADMITTED_AT_ONCE = 100
@@ -49,6 +49,8 @@ class Hub:
     def knock(self, handshake: Handshake) -> None:
         if not self.following or len(self._knocking) >= MOST_KNOCKING:
             raise away()
+        if len(self.connections) + len(self._knocking) >= spare_descriptors():
+            raise Unavailable("Hearth has no room for more connections; try again in a moment.", "busy")
         self._knocking.append(handshake)
         self._doorbell.ring()
 
@@ -100,8 +102,10 @@ class Hub:
         for handshake in knocking:
             try:
                 self._admit(handshake, found.get(handshake.digest), pruned)
-            except Refusal as refusal:
-                handshake.refuse(refusal)
+            except Exception as error:
+                if not isinstance(error, Refusal):
+                    log.exception("admitting failed")
+                handshake.refuse(refusal_for(error))
 
     def _admit(self, handshake: Handshake, arrival: Arrival | None, pruned: int) -> None:
         if arrival is None:

@@ -82,5 +82,6 @@ async def _take_over(hub: Hub, settings: Settings, api: socket.socket) -> None:
             hub.knock(handshake)
         except Refusal as refusal:
             handshake.refuse(refusal)
-        except OSError:
+        except Exception:
             client.close()
+            raise

@@ -5,9 +5,10 @@ import struct
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import groupby
 
 import trio
-from websockets.frames import DATA_OPCODES, Frame, Opcode
+from websockets.frames import DATA_OPCODES, CloseCode, Frame, Opcode
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
@@ -17,6 +18,9 @@ QUEUE_BYTES = 1024 * 1024
 READ_BYTES = 16 * 1024
 CLOSING_SECONDS = 5
 STALLED_CLOSING_SECONDS = 60
+# Pings, pongs and fragments are cheap to send and dear to parse. Past a few in one read, reading pauses for each.
+FREE_FRAMES = 32
+FRAME_SECONDS = 0.01
 
 
 class _Headers(dict[int, bytes]):
@@ -28,6 +32,14 @@ class _Headers(dict[int, bytes]):
 
 
 _headers = _Headers()
+
+
+def _is_utf8(data: bytearray) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _nothing() -> None:
@@ -51,6 +63,8 @@ class Wire:
         self._queue: deque[bytes | memoryview] | None = None
         self._emptied: trio.Event | None = None
         self._fragments = bytearray()
+        self._is_text = True
+        self._pause = 0.0
         self._pinged_at: float | None = None
 
     @property
@@ -89,8 +103,8 @@ class Wire:
             self._shut()
             stalled = self._queue or self.close_code == Close.TOO_SLOW
             self.life.relative_deadline = STALLED_CLOSING_SECONDS if stalled else CLOSING_SECONDS
-        for data in self._protocol.data_to_send():
-            self._write(data)
+        for _, writes in groupby(self._protocol.data_to_send(), bool):
+            self._write(b"".join(writes))
 
     def _write(self, data: bytes) -> None:
         if self._queue is None:
@@ -147,6 +161,8 @@ class Wire:
 
     async def receive(self) -> list[bytearray] | None:
         """The messages completed by the next read, or None at the end."""
+        if self._pause > 0:
+            await trio.sleep(self._pause)
         await trio.lowlevel.wait_readable(self._sock)
         try:
             data = self._sock.recv(READ_BYTES)
@@ -158,16 +174,22 @@ class Wire:
             return None
         was_open = self._open
         self._protocol.receive_data(data)
-        self.flush()
-        messages = []
-        for frame in self._protocol.events_received():
+        frames, messages = self._protocol.events_received(), []
+        for frame in frames:
             if isinstance(frame, Frame) and frame.opcode in DATA_OPCODES:
                 self._fragments += frame.data
+                if frame.opcode is not Opcode.CONT:
+                    self._is_text = frame.opcode is Opcode.TEXT
                 if frame.fin:
+                    if self._is_text and not _is_utf8(self._fragments):
+                        self._protocol.fail(CloseCode.INVALID_DATA)  # RFC 6455, section 8.1
+                        break
                     messages.append(self._fragments)
                     self._fragments = bytearray()
             elif isinstance(frame, Frame) and frame.opcode is Opcode.PONG and self._pinged_at:
                 self.round_trip_ms, self._pinged_at = round(1000 * (trio.current_time() - self._pinged_at), 1), None
+        self.flush()
+        self._pause = (len(frames) - len(messages) - FREE_FRAMES) * FRAME_SECONDS
         return messages if was_open else []
 
     def _shut(self) -> None:
