@@ -21,8 +21,8 @@ async def list_bans(at: Snapshot, server_id: int) -> list[Account]:
 async def ban(change: Change, server_id: int, account_id: int) -> None:
     """Remove a member and keep them out. Needs Ban members."""
     standing = await access.locked_server(change, server_id, account_id)
-    if await members.is_banned(change.db, server_id, account_id):
-        standing.require("banMembers")
+    # To anyone else, a banned account is like any other that isn't a member.
+    if standing.has("banMembers") and await members.is_banned(change.db, server_id, account_id):
         return
     member = await members.target(change, server_id, account_id)
     standing.require("banMembers")

@@ -1,6 +1,6 @@
 """Blocking: one-sided, and private to the one who blocks."""
 
-from hearth.core import access
+from hearth.core import access, limits
 from hearth.core.transactions import Change, Snapshot
 from hearth.core.viewer import account_from
 from hearth.models import events
@@ -33,6 +33,7 @@ async def block(change: Change, account_id: int) -> None:
     if await change.db.execute(
         "insert into blocks values ($1, $2) on conflict do nothing", change.viewer.id, account_id
     ):
+        await limits.BLOCKS.enforce(change.db, change.viewer.id)
         change.effects.tell_account(change.viewer.id, events.BlockAdded(account=account))
 
 

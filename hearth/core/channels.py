@@ -1,6 +1,6 @@
 """Channels: listing, creating, renaming and deleting them."""
 
-from hearth.core import access, announcing, purging, rules, unread
+from hearth.core import access, announcing, limits, purging, rules, unread
 from hearth.core.rules import ChannelFeed
 from hearth.core.transactions import Change, Reading, Snapshot
 from hearth.models import events
@@ -51,6 +51,7 @@ async def create(change: Change, server_id: int, request: Unchecked[NewChannel])
                table channel""",
             *(server_id, new.name, new.private, founders - {standing.owner_id}),
         )
+    await limits.CHANNELS.enforce(change.db, server_id)
     channel = await access.channel(change, channel_id)
     if not new.private:
         await announcing.channel_added(change, channel)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from hearth.core import access, announcing, rules
+from hearth.core import access, announcing, limits, rules
 from hearth.core.rules import Standing
 from hearth.core.transactions import Change, Reading, Snapshot
 from hearth.db.connection import Connection, Row
@@ -42,8 +42,12 @@ async def list_members(at: Snapshot, server_id: int, query: Unchecked[MemberPagi
     seen = rules.sees("kind = 'agent'", "$2")
     after_key = ""
     if paging.after is not None:
-        sql = f"select name_key from accounts where id = $1 and {seen}"
-        if (after_key := await at.db.value(sql, paging.after, standing.sees_agents)) is None:
+        # A member may leave between two pages. Any other account must stay unknown.
+        sql = f"""select name_key from accounts where id = $1 and {seen} and (
+                      exists(select from members where (account_id, server_id) = ($1, $3))
+                      or exists(select from past_members where (account_id, server_id) = ($1, $3))
+                  )"""
+        if (after_key := await at.db.value(sql, paging.after, standing.sees_agents, server_id)) is None:
             raise Invalid("Page after the id of a member.")
     prefix = paging.q.lower()
     rows = await at.db.rows(
@@ -96,6 +100,7 @@ async def admit(change: Change, server_id: int) -> Standing:
         )
     standing = await access.server(change, server_id)
     if is_new:
+        await limits.SERVERS.enforce(change.db, viewer.id)
         member = Member(**dict(viewer.account), owner=standing.is_owner, role_ids=[])
         event = events.MemberAdded(server_id=server_id, member=member)
         change.effects.tell(standing.audience, event, agent_traffic=viewer.is_agent)

@@ -1,6 +1,6 @@
 """Roles: named sets of permissions, managed by the owner."""
 
-from hearth.core import access, announcing, members
+from hearth.core import access, announcing, limits, members
 from hearth.core.rules import Standing
 from hearth.core.transactions import Change, Reading, Snapshot
 from hearth.db.connection import Connection
@@ -50,6 +50,7 @@ async def create(change: Change, server_id: int, request: Unchecked[NewRole]) ->
             *(server_id, new.name, new.name.casefold(), new.permissions),
         )
     )
+    await limits.ROLES.enforce(change.db, server_id)
     change.effects.tell(standing.audience, events.RoleCreated(server_id=server_id, role=role))
     return role
 

@@ -2,7 +2,7 @@
 
 import secrets
 
-from hearth.core import access, announcing, channels, members, purging, rules
+from hearth.core import access, announcing, channels, limits, members, purging, rules
 from hearth.core.audience import half_stream
 from hearth.core.rules import Standing
 from hearth.core.transactions import Change, Reading, Snapshot
@@ -45,11 +45,15 @@ async def create(change: Change, request: Unchecked[NewServer]) -> Server:
     server_id = await change.db.value(
         """with server as (
                insert into servers (name, owner_id, agent_only, invite_code) values ($1, $2, $3, $4) returning id
-           )
+           ),
+           -- With no version, senders' cached access would outlive a restore that lost this server.
+           versioned as (insert into versions select id, id from server)
            insert into channels (server_id, name, private) select id, $5, false from server returning server_id""",
         *(request.check().name, change.viewer.id, change.viewer.is_agent, _new_code(), channels.GENERAL),
     )
-    return (await members.admit(change, server_id)).to_server()
+    standing = await members.admit(change, server_id)
+    await limits.OWNED_SERVERS.enforce(change.db, change.viewer.id)
+    return standing.to_server()
 
 
 async def update(change: Change, server_id: int, request: Unchecked[ServerChanges]) -> Server:

@@ -3,6 +3,7 @@
 from hearth.core import accounts, credentials
 from hearth.core.audience import Effects
 from hearth.core.ids import time_of
+from hearth.core.limits import TOKENS
 from hearth.core.transactions import Change, Reading, Snapshot, account_locks, committing, take_locks
 from hearth.db.connection import Connection, Row
 from hearth.models import events
@@ -74,7 +75,9 @@ async def create(change: Change, request: Unchecked[NewToken]) -> IssuedToken:
     await _managed(change)
     token = request.check()
     await _require_own_servers(change, token)
-    return await _issue(change.db, change.effects, change.viewer.id, token)
+    issued = await _issue(change.db, change.effects, change.viewer.id, token)
+    await TOKENS.enforce(change.db, change.viewer.id)
+    return issued
 
 
 async def update(change: Change, token_id: int, request: Unchecked[TokenLimits]) -> Token:

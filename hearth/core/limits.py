@@ -1,0 +1,30 @@
+"""How many things one account or server may have. Each list is read, or sent in an event, whole."""
+
+from typing import NamedTuple
+
+from hearth.db.connection import Connection
+from hearth.models.errors import Conflict
+
+
+class Limit(NamedTuple):
+    most: int
+    rows: str
+    """SQL for what counts against the holder `$1`."""
+    sentence: str
+
+    async def enforce(self, db: Connection, holder_id: int) -> None:
+        """Call it after adding one, with the holder locked: the refusal rolls that back."""
+        if await db.value(f"select count(*) from {self.rows}", holder_id) > self.most:
+            raise Conflict(self.sentence.format(f"{self.most:,}"), "limit_reached")
+
+
+OWNED_SERVERS = Limit(
+    100,
+    "members where account_id = $1 and (select owner_id from servers where id = server_id) = $1",
+    "You can't create a server while you own {}; delete or hand over one first.",
+)
+SERVERS = Limit(1000, "members where account_id = $1", "You can be in {} servers at most; leave one first.")
+CHANNELS = Limit(500, "channels where server_id = $1", "A server can have {} channels at most; delete one first.")
+ROLES = Limit(250, "roles where server_id = $1", "A server can have {} roles at most; delete one first.")
+TOKENS = Limit(1000, "credentials where account_id = $1", "You can have {} tokens at most; revoke one first.")
+BLOCKS = Limit(1000, "blocks where blocker_id = $1", "You can block {} accounts at most; unblock one first.")
