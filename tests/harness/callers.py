@@ -218,4 +218,5 @@ async def same_refusal(caller, method, hidden, missing, status=404, **options):
     first, second = [await caller.request(method, route, **options) for route in (hidden, missing)]
     assert (first.status_code, first.content) == (status, second.content), f"{method} {hidden}"
     assert second.status_code == status
-    assert {**first.headers, "date": ""} == {**second.headers, "date": ""}
+    varying = {"date": "", "x-request-id": ""}
+    assert {**first.headers, **varying} == {**second.headers, **varying}

@@ -1,0 +1,40 @@
+import resource
+
+import psutil
+import pytest
+
+from tests.api.conftest import ana, atlas, ben, cyd, general, lab  # noqa: F401
+from tests.harness.launcher import Hearth
+from tests.harness.world import open_world
+
+HEADROOM = 256 * 2**20
+
+
+@pytest.fixture(scope="package")
+def capped_hearth(postgres):
+    """No process may grow by more than `HEADROOM`."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    with Hearth(postgres.new_database()) as hearth:
+        hearth.capped = {name: worker(hearth, name) for name in ("api", "gateway")}
+        for process in hearth.capped.values():
+            process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + HEADROOM,) * 2)
+        yield hearth
+
+
+def worker(hearth, name):
+    [process] = [each for each in hearth.gateway().parent().children() if name in each.cmdline()]
+    return process
+
+
+@pytest.fixture
+def hearth(capped_hearth):
+    yield capped_hearth
+    capped_hearth.check_log()
+    assert all(process.is_running() for process in capped_hearth.capped.values())
+
+
+@pytest.fixture
+async def world(hearth):
+    async with open_world(hearth) as world:
+        yield world

@@ -1,0 +1,80 @@
+"""Trouble in Postgres is a 503, never a false success, and it passes."""
+
+import os
+import subprocess
+import tempfile
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import trio
+
+from hearth.db.connection import Connection
+from hearth.models.errors import Unavailable
+from tests.core.conftest import on_postgres
+from tests.harness.postgres import sql
+from tests.harness.things import each
+from tests.harness.world import eventually
+
+
+@on_postgres
+async def test_a_connection_lost_just_before_the_commit_is_no_success(postgres):
+    with closing(await Connection.open(postgres.url)) as db, pytest.raises(Unavailable):
+        async with db.transaction():
+            sql(postgres.url, "select pg_terminate_backend($1)", await db.value("select pg_backend_pid()"))
+            while not db._raw.is_closed():  # noqa: ASYNC110
+                await trio.sleep(0.01)
+
+
+@on_postgres
+async def test_a_statement_that_is_given_up_on_stops_in_postgres_too(postgres):
+    async def has_stopped():
+        return not sql(postgres.url, "select from pg_stat_activity where query = 'select pg_sleep(100)'")
+
+    with closing(await Connection.open(postgres.url, statement_seconds=0.5)) as db, pytest.raises(Unavailable):
+        await db.execute("select pg_sleep(100)")
+    await eventually(has_stopped)
+
+
+@contextmanager
+def small_disk():
+    with tempfile.TemporaryDirectory() as folder:
+        if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", folder], check=False).returncode:
+            pytest.skip("This user can't mount a small disk.")
+        try:
+            yield Path(folder)
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+async def test_a_full_disk_gives_503_loses_nothing_and_passes(hearth, ana, ben, general):
+    """The messages lie on a disk of their own, which then fills up."""
+    url, reader, stored = hearth.database_url, await ben.connect(), []
+
+    async def send():
+        answer = await ana.request("POST", general / "messages", json={"body": "w" * 1900})
+        stored.extend([answer.json()["id"]] if answer.is_success else [])
+        return answer.status_code
+
+    async def is_refused():
+        return await send() == 503
+
+    with small_disk() as disk:
+        [(backend,)] = sql(url, "select pid from pg_stat_activity where backend_type = 'checkpointer'")
+        os.chown(disk, psutil.Process(backend).uids().real, -1)
+        sql(url, f"create tablespace small location '{disk}'")
+        sql(url, "alter table messages set tablespace small")
+        try:
+            with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
+                while ballast.write(bytes(4096)):
+                    pass
+            await eventually(is_refused)
+            assert (await (await ana.connect()).send(general, "w" * 1900)).status == 503
+            assert each(await ben.history(general), "id") == stored
+            (disk / "ballast").unlink()
+            assert await send() == 201
+            assert [event.message.id for event in await reader.events()] == stored
+        finally:
+            sql(url, "alter table messages set tablespace pg_default")
+            sql(url, "drop tablespace small")
