@@ -11,7 +11,7 @@ import structlog
 import trio
 
 from hearth.core import attempts, nonces, purging, search_index
-from hearth.db import stalls
+from hearth.db import stalls, statistics
 from hearth.db.connection import Connection
 from hearth.db.pool import Pool
 from hearth.fanout import pruning
@@ -32,6 +32,7 @@ async def serve(settings: Settings) -> None:
         (search_index.Indexer().step, 2),
         (purging.purge_some, 2),
         (stalls.end_stalled, 2),
+        (statistics.refresh, 1),
         (nonces.forget_old, 60),
         (attempts.forget_old, 60),
         (records.forget_old, 10),

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from tests.api.conftest import ana, atlas, ben, cyd, general, lab  # noqa: F401
+from tests.core.conftest import seeded  # noqa: F401
 from tests.harness.launcher import Hearth
 from tests.harness.world import open_world
 

@@ -10,6 +10,8 @@ import psutil
 import pytest
 import trio
 
+from bench.seeding import Plan
+from hearth.db import statistics
 from hearth.db.connection import Connection
 from hearth.models.errors import Unavailable
 from tests.core.conftest import on_postgres
@@ -78,3 +80,26 @@ async def test_a_full_disk_gives_503_loses_nothing_and_passes(hearth, ana, ben, 
         finally:
             sql(url, "alter table messages set tablespace pg_default")
             sql(url, "drop tablespace small")
+
+
+@on_postgres
+async def test_a_plan_made_for_an_empty_table_is_replaced_once_it_fills(seeded):
+    async with seeded(Plan()) as pool, pool.connection() as db:
+
+        async def reads_an_index_whole():
+            plan = "\n".join(await db.column("explain execute lookup(1)"))
+            return "messages_pkey" not in plan
+
+        async def is_mended():
+            await statistics.refresh(db)
+            return not await reads_an_index_whole()
+
+        await db.execute("alter table messages set (autovacuum_enabled = false)")
+        await db.execute("prepare lookup as select * from messages where id = $1")
+        await reads_an_index_whole()
+        await db.execute("""
+            insert into messages (id, server_id, channel_id, agent_traffic, body)
+            select n, 1, 2, false, 'x' from generate_series(1, 1000) n
+        """)
+        assert await reads_an_index_whole()
+        await eventually(is_mended)
