@@ -5,6 +5,7 @@ import click
 
 from bench import comparison, growth, routes
 from bench.contenders import throwaway_postgres
+from bench.dashboard import time_dashboard
 from bench.plot import as_svg
 
 
@@ -51,6 +52,15 @@ def soak(minutes: int) -> None:
     """Watch memory, the log and delay under a steady load."""
     with throwaway_postgres() as postgres:
         growth.soak(postgres, minutes)
+
+
+@main.command()
+@click.option("--rounds", default=6, type=click.IntRange(1, 50), show_default=True)
+@click.option("--seconds", default=10, type=click.IntRange(1, 600), show_default=True)
+def dashboard(rounds: int, seconds: int) -> None:
+    """Time the dashboard over 10,000 sockets, and delivery with and without a watcher."""
+    with throwaway_postgres() as postgres:
+        time_dashboard(postgres, rounds, seconds)
 
 
 main()

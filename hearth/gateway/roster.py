@@ -1,9 +1,11 @@
 """This gateway's open connections as the operator sees them, and what has happened to them since its last report."""
 
 import time
+from bisect import bisect_left, insort
 from collections import Counter, deque
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from random import getrandbits
 from typing import Any
 
@@ -24,6 +26,8 @@ _REASONS: dict[int, Reason] = {
     Close.RESTARTING: "restarting",
     Close.FAULT: "fault",
 }
+
+name_order = attrgetter("name_key", "connected_at")
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +75,7 @@ class Roster:
 
     def __init__(self, registry: Registry) -> None:
         self.listings: dict[int, Listing] = {}
+        self.by_name: list[Listing] = []
         self.sockets: dict[Kind, Counter[int]] = {"human": Counter(), "agent": Counter()}
         """By account."""
         self.agents_seen: set[int] = set()
@@ -83,12 +88,20 @@ class Roster:
         self._latest = max(time.time(), self._latest + 1e-6)
         listing = Listing(connection, address, account.username.lower(), account.kind, self._latest)
         self.listings[listing.id] = listing
+        insort(self.by_name, listing, key=name_order)
         connection.wire.closed = partial(self._remove, listing.id)
         self._count(connection, 1)
         counts["connects"] += 1
 
+    def named(self, text: str, *, whole: bool = False) -> tuple[int, int]:
+        """The stretch of `by_name` whose names start with this, or are all of it. Usernames are ASCII."""
+        beyond = text + ("\0" if whole else "\x7f")
+        start, end = (bisect_left(self.by_name, name, key=attrgetter("name_key")) for name in (text, beyond))
+        return start, end
+
     def _remove(self, id: int) -> None:
         listing = self.listings.pop(id)
+        del self.by_name[bisect_left(self.by_name, name_order(listing), key=name_order)]
         self._count(listing.connection, -1)
         wire = listing.connection.wire
         reason = "left" if wire.closed_by_client else _REASONS.get(wire.close_code, "badFrame")

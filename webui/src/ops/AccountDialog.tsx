@@ -19,7 +19,7 @@ function ActorView({ actor }: { actor: Actor }) {
   const { seq, connections, streams, mailbox, replayBuffer } = actor;
   const figures = {
     seq,
-    sockets: connections.length,
+    [connections.length === 1 ? "socket" : "sockets"]: connections.length,
     streams,
     "in the mailbox": mailbox,
     buffered: replayBuffer.length,

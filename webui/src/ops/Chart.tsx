@@ -4,7 +4,8 @@ import { HISTORY_SECONDS, STEP_SECONDS } from "./live";
 import { Card } from "./parts";
 import type { Overview, Point } from "./types";
 
-const STEPS = HISTORY_SECONDS / STEP_SECONDS;
+/** A Hearth that has just started would otherwise have its charts in one corner. */
+const SPANS_SECONDS = [120, 300];
 const HEIGHT = 100;
 
 export interface Series {
@@ -61,9 +62,12 @@ const sum = (values: Values) => values.reduce<number>((total, value) => total + 
 export function Chart({ title, note, overview, series, counts, format = (value) => number(value ?? 0) }: Props) {
   const [chosen, choose] = useState<number | null>(null);
   const end = overview.history.at(-1)?.at ?? overview.now.at;
-  const timeOf = (step: number) => end - (STEPS - 1 - step) * STEP_SECONDS;
+  const known = end - (overview.history[0]?.at ?? end);
+  const span = SPANS_SECONDS.find((seconds) => seconds > known) ?? HISTORY_SECONDS;
+  const steps = span / STEP_SECONDS;
+  const timeOf = (step: number) => end - (steps - 1 - step) * STEP_SECONDS;
   const byTime = new Map(overview.history.map((point) => [point.at, point]));
-  const points = Array.from({ length: STEPS }, (_, step) => byTime.get(timeOf(step)));
+  const points = Array.from({ length: steps }, (_, step) => byTime.get(timeOf(step)));
 
   const layers = series.map(({ tone, of }, index) => {
     const stacked = (point: Point) => sum(series.slice(0, index + 1).map((each) => each.of(point)));
@@ -79,7 +83,7 @@ export function Chart({ title, note, overview, series, counts, format = (value) 
   const time = chosen === null ? undefined : new Date(1000 * timeOf(chosen)).toLocaleTimeString();
   const point = ({ currentTarget, clientX }: PointerEvent) => {
     const { left, width } = currentTarget.getBoundingClientRect();
-    choose(Math.max(0, Math.min(STEPS - 1, Math.floor(((clientX - left) / width) * STEPS))));
+    choose(Math.max(0, Math.min(steps - 1, Math.floor(((clientX - left) / width) * steps))));
   };
 
   return (
@@ -93,8 +97,8 @@ export function Chart({ title, note, overview, series, counts, format = (value) 
         ))}
       </dl>
       <div className="plot" onPointerMove={point} onPointerLeave={() => choose(null)}>
-        <svg viewBox={`0 0 ${STEPS} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden>
-          <path className="grid" d={`M0,0H${STEPS}M0,${HEIGHT / 2}H${STEPS}M0,${HEIGHT}H${STEPS}`} />
+        <svg viewBox={`0 0 ${steps} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden>
+          <path className="grid" d={`M0,0H${steps}M0,${HEIGHT / 2}H${steps}M0,${HEIGHT}H${steps}`} />
           {layers.toReversed().map(({ tone, values }) => (
             <g key={tone} data-tone={tone}>
               <Shape values={values} y={(value) => Math.round(10 * HEIGHT * (1 - value / top)) / 10} />
@@ -110,14 +114,14 @@ export function Chart({ title, note, overview, series, counts, format = (value) 
           className="unseen"
           aria-label={`${title}, over time`}
           aria-valuetext={`${time ?? "Now"}: ${series.map((each) => `${figure(each)} ${each.label}`).join(", ")}`}
-          max={STEPS - 1}
-          value={chosen ?? STEPS - 1}
+          max={steps - 1}
+          value={chosen ?? steps - 1}
           onChange={(event) => choose(event.target.valueAsNumber)}
           onBlur={() => choose(null)}
         />
       </div>
       <p className="axis" aria-hidden>
-        <span>15 min ago</span>
+        <span>{span / 60} min ago</span>
         <span>now</span>
       </p>
     </Card>

@@ -1,0 +1,1 @@
+from tests.api.conftest import ana, atlas, beacon, ben, general, lab  # noqa: F401
