@@ -152,6 +152,13 @@ class Turn:
     async def look(self):
         await self.me.fetch(self._any(self.me.open.values()))
 
+    @act(20)
+    async def watch(self):
+        """A busy feed and the unread counts change while they are being read, and again before the second look."""
+        channel = self._channel()
+        for view in [View("feed", channel["id"], channel["serverId"]), View("channels")] * 2:
+            await self.me.fetch(view)
+
     @act(10)
     async def open_something(self):
         channel, message = self._channel(), self._message()

@@ -87,10 +87,19 @@ class Crowd:
             await account.refetch()
         await asyncio.gather(*map(self._reload_open, self.accounts.values()))
         await asyncio.gather(*map(self._read_everything, self.accounts.values()))
-        for account in self.accounts.values():
-            seq = (await insist(lambda a=account: a.fetch(View("servers")))).seq
-            devices = [device for device in self.devices if device.account == account.id]
-            await until(lambda seq=seq, all_=devices: all(d.signed_out or (d.ready and d.seq >= seq) for d in all_))
+        await asyncio.gather(*map(self._catch_up, self.accounts.values()))
+
+    async def _catch_up(self, account):
+        seq = (await insist(lambda: account.fetch(View("servers")))).seq
+
+        def behind():
+            open_ = [device for device in self.devices if device.account == account.id and not device.signed_out]
+            return [device.credential for device in open_ if not device.ready or device.seq != seq]
+
+        try:
+            await until(lambda: not behind())
+        except TimeoutError:
+            self.history.left_behind += behind()
 
     async def _reload_open(self, account):
         for view in account.open.values():

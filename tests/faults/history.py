@@ -67,5 +67,7 @@ class History:
     """In the order that they began."""
     connections: list[Connection] = field(default_factory=list)
     faults: list[tuple[float, str]] = field(default_factory=list)
+    left_behind: list[int] = field(default_factory=list)
+    """The credentials whose socket had not caught up a minute after the end."""
     operations: int = 0
     """Calls that got an answer from the product's rules: neither lost, nor 5xx, nor a repeat of one that did."""

@@ -120,6 +120,11 @@ class _Feed(_List):
     def __init__(self, view, page):
         super().__init__(view, map(self._plain, page["messages"]), drops={"message.deleted": "messageId"})
         self.floor = min(self.items) if page["hasMore"] else 0
+        self.early = []
+        """What the page held although its event came after the page's seq."""
+
+    def differences(self, fresh):
+        return super().differences(fresh) + self.early
 
     @staticmethod
     def _plain(message):
@@ -129,6 +134,7 @@ class _Feed(_List):
         if type == "message.created":
             new = event["message"]
             if (new["parentId"] or new["channelId"] or new["conversationId"]) == self.view.id:
+                self.early += [new] * (new["id"] in self.items)
                 self.items[new["id"]] = self._plain(new)
         elif message := self.items.get(event.get("message", {}).get("id") or event.get("messageId")):
             _change(message, type, event)

@@ -36,6 +36,7 @@ def merge(history, verdict):
 
 
 def check_connections(history, events, facts, verdict):
+    verdict.require(UNBROKEN, not history.left_behind, "never caught up", history.left_behind)
     epochs = set()
     revoked_at = {
         event["tokenId"]: seq
