@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from bench import comparison, growth, routes
+from bench.browser import time_browser
 from bench.contenders import throwaway_postgres
 from bench.dashboard import time_dashboard
 from bench.plot import as_svg
@@ -61,6 +62,13 @@ def dashboard(rounds: int, seconds: int) -> None:
     """Time the dashboard over 10,000 sockets, and delivery with and without a watcher."""
     with throwaway_postgres() as postgres:
         time_dashboard(postgres, rounds, seconds)
+
+
+@main.command()
+def browser() -> None:
+    """Time the web app in Chromium, in the busy service. Run `bin/test` first, which builds it."""
+    with throwaway_postgres() as postgres:
+        time_browser(postgres)
 
 
 main()
