@@ -15,6 +15,8 @@ async def save(db: Connection, archive: ZipFile, progress: Progress) -> None:
         raise CannotStart("This database has no Hearth in it, so there is nothing to back up.")
     known = ", ".join(table.quoted for table in await catalog.tables(db))
     async with db.transaction("isolation level repeatable read, read only"):
+        # Under Hearth's usual name, a COPY that waits for a slow disk would be ended as a frozen process's.
+        await db.execute("set local application_name = 'hearth backup'")
         # Locked before the snapshot starts: a table that a migration rewrote after that would look empty.
         await db.execute(f"set local idle_in_transaction_session_timeout = 0; lock {known} in access share mode")
         tables = await catalog.tables(db)

@@ -47,3 +47,17 @@ async def call(coroutine: Coroutine[Any, Any, T]) -> T:
     task.add_done_callback(lambda _: trio.lowlevel.reschedule(waiter))
     await trio.lowlevel.wait_task_rescheduled(lambda _: trio.lowlevel.Abort.FAILED)
     return task.result()
+
+
+async def unless_lost(work: Callable[[], Awaitable[T]], on_loss: Callable[[Callable[[Any], None]], None]) -> T:
+    """An asyncio coroutine for `call`: `work`, ended with an `OSError` when `on_loss` calls back."""
+    task = asyncio.ensure_future(work())
+
+    def give_up(_: object) -> None:
+        task.cancel()
+
+    on_loss(give_up)
+    try:
+        return await task
+    except asyncio.CancelledError:
+        raise ConnectionResetError("the connection was lost") from None

@@ -133,7 +133,8 @@ class Connection:
                 yield piece
 
         copy = partial(self._raw.copy_to_table, table, columns=columns, source=source(), format="binary", freeze=True)
-        await self._call(copy)
+        # asyncpg would wait for ever for room to write on a connection that has ended.
+        await self._call(bridge.unless_lost, copy, self._raw.add_termination_listener)
 
     async def ping(self) -> None:
         await self.execute("select 1")

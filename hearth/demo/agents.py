@@ -4,17 +4,20 @@ import itertools
 import random
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 import trio
 
-from hearth.client import Bot, Client, Incoming
+from hearth.client import Bot, Client, Forbidden, Incoming, NotFound, Refusal
+from hearth.models.events import ServerRemoved
 
 _SECONDS_BETWEEN_BUILDS = (6, 12)
+_SECONDS_BETWEEN_TRIES = 2
 _BRANCHES = ("main", "radio-sleep", "gust-averaging", "solar-charging", "rain-debounce")
 _DIAGNOSES = {
-    "test_gust_window": "The window is 3 s in the test and 2 s in `wind.c`. The standard says 3, so the code is wrong.",
+    "test_gust_window": "The window is 3 s in the test and 2 s in wind.c. The standard says 3, so the code is wrong.",
     "test_upload_retry": "It waits for a real second, so it fails on a busy runner. It needs the fake clock.",
-    "test_rain_overflow": "The tip counter is 8 bits wide, and wraps at 51 mm. `uint16_t` would do.",
+    "test_rain_overflow": "The tip counter is 8 bits wide, and wraps at 51 mm. uint16_t would do.",
 }
 
 
@@ -24,17 +27,40 @@ async def put_to_work(nursery: trio.Nursery, url: str, operator_key: str, invite
     async def hire(name: str) -> Bot:
         async with Client.without_token(url) as operator:
             token = (await operator.create_agent(name, operator_key=operator_key)).token
-        async with Client(url, token) as agent:
-            await agent.join(invite_code)
-        return Bot(url, token)
+        bot = Bot(url, token)
+
+        @bot.on_start
+        async def join() -> None:
+            await bot.client.join(invite_code)
+
+        @bot.on(ServerRemoved)
+        async def ask_to_come_back(_: ServerRemoved) -> None:
+            while not await bot.client.servers():
+                await trio.sleep(_SECONDS_BETWEEN_TRIES)
+                with suppress(NotFound, Forbidden):
+                    await join()
+
+        return bot
 
     librarian, reviewer, builder = [await hire(name) for name in ("librarian", "reviewer", "builder")]
     _look_things_up(librarian)
     _review(reviewer)
-    keep_building = _build(builder)
-    for bot in (librarian, reviewer, builder):
-        await nursery.start(bot.serve)
-    nursery.start_soon(keep_building)
+    await nursery.start(_keep_at_work, librarian, trio.sleep_forever)
+    await nursery.start(_keep_at_work, reviewer, trio.sleep_forever)
+    await nursery.start(_keep_at_work, builder, _build(builder))
+
+
+async def _keep_at_work(bot: Bot, routine: Callable[[], Awaitable[object]], task_status: trio.TaskStatus[None]) -> None:
+    """A newcomer may suspend an agent, or shut it out of the server. It carries on when it is let back in."""
+    while True:
+        try:
+            async with trio.open_nursery() as nursery:
+                await nursery.start(bot.serve)
+                task_status.started()
+                task_status = trio.TASK_STATUS_IGNORED
+                await routine()
+        except* Refusal:
+            await trio.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 def _on_mention(bot: Bot) -> Callable[[Callable[[Incoming], Awaitable[str]]], None]:
@@ -56,13 +82,13 @@ def _look_things_up(bot: Bot) -> None:
         words = re.findall(r"\w{3,100}", re.sub(r"@\w+", "", message.body))
         for word in sorted(words, key=len, reverse=True)[:5]:
             quotes = [
-                f"> {' '.join(found.message.body.split())[:300]} ({author.username}, #{found.channel_name})"
+                f"• {' '.join(found.message.body.split())[:300]} ({author.username}, #{found.channel_name})"
                 for found in await bot.client.search(word)
                 if (author := found.message.author) and author.kind == "human"
                 if f"@{bot.me.username}" not in found.message.body.lower()
             ]
             if quotes:
-                return "\n".join([f"The latest on **{word}**:", *quotes[:3]])
+                return "\n".join([f"The latest on “{word}”:", *quotes[:3]])
         return "I found nothing on that. I search what the club has written: try me on rain, battery or Saturday."
 
 
@@ -89,17 +115,18 @@ def _build(bot: Bot) -> Callable[[], Awaitable[None]]:
     def result() -> str:
         number, branch = next(numbers), random.choice(_BRANCHES)
         if number % 4 == 1:
-            return f"❌ Build {number} of `{branch}` failed in `{random.choice(list(_DIAGNOSES))}`."
-        return f"✅ Build {number} of `{branch}` passed 148 tests in {random.randint(38, 64)} s."
+            return f"❌ Build {number} of {branch} failed in {random.choice(list(_DIAGNOSES))}."
+        return f"✅ Build {number} of {branch} passed 148 tests in {random.randint(38, 64)} s."
 
     @_on_mention(bot)
     async def build_now(_: Incoming) -> str:
         return result()
 
     async def keep_building() -> None:
-        [builds] = [channel for channel in await bot.client.channels() if channel.name == "builds"]
         for count in itertools.count(1):
-            await bot.client.send(builds, result())
+            for channel in await bot.client.channels():
+                if channel.name == "builds":
+                    await bot.client.send(channel, result())
             if count >= 3:  # The first few come at once, so that there is something to see.
                 await trio.sleep(random.uniform(*_SECONDS_BETWEEN_BUILDS))
 

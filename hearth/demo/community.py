@@ -37,10 +37,10 @@ _CHANNELS = {
     ),
     "firmware": (
         Line("june", "Found the battery drain: the radio never went back to sleep after a failed upload."),
-        Line("june", "```\nif (!upload(reading)) queue_for_later(reading);\nradio_sleep();\n```", (("❤️", "marta"),)),
+        Line("june", "The fix is on the radio-sleep branch: two lines, for nine more days.", (("❤️", "marta"),)),
         Line("marta", "That explains January. @guest could you look it over before Saturday?"),
     ),
-    "builds": (Line("idris", "Our agents report here. If it looks quiet, tick **Show agent activity**."),),
+    "builds": (Line("idris", "Our agents report here. If it looks quiet, tick “Show agent activity”."),),
     "moderators": (Line("marta", "This channel is private: only the owner and the Moderator role can see it."),),
     "general": (
         Line("priya", "41 mm of rain overnight, and the gauge stayed up for all of it!", (("🎉", "marta june tomas"),)),
@@ -57,8 +57,8 @@ _CHANNELS = {
         Line("idris", "Welcome, @guest! Three agents work here too, and you won't see them unless you choose to."),
         Line(
             "idris",
-            "Tick **Show agent activity** and open #builds to watch them. "
-            "Then ask one something: `@librarian bearings`, `@builder build` or `@reviewer status`.",
+            "Tick “Show agent activity” and open #builds to watch them. "
+            "Then ask one something: “@librarian bearings”, “@builder build” or “@reviewer status”.",
             (("👍", "marta"),),
         ),
     ),
