@@ -30,12 +30,22 @@ async def test_a_connection_lost_just_before_the_commit_is_no_success(postgres):
 
 
 @on_postgres
-async def test_a_statement_that_is_given_up_on_stops_in_postgres_too(postgres):
+async def test_a_statement_whose_process_has_gone_stops_in_postgres_too(postgres):
     async def has_stopped():
         return not sql(postgres.url, "select from pg_stat_activity where query = 'select pg_sleep(100)'")
 
-    with closing(await Connection.open(postgres.url, statement_seconds=0.5)) as db, pytest.raises(Unavailable):
-        await db.execute("select pg_sleep(100)")
+    async def has_started():
+        return not await has_stopped()
+
+    async def run():
+        with pytest.raises(Unavailable):
+            await db.execute("select pg_sleep(100)")
+
+    db = await Connection.open(postgres.url, statement_seconds=2)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(run)
+        await eventually(has_started)
+        db._raw._transport.abort()  # As a kill does: asyncpg gets no chance to cancel it.
     await eventually(has_stopped)
 
 
