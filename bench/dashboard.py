@@ -68,7 +68,7 @@ class Watcher:
         sort = random.choice(["account", random.choice(get_args(Sort))])
         page = await self._get(http, f"/connections?limit=25&q={name}&sort={sort}")
         self.filter_seconds.append(perf_counter() - start)
-        assert not page["silentGateways"]
+        assert not page["silentGateways"], f"No answer by {sort} in {self.filter_seconds[-1]:.1f} s."
         assert all(row["account"]["username"].startswith(name) for row in page["connections"])
 
     async def _lists(self, http: Http) -> None:

@@ -15,6 +15,7 @@ T = TypeVar("T")
 LISTINGS_PER_TURN = 200
 ROWS_PER_TURN = 100
 PAUSE_SECONDS = 0.001
+SHARE_OF_TIME = 0.15
 
 Place = tuple[Any, float]
 """In an order: the key, and then the time of connecting."""
@@ -80,8 +81,14 @@ async def _search(
 
 
 async def _in_turns(items: list[T], size: int) -> AsyncIterator[list[T]]:
-    """A pause, not just a checkpoint: a delivery takes many turns of the loop, and would wait for a portion in each."""
+    """A pause, not just a checkpoint: a delivery takes many turns of the loop, and would wait for a portion in each.
+
+    The pauses of an overloaded gateway run long, so each earns a share of its length, or the answer would be too late.
+    """
+    until = 0.0
     for start in range(0, len(items), size):
-        if start:
+        if start and (paused := trio.current_time()) > until:
             await trio.sleep(PAUSE_SECONDS)
+            now = trio.current_time()
+            until = now + SHARE_OF_TIME * (now - paused)
         yield items[start : start + size]
