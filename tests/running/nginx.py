@@ -1,5 +1,7 @@
 """nginx with the shipped configuration. Only its addresses and its certificate are replaced."""
 
+import grp
+import os
 import re
 import socket
 import ssl
@@ -13,9 +15,9 @@ from tooling.nginx import provide_nginx
 from tooling.steps import ROOT
 
 _MAIN = """
-daemon off; master_process off; pid {folder}/pid; error_log stderr warn;
+{user} daemon off; master_process off; pid {folder}/pid; error_log stderr warn;
 events {{}}
-http {{ {temporary} {site} }}
+http {{ access_log off; {temporary} {site} }}
 """
 
 
@@ -41,7 +43,9 @@ def nginx(folder, hearth_port, http_port, https_port):
         assert count, shipped
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     temporary = " ".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
-    (folder / "nginx.conf").write_text(_MAIN.format(folder=folder, temporary=temporary, site=site))
+    # Under root it looks up its default group, which Debian lacks, even with no workers to run as that.
+    user = f"user root {grp.getgrgid(0).gr_name};" if os.geteuid() == 0 else ""
+    (folder / "nginx.conf").write_text(_MAIN.format(user=user, folder=folder, temporary=temporary, site=site))
 
     def is_listening():
         assert child.process.poll() is None, "nginx did not start."
