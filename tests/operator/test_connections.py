@@ -3,9 +3,10 @@ from typing import get_args
 
 import pytest
 
+from hearth.gateway.pages import LISTINGS_PER_TURN
 from hearth.models.operator import Sort
 from tests.harness.things import MISSING_ID, each, only
-from tests.harness.world import eventually, unique
+from tests.harness.world import eventually, together, unique
 
 CONNECTIONS = "/operator/connections"
 
@@ -47,6 +48,17 @@ async def test_pages_in_every_order_hold_each_connection_once(world):
     names = [row.account.username[-1] for row in (await world.operator.get(CONNECTIONS, q=prefix)).connections]
     assert "".join(names) == "aaabbbCCC"
     assert (await world.operator.get(CONNECTIONS, q=prefix, kind="human")).total == 0
+
+
+async def test_an_order_holds_over_more_sockets_than_a_gateway_looks_at_in_one_turn(world):
+    prefix, ids = unique("fleet"), []
+    for n in (2, 0, 1):
+        agent = await world.create_agent(f"{prefix}_{n}")
+        await together(*(agent.connect() for _ in range(LISTINGS_PER_TURN // 2)))
+        ids += [agent.id] * (LISTINGS_PER_TURN // 2)
+    page = await world.operator.get(CONNECTIONS, q=prefix, sort="connectedAt", limit=150)
+    rest = await world.operator.get(CONNECTIONS, q=prefix, sort="connectedAt", limit=150, after=page.next)
+    assert [row.account.id for row in page.connections + rest.connections] == ids and rest.next is None
 
 
 @pytest.mark.parametrize(
