@@ -20,7 +20,7 @@ def install_packages(*, dev: bool) -> None:
         _install_uv()
         say("Installing Python packages")
         group = ["--group", "dev"] if dev else []
-        run(UV, "pip", "install", "--python", PYTHON, "--constraints", LOCK, "--editable", ".", *group)
+        run(UV, "pip", "install", "--python", PYTHON, "--constraints", LOCK, "--editable", ".[agent]", *group)
 
     when_changed([ROOT / "pyproject.toml", LOCK], VENV / ("dev.stamp" if dev else "run.stamp"), install)
 
@@ -29,7 +29,8 @@ def write_lock(options: list[str]) -> None:
     """Unlike `uv.lock`, this format records no download addresses."""
     _install_uv()
     form = ["--universal", "--python-version", "3.11", "--generate-hashes", "--custom-compile-command", "bin/lock"]
-    run(UV, "pip", "compile", "pyproject.toml", "--group", "dev", *form, "--quiet", "-o", LOCK.name, *options)
+    wanted = ["pyproject.toml", "--all-extras", "--group", "dev"]
+    run(UV, "pip", "compile", *wanted, *form, "--quiet", "-o", LOCK.name, *options)
 
 
 def _install_uv() -> None:

@@ -3,6 +3,7 @@
 import click
 
 from hearth.cli.accounts import create_agent, create_person, issue_token, reset_password, suspend, unsuspend
+from hearth.cli.agent import agent
 from hearth.cli.api import api
 from hearth.cli.backups import backup, restore
 from hearth.cli.demo import demo
@@ -15,7 +16,7 @@ from hearth.cli.serve import serve
 
 @click.group(
     commands=[
-        *(serve, api, gateway, fanout, mcp),
+        *(serve, api, gateway, fanout, mcp, agent),
         *(create_person, reset_password, create_agent, issue_token, suspend, unsuspend),
         *(backup, restore, doctor, demo),
     ],

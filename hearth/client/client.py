@@ -69,6 +69,11 @@ class Client(Api):
                 await http.aclose()
 
     @property
+    def url(self) -> str:
+        """Hearth's address, without a path."""
+        return self._http.address.url
+
+    @property
     def _http(self) -> Http:
         if self._opened is None:
             raise RuntimeError("Use the client inside `async with Client() as client`.")
