@@ -81,6 +81,7 @@ class Person:
                 while self._unstarted:
                     self.start(*self._unstarted.pop(0))
                 await trio.sleep_forever()
+        self._nursery = None  # It leads back to this task, and the cycle would wait for a full collection.
 
     def add(self, link: Link) -> None:
         self.mailbox.links.append(link)

@@ -201,3 +201,6 @@ class Wire:
         self._shut()
         trio.lowlevel.notify_closing(self._sock)
         self._sock.close()
+        # With these cycles broken, all of a connection is freed at once, not at the next full collection.
+        self.start_draining = self.closed = _nothing
+        self._protocol.parser.close()

@@ -1,6 +1,5 @@
 """The life of one api, gateway or fanout process."""
 
-import gc
 import resource
 import signal
 from collections.abc import Awaitable, Callable
@@ -10,6 +9,7 @@ import trio
 
 from hearth.db import bridge
 from hearth.db.migrate import migrate
+from hearth.serve.collector import collect_sparingly
 from hearth.settings import CannotStart, Settings
 
 _MACOS_OPEN_MAX = 10240
@@ -21,8 +21,10 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
 
     async def work() -> None:
         await migrate(dsn)
-        _calm_the_collector()
-        await body()
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(collect_sparingly)
+            await body()
+            nursery.cancel_scope.cancel()
 
     _allow_many_sockets()
     bridge.run(until_signalled, work)
@@ -46,12 +48,6 @@ async def until_signalled(body: Callable[[], Awaitable[object]]) -> None:
         while isinstance(refusal, BaseExceptionGroup):
             refusal = refusal.exceptions[0]
         raise refusal from None
-
-
-def _calm_the_collector() -> None:
-    """What start-up made lives for ever, and most of what comes later dies by reference count."""
-    gc.freeze()
-    gc.set_threshold(10_000)
 
 
 def _allow_many_sockets() -> None:
