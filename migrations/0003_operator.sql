@@ -31,6 +31,8 @@ create unlogged table disconnects (
     disconnect jsonb not null
 );
 create index on disconnects (account_id, id);
+-- On a promoted standby of Postgres 15, an unlogged sequence can be unreadable.
+alter sequence disconnects_id_seq set logged;
 
 -- Gateways' answers, which are too large for NOTIFY, until the asker takes them.
 create unlogged table answers (

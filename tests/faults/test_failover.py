@@ -6,7 +6,7 @@ from tests.faults.machines import Database, Node, Valkey
 from tests.harness.launcher import wait_until
 from tests.harness.postgres import sql
 from tests.harness.things import each
-from tests.harness.world import open_world
+from tests.harness.world import eventually, open_world
 
 
 def whichever_is_primary(*databases):
@@ -52,3 +52,9 @@ async def test_promoting_a_standby_that_is_behind_gives_a_new_epoch_and_a_clean_
             again = await ben.connect(since=after.ready.lastSeq, epoch=after.ready.epoch)
             assert not again.resynced
             assert [event.message.body for event in again.replayed] == ["live"]
+
+            # Unlogged tables are empty after a promotion, and must work all the same.
+            async def disconnects():
+                return (await world.operator.get("/operator/overview")).disconnects
+
+            assert each(await eventually(disconnects), "code") == [1012]
