@@ -1,9 +1,13 @@
+import subprocess
+import sys
+
 import pytest
+import trio
 
 from hearth.client import Misconfigured
 from hearth.resident import process
 from hearth.resident.profile import parse_settings
-from tests.client.conftest import run_python, token_of, until
+from tests.client.conftest import environment, run_python, token_of, until
 from tests.resident.scripted import use
 
 
@@ -40,7 +44,7 @@ async def test_point_16_the_library_syncs_with_its_remote(unstarted, model, tmp_
     assert f"commit {sage.git('rev-parse', 'HEAD', cwd=clone)[:8]}" in (await sage.ask("/status"))[1]
 
 
-async def test_point_17_init_joins_and_grants_and_check_tries_everything(unstarted, model, world, tmp_path):
+async def test_point_17_init_joins_and_grants_check_tries_everything_and_run_answers(unstarted, model, world, tmp_path):
     sage, folder, newcomer = unstarted, tmp_path / "new", await world.agent("new")
     options = {"folder": folder, "HEARTH_TOKEN": token_of(newcomer)}
     local = ["--model", "scripted", "--model-url", f"{model.url}/v1"]
@@ -55,6 +59,21 @@ async def test_point_17_init_joins_and_grants_and_check_tries_everything(unstart
     assert f"Account {sage.ben.id} ({sage.ben.name}) has no grant" in output
     assert "is read in Lab" in output
     assert "The model scripted answers. Its price is unknown" in output
+
+    await sage.ben.send(sage.general, "The release is on Friday.")
+    model.will(use("search_history", words="release"), lambda request: f"Friday [{request.label('Friday')}].")
+    command = [sys.executable, "-m", "hearth", "agent", "run", folder]
+    variables = environment(**sage.environment | {"HEARTH_TOKEN": token_of(newcomer)})
+    async with await trio.open_file(tmp_path / "log", "w") as log:
+        running = await trio.lowlevel.open_process(command, env=variables, stdin=subprocess.DEVNULL, stderr=log)
+    try:
+        await until(lambda: "Listening" in (tmp_path / "log").read_text())
+        sage.account = newcomer
+        _, answer = await sage.ask("what did we decide about the release?")
+    finally:
+        running.terminate()
+    assert answer.startswith(f"Friday [1].\n\nSources:\n[1] Message by {sage.ben.name} in #general")
+    assert await running.wait() == 0
 
 
 async def test_point_17_a_bad_token_model_or_second_start_gets_a_sentence(sage, model):
