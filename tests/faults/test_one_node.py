@@ -1,6 +1,7 @@
 """A short run passes the checker, and no longer does once a fault is planted in its history."""
 
 import copy
+import math
 import pickle
 import subprocess
 import sys
@@ -8,7 +9,9 @@ import sys
 import orjson
 import pytest
 
-from tests.faults.checker import answers, audiences, check, replicas, sends, streams
+from tests.faults.checker import Verdict, answers, audiences, check, replicas, sends, streams
+from tests.faults.checker.facts import Facts
+from tests.faults.checker.registers import YES
 from tests.faults.history import Call
 from tests.faults.machines import Deployment
 from tests.faults.run import SETTINGS, Plan, run, summary
@@ -50,11 +53,22 @@ class Tamperer:
         self.history = history = pickle.loads(pickle.dumps(history))
         pages = [call for call in self.fetches("server history") if history.kinds[call.account] == "human"]
         stored = {message["body"]: page for page in pages for message in page.answer["messages"]}
+        events = streams.merge(history, Verdict())
+        facts = Facts(history, events)
+        messages = sends.match(history, events, facts, Verdict())
+
+        def surely_lasts(message):
+            """No unanswered call leaves room for doubt that its page had to show it."""
+            if not (page := stored.get(message.body)):
+                return False
+            stands = not facts.holds(("gone", message.id), (0, math.inf))
+            return stands and facts.sees_message(page.account, message, (page.began, page.ended)) == YES
+
         self.send = next(
             call
             for call in history.calls
             if call.status == 201 and call.connection and "channelId" in call.about
-            if history.kinds[call.account] == "human" and call.about["body"] in stored
+            if history.kinds[call.account] == "human" and surely_lasts(messages[call.answer["messageId"]])
         )
         self.id, self.author = self.send.answer["messageId"], self.send.account
         self.page = stored[self.send.about["body"]]
@@ -162,11 +176,10 @@ def a_person_hears_the_agents_own_server(t):
 
 @breaks(audiences.NO_LOSS)
 def a_member_is_left_out(t):
-    page = t.fetches("server history")[0]
-    events = (frame for each in t.connections(page.account) for frame in each.frames)
+    events = (frame for each in t.connections(t.page.account) for frame in each.frames)
     for seq, event in list(events):
         if event["type"] == "message.created" and "nonce" not in event:
-            t.rewrite(page.account, seq, {"type": "notifications.read"})
+            t.rewrite(t.page.account, seq, {"type": "notifications.read"})
 
 
 @breaks(audiences.RACES)
@@ -203,7 +216,7 @@ def the_server_fails(t):
 
 @breaks(replicas.EQUAL)
 def an_unread_count_drifts(t):
-    again = copy.copy(t.fetches("channels")[-1])
+    again = copy.copy(next(call for call in t.fetches("channels") if call.answer))
     t.revise(again, lambda channels: channels[0].update(unread=channels[0]["unread"] + 1))
     t.history.calls.append(again)
 
