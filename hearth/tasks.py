@@ -84,10 +84,9 @@ async def accept_forever(
     while True:
         await trio.lowlevel.wait_readable(listener)
         try:
-            for _ in range(32):
-                sock, _address = listener.accept()
-                sock.setblocking(False)
-                nursery.start_soon(guarded, sock)
+            sock, _address = listener.accept()  # One at a time, so that a burst is spread over the workers.
+            sock.setblocking(False)
+            nursery.start_soon(guarded, sock)
         except (BlockingIOError, ConnectionAbortedError):
             pass
         except OSError as error:  # Out of descriptors or memory, for now.
