@@ -43,9 +43,8 @@ class Connection:
     def beat(self, patience_seconds: float) -> None:
         if trio.current_time() - self._last_heard > patience_seconds:
             self.wire.close(Close.TOO_SLOW)
-        elif self.link.live:
-            self.wire.send([Heartbeat(last_seq=self.link.seq).to_json()])
-        self.wire.ping()
+        else:
+            self.wire.ping(Heartbeat(last_seq=self.link.seq).to_json() if self.link.live else None)
 
     async def _listen(self, slot: set["Connection"]) -> None:
         try:

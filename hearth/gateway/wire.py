@@ -81,8 +81,11 @@ class Wire:
         if self._open:
             self._write(b"".join([_headers[len(text)] + text for text in texts]))
 
-    def ping(self) -> None:
+    def ping(self, after_text: bytes | None) -> None:
+        """Both leave in one write, which is most of what an idle socket costs."""
         if self._open:
+            if after_text:
+                self._protocol.send_text(after_text)
             self._pinged_at = self._pinged_at or trio.current_time()
             self._protocol.send_ping(b"")
             self.flush()
