@@ -92,7 +92,8 @@ class Contender:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("HEARTH_")}
         environment |= {"DATABASE_URL": self.dsn, "PORT": str(self.port), "HEARTH_OPERATOR_KEY": OPERATOR_KEY}
         environment |= self.settings
-        self._child = subprocess.Popen(self.command(), env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115 - `stop` closes it
+        self._child = subprocess.Popen(self.command(), env=environment, stdout=subprocess.PIPE, stderr=self._log)
         self.wait_until_up(self._child)
 
     def wait_until_up(self, child: "subprocess.Popen[bytes]") -> None:
@@ -105,9 +106,11 @@ class Contender:
     def stop(self) -> None:
         if self._child:
             self._child.terminate()
-            for line in self._child.communicate()[1].decode().splitlines():
-                if '"level": "info"' not in line:
-                    print(f"{self.name}: {line}", file=sys.stderr)
+            self._child.communicate()
+            with self._log as log:
+                log.seek(0)
+                sys.stderr.writelines(f"{self.name}: {line}" for line in log if '"level": "info"' not in line)
+            self._child = None
 
     @contextmanager
     def running(self) -> Iterator[None]:

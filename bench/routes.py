@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from time import perf_counter
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +12,7 @@ import orjson
 import uvloop
 
 from bench import busy, text
-from bench.clients import Http
+from bench.clients import Http, connect
 from bench.contenders import OPERATOR_KEY, Hearth, Postgres
 from bench.seeding import PASSWORD, Room, User
 from hearth.api.routes import ROUTES
@@ -27,6 +28,7 @@ class Tour:
     def __init__(self, server: Hearth, room: Room) -> None:
         self.times: dict[str, list[float]] = defaultdict(list)
         self._http = Http(server)
+        self._server = server
         self._room = room
 
     async def call(self, route: str, *ids: object, by: User | str | None = None, note: str = "", **body: Any) -> Any:
@@ -44,6 +46,7 @@ class Tour:
         await self._talking(guest)
         await self._managing(guest)
         await self._accounts(f"new{self._room.id}_{n}")
+        await self._operating(guest)
 
     async def _reading(self) -> None:
         call, server, general = self.call, self._room.id, self._room.general
@@ -114,7 +117,7 @@ class Tour:
         await call("POST /servers/join", by=guest, code=code)
         await call("POST /servers/{}/leave", server, by=guest)
         await call("POST /servers/join", by=guest, code=code)
-        await call("DELETE /servers/{}", (await call("POST /servers", name="Brief"))["id"])
+        await call("DELETE /servers/{}", (await call("POST /servers", by=guest, name="Brief"))["id"], by=guest)
 
     async def _accounts(self, name: str) -> None:
         call = self.call
@@ -131,6 +134,17 @@ class Tour:
         person = self._cookie()
         await call("PUT /me/password", by=person, currentPassword=PASSWORD, newPassword=PASSWORD)
         await call("POST /me/delete", by=person, password=PASSWORD)
+
+    async def _operating(self, guest: User) -> None:
+        call = partial(self.call, by=OPERATOR)
+        await connect(self._server, [guest])
+        for route in ("overview", "offline-agents", "accounts?q=user"):
+            await call(f"GET /operator/{route}")
+        await call("GET /operator/accounts/{}", guest.id)
+        listed = await call("GET /operator/connections?q={}", guest.name)
+        await call("DELETE /operator/connections/{}", listed["connections"][0]["id"])
+        await call("PUT /operator/accounts/{}/suspension", guest.id)
+        await call("DELETE /operator/accounts/{}/suspension", guest.id)
 
     def _cookie(self) -> str:
         return "Cookie: " + re.findall(r"hearth_session=[^;]+", self._http.head.decode())[0]

@@ -18,6 +18,7 @@ from bench.traffic import Sender, Talk, Way
 Figures = dict[str, float]
 
 WARM_UP_SECONDS = 2
+SETTLING_SECONDS = 12  # For the garbage collection that follows so many connects.
 
 plan = Plan()
 _crowd, _mixed = plan.add_users(1000), plan.add_users(1000, agent_every=3)
@@ -157,7 +158,7 @@ async def idle(server: Contender, seconds: float, way: Way) -> Figures:
     before, start = server.memory(), perf_counter()
     sockets = await connect(server, [user for room in SMALL_ROOMS for user in room.members])
     connects = len(sockets) / (perf_counter() - start)
-    await asyncio.sleep(WARM_UP_SECONDS)
+    await asyncio.sleep(SETTLING_SECONDS)
     with measuring(server) as figures:
         await asyncio.sleep(max(seconds, 25))
     assert not any(socket.lost for socket in sockets)
