@@ -8,9 +8,9 @@ import trio
 
 from hearth.core.batch import Committer
 from hearth.core.jobs import Job, Outcome, Sent
-from hearth.db.pool import Pool
+from hearth.db.pool import Pool, too_busy
 from hearth.meters import counts
-from hearth.models.errors import Refusal, Unavailable, refusal_for
+from hearth.models.errors import Refusal, refusal_for
 from hearth.models.requests import NewMessage
 from hearth.tasks import Doorbell
 
@@ -39,7 +39,7 @@ class Batcher:
 
     def submit(self, job: Job) -> None:
         if self.waiting >= MOST_WAITING:
-            job.done(Unavailable("Hearth is too busy right now; try again in a moment.", "busy"))
+            job.done(too_busy())
             return
         self._queues.setdefault(job.sender, deque()).append(job)
         self.waiting += 1
@@ -86,7 +86,8 @@ class Batcher:
         for sender, queue in self._queues.items():
             while queue and size < LARGEST_BATCH and sender not in self._busy_senders:
                 home = self._committer.home_of(queue[0])
-                if home in self._busy_homes if only is None else home != only:
+                is_free = home not in self._busy_homes if only is None else home == only
+                if not is_free:
                     break
                 jobs.append(job := queue.popleft())
                 size += 1 + (job.request.body.count("@") if isinstance(job.request, NewMessage) else 0)

@@ -98,12 +98,16 @@ async def load(at: Reading, message_id: int, feed: Feed) -> Message | None:
     return None if row is None else Message.model_validate(_fields(row, at.viewer.blocked))
 
 
-async def get(at: Snapshot, message_id: int) -> Message:
-    """One message or placeholder."""
-    _, feed = await access.message(at, message_id)
+async def load_existing(at: Reading, message_id: int, feed: Feed) -> Message:
     message = await load(at, message_id, feed)
     assert message
     return message
+
+
+async def get(at: Snapshot, message_id: int) -> Message:
+    """One message or placeholder."""
+    _, feed = await access.message(at, message_id)
+    return await load_existing(at, message_id, feed)
 
 
 async def of_channel(at: Snapshot, channel_id: int, query: Unchecked[Paging]) -> Page:

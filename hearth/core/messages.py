@@ -15,12 +15,6 @@ def _text_of(message: Message) -> MessageText:
     return MessageText(**dict(message))
 
 
-async def _as_stored(change: Change, message_id: int, feed: Feed) -> Message:
-    message = await history.load(change, message_id, feed)
-    assert message
-    return message
-
-
 async def edit(change: Change, message_id: int, request: Unchecked[Edit]) -> Message:
     """Change the text of your own message. Those whom it newly mentions are notified."""
     row, feed = await access.locked_message(change, message_id)
@@ -37,7 +31,7 @@ async def edit(change: Change, message_id: int, request: Unchecked[Edit]) -> Mes
         *(message_id, body),
     )
     await search_index.add_edit(change.db, row["home_id"], message_id, body)
-    message = await _as_stored(change, message_id, feed)
+    message = await history.load_existing(change, message_id, feed)
     text = _text_of(message)
     change.effects.tell(
         feed.audience,
@@ -86,7 +80,7 @@ async def _leave_placeholder(change: Change, message_id: int, feed: Feed) -> Mes
            where id = $1""",
         message_id,
     )
-    return _text_of(await _as_stored(change, message_id, feed))
+    return _text_of(await history.load_existing(change, message_id, feed))
 
 
 async def _uncount_reply(change: Change, reply: Row, feed: Feed) -> None:

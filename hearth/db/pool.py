@@ -10,6 +10,10 @@ from hearth.models.errors import Unavailable
 from hearth.tasks import acquire_within
 
 
+def too_busy() -> Unavailable:
+    return Unavailable("Hearth is too busy right now; try again in a moment.", "busy")
+
+
 class Pool:
     """Opens connections as they are needed, so it outlasts a restart of Postgres."""
 
@@ -26,7 +30,7 @@ class Pool:
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         if not await acquire_within(self._free, self._wait_seconds):
-            raise Unavailable("Hearth is too busy right now; try again in a moment.", "busy")
+            raise too_busy()
         try:
             connection = self._take_idle() or await Connection.open(self.dsn)
             try:
