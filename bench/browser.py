@@ -11,8 +11,8 @@ from playwright.sync_api import Page, sync_playwright
 from bench import busy, workloads
 from bench.clients import connect
 from bench.contenders import Hearth, Postgres
-from bench.seeding import Room
 from bench.traffic import Talk
+from testbed.seeding import Room
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 

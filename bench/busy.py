@@ -3,7 +3,7 @@
 import random
 from typing import NamedTuple
 
-from bench.seeding import Plan, Room
+from testbed.seeding import Plan, Room
 
 
 class Service(NamedTuple):

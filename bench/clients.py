@@ -12,7 +12,7 @@ from typing import cast
 from zlib import crc32
 
 from bench.contenders import Contender
-from bench.seeding import User
+from testbed.seeding import User
 
 CONNECTING_AT_ONCE = 64
 

@@ -16,10 +16,10 @@ import orjson
 import psutil
 import uvloop
 
-from bench.seeding import Plan, Room, User, seed_hearth, seed_peer, wait_for_search_index
 from hearth.db import bridge
 from hearth.db.migrate import migrate
 from hearth.serve.postgres import private_postgres
+from testbed.seeding import Plan, Room, User, seed_hearth, seed_peer, wait_for_search_index
 
 PEERS = Path(__file__).parent / "peers"
 OPERATOR_KEY = "the-operator-key-of-the-benchmarks"

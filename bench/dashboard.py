@@ -16,10 +16,10 @@ import uvloop
 
 from bench.clients import Http, Socket, connect
 from bench.contenders import OPERATOR_KEY, Hearth, Postgres
-from bench.seeding import Plan
 from bench.traffic import Talk
 from bench.workloads import WARM_UP_SECONDS, at_rate, measuring, percentiles, since
 from hearth.models.operator import Sort
+from testbed.seeding import Plan
 
 RECONNECTS_PER_SECOND = 50
 MESSAGES_PER_SECOND = 200

@@ -11,8 +11,8 @@ import uvloop
 from bench import workloads
 from bench.clients import Http
 from bench.contenders import Hearth, Postgres
-from bench.seeding import Plan, Room
 from bench.traffic import Talk
+from testbed.seeding import Plan, Room
 
 SOAK_RATE = 1000
 SOAK_REPLAY_SECONDS = 60  # So that pruning has begun long before the end.

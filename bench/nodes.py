@@ -11,13 +11,13 @@ import trio
 import uvloop
 
 from bench.contenders import Hearth, Postgres, cpu_seconds, throwaway_postgres
-from bench.seeding import Plan
 from bench.traffic import Talk
 from bench.workloads import at_rate, closed_loop
 from hearth.db import bridge
-from hearth.db.connection import Connection
-from hearth.fanout.outbox import Outbox
-from tests.faults.machines import Valkey
+from hearth.db.connection import DbConnection
+from hearth.log.appending import Outbox
+from testbed.machines import Valkey
+from testbed.seeding import Plan
 
 SECONDS = 10
 RATE = 100
@@ -84,7 +84,7 @@ async def ceiling(dsn: str, batch: int) -> None:
         outbox = Outbox()
         for n in range(batch):
             outbox.post(ROOMS[n % len(ROOMS)].id, None, PAYLOAD)
-        with closing(await Connection.open(dsn)) as db:
+        with closing(await DbConnection.open(dsn)) as db:
             while perf_counter() < deadline:
                 await db.execute("begin")
                 await outbox.commit(db)

@@ -13,13 +13,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import text
-from bench.seeding import PASSWORD, Plan, Room, User, seed_hearth, wait_for_search_index
 from hearth.client import Client, Place
 from hearth.models.events import MessageCreated
-from tests.harness.launcher import Hearth
-from tests.harness.postgres import Postgres
-from tests.resident.scripted import ScriptedModel, use
+from testbed import text
+from testbed.launcher import Hearth
+from testbed.postgres import Postgres
+from testbed.scripted_model import ScriptedModel, use
+from testbed.seeding import PASSWORD, Plan, Room, User, seed_hearth, wait_for_search_index
 
 MESSAGES, CALLS = 100_000, 20
 PAUSE_SECONDS = 1.05  # Keeps the agent under its sending limit.

@@ -11,11 +11,12 @@ import numpy as np
 import orjson
 import uvloop
 
-from bench import busy, text
+from bench import busy
 from bench.clients import Http, connect
 from bench.contenders import OPERATOR_KEY, Hearth, Postgres
-from bench.seeding import PASSWORD, Room, User
 from hearth.api.routes import ROUTES
+from testbed import text
+from testbed.seeding import PASSWORD, Room, User
 
 ROUNDS, WARM_UP_ROUNDS = 40, 3
 OPERATOR = f"X-Operator-Key: {OPERATOR_KEY}"

@@ -10,10 +10,10 @@ from zlib import crc32
 
 import orjson
 
-from bench import text
 from bench.clients import Http, Socket, connect, mark
 from bench.contenders import Contender
-from bench.seeding import Room, User
+from testbed import text
+from testbed.seeding import Room, User
 
 Way = Literal["socket", "http"]
 

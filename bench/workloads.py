@@ -12,8 +12,8 @@ import orjson
 
 from bench.clients import Http, Socket, connect
 from bench.contenders import Contender, cpu_seconds
-from bench.seeding import Plan, Room
 from bench.traffic import Sender, Talk, Way
+from testbed.seeding import Plan, Room
 
 Figures = dict[str, float]
 

@@ -2,11 +2,11 @@ from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("tests.harness")
+from testbed.launcher import Hearth
+from testbed.postgres import Postgres
+from tests.harness.world import open_world
 
-from tests.harness.launcher import Hearth  # noqa: E402
-from tests.harness.postgres import Postgres  # noqa: E402
-from tests.harness.world import open_world  # noqa: E402
+pytest_plugins = ["tests.harness.cast", "tests.harness.in_process"]
 
 
 @pytest.fixture(scope="session")

@@ -13,10 +13,10 @@ from hearth.api.call import Call, Services
 from hearth.api.exchange import Exchange
 from hearth.api.route import Input, Route
 from hearth.api.routes import ROUTES
-from hearth.callers import Caller
+from hearth.ingress.caller import Caller
 from hearth.models.errors import NotFound, Refusal, refusal_for
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 
 def make_app(services: Services) -> QuartTrio:
@@ -60,5 +60,5 @@ async def _refuse(error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.code in (404, 405):
         return refused(NotFound())
     if not isinstance(error, Refusal):
-        log.error("request failed", route=request.endpoint, exc_info=error)
+        logger.error("request failed", route=request.endpoint, exc_info=error)
     return refused(refusal_for(error))

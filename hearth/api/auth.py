@@ -1,7 +1,8 @@
 """The routes that deal in cookies, passwords and invite codes, where guessing is limited by address."""
 
 from hearth.api.call import Call
-from hearth.core import accounts, attempts, members
+from hearth.core.accounts import accounts, attempts
+from hearth.core.servers import members
 from hearth.models.errors import Forbidden, NotFound
 from hearth.models.requests import Confirmation, Join, NewPassword, SignIn, SignUp, Unchecked
 from hearth.models.shapes import Account, Server

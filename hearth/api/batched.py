@@ -3,7 +3,7 @@
 import trio
 
 from hearth.api.call import Call
-from hearth.core.jobs import Job, Outcome, Sent, Target
+from hearth.core.writes.jobs import Job, Outcome, Sent, Target
 from hearth.models.errors import Refusal
 from hearth.models.requests import NewMessage, ReadMark, Unchecked
 from hearth.models.shapes import Message

@@ -8,12 +8,13 @@ from cachetools import LRUCache
 from werkzeug.http import dump_cookie
 
 from hearth.api.turns import Turns
-from hearth.callers import COOKIE, Caller
-from hearth.core import attempts, transactions
-from hearth.core.batcher import Batcher
-from hearth.core.transactions import Change
-from hearth.core.viewer import Viewer, authenticate
+from hearth.core.access import transactions
+from hearth.core.access.transactions import Change
+from hearth.core.access.viewer import Viewer, authenticate
+from hearth.core.accounts import attempts
+from hearth.core.writes.batcher import Batcher
 from hearth.db.pool import Pool
+from hearth.ingress.caller import COOKIE, Caller
 from hearth.models.errors import NotFound, Unauthorized
 from hearth.settings import Settings
 
@@ -57,7 +58,7 @@ class Call:
     def change(self) -> AbstractAsyncContextManager[Change]:
         return transactions.change(self.services.pool, self.viewer)
 
-    def limited(self, limit: attempts.Limit) -> AbstractAsyncContextManager[None]:
+    def limited(self, limit: attempts.AttemptLimit) -> AbstractAsyncContextManager[None]:
         return attempts.limited(self.services.pool, limit, self.caller.address)
 
     def require_operator(self, key: str) -> None:

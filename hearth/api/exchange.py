@@ -16,9 +16,9 @@ from structlog.contextvars import bind_contextvars
 from werkzeug.exceptions import BadHost
 
 from hearth.api.answers import refused
-from hearth.meters import counts
 from hearth.models.base import MAX_INPUT_BYTES
 from hearth.models.errors import Invalid, Refusal, TooLarge
+from hearth.runtime.meters import counts
 
 BODY_SECONDS = 10
 LINGER_SECONDS = 2

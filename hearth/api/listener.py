@@ -19,20 +19,20 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from quart import Quart
 
-from hearth import handoff
-from hearth.tasks import spare_descriptors, wait_until
+from hearth.ingress import handoff
+from hearth.runtime.tasks import spare_descriptors, wait_until
 
 IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that it is they who close it.
 STOPPING_SECONDS = 10
 WRITE_SECONDS = 30
-MOST_CONNECTIONS = 4096
+MAX_CONNECTIONS = 4096
 READ_BYTES = 16 * 1024  # h11 limits a request's head only while it is incomplete, so one read mustn't hold a huge one.
 
 _UPGRADE = re.compile(rb"GET /ws[ ?](?=.*\r\n(?i:upgrade: *websocket))(?:[^\r\n]+\r\n)+\r\n", re.DOTALL)
 _FINAL_HEAD = re.compile(rb"HTTP/1\.1 [2-5]")
 
 
-class _Stream:
+class _Socket:
     """A socket as Hypercorn uses it, but an answer's head leaves in one write with its body, and no write waits for
     ever on a client that doesn't read."""
 
@@ -96,8 +96,8 @@ class Listener:
         self._app = app
         self._gateway = gateway
         self._in_flight = 0
-        self._streams: OrderedDict[_Stream, None] = OrderedDict()
-        self._most_streams = min(MOST_CONNECTIONS, spare_descriptors() // 2)  # A handoff takes a second one.
+        self._streams: OrderedDict[_Socket, None] = OrderedDict()
+        self._most_streams = min(MAX_CONNECTIONS, spare_descriptors() // 2)  # A handoff takes a second one.
         self._wrapped = ASGIWrapper(self._dispatch)
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
@@ -109,7 +109,7 @@ class Listener:
 
     async def handle(self, sock: socket.socket) -> None:
         """Serve one connection. With no room for it, the one that has gone longest without a request gives way."""
-        stream: Any = _Stream(sock)
+        stream: Any = _Socket(sock)
         if len(self._streams) >= self._most_streams:
             self._streams.popitem(last=False)[0].close()
         self._streams[stream] = None
@@ -132,7 +132,7 @@ class Listener:
         await wait_until(lambda: not self._in_flight, STOPPING_SECONDS)
 
     async def _dispatch(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        stream: _Stream = scope["state"]["stream"]
+        stream: _Socket = scope["state"]["stream"]
         if stream in self._streams:
             self._streams.move_to_end(stream)
         if scope["type"] != "websocket":

@@ -13,8 +13,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from hearth.api.route import Route
 from hearth.api.routes import ROUTES
-from hearth.callers import COOKIE
-from hearth.core.transactions import Snapshot
+from hearth.core.access.transactions import Snapshot
+from hearth.ingress.caller import COOKIE
 from hearth.models.base import Id
 from hearth.models.errors import Error
 from hearth.models.events import AnyEvent

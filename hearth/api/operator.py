@@ -4,9 +4,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from quart import Response
 
 from hearth.api.call import Call
+from hearth.dashboard import connections, directory, metrics
 from hearth.models.operator import AccountDetail, AccountList, ConnectionQuery, Connections, NameQuery
 from hearth.models.requests import Unchecked
-from hearth.operator import connections, directory, metrics
 
 
 async def list_connections(call: Call, query: Unchecked[ConnectionQuery]) -> Connections:

@@ -6,11 +6,11 @@ from contextlib import closing
 from hearth.api.app import make_app
 from hearth.api.call import Services
 from hearth.api.listener import Listener
-from hearth.core.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.core.writes.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
-from hearth.operator.reporter import reporting
+from hearth.runtime.tasks import accept_forever, shielded_nursery
 from hearth.settings import Settings
-from hearth.tasks import accept_forever, shielded_nursery
 
 CONNECTIONS = 8
 

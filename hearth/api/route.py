@@ -1,7 +1,7 @@
 """A route: parse, call one action, answer. The action's signature says the rest, to us and to OpenAPI.
 
 Its first parameter is what it runs in: a `Snapshot`, a `Change`, the `Call` itself, or for the operator a bare
-`Connection`. An `int` is an id from the path. An `Unchecked` is the body (`request`), the `query` or the `path`.
+`DbConnection`. An `int` is an id from the path. An `Unchecked` is the body (`request`), the `query` or the `path`.
 """
 
 from collections.abc import Awaitable, Callable
@@ -13,15 +13,15 @@ import structlog
 from pydantic import TypeAdapter
 
 from hearth.api.call import Call
-from hearth.callers import read_query
-from hearth.core import transactions
-from hearth.core.transactions import Change, Snapshot
-from hearth.db.connection import Connection
+from hearth.core.access import transactions
+from hearth.core.access.transactions import Change, Snapshot
+from hearth.db.connection import DbConnection
+from hearth.ingress.caller import read_query
 from hearth.models.base import MAX_ID, Model
 from hearth.models.errors import Invalid
 from hearth.models.requests import Unchecked, read_json
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Route:
         else:
             answer = await self._act(call, input)
         if self.open_to == "operator" and self.method != "GET":
-            log.info(
+            logger.info(
                 "operator acted", route=f"{self.method} {self.path}", address=str(call.caller.address), **input.path
             )
         return b"" if answer is None else self._encoder.dump_json(answer)
@@ -101,7 +101,7 @@ class Route:
                 answer = await self._call(snapshot, input)
             call.headers["Hearth-Seq"] = str(snapshot.seq)
             return answer
-        if self.context is Connection:
+        if self.context is DbConnection:
             async with pool.connection() as db:
                 return await self._call(db, input)
         if self.open_to == "accounts":

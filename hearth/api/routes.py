@@ -2,25 +2,10 @@
 
 from hearth.api import auth, batched, operator, status
 from hearth.api.route import Route
-from hearth.core import (
-    accounts,
-    bans,
-    blocks,
-    channel_access,
-    channels,
-    conversations,
-    history,
-    inbox,
-    members,
-    messages,
-    reactions,
-    roles,
-    search,
-    servers,
-    suspension,
-    tokens,
-)
-from hearth.operator import directory, overview
+from hearth.core.accounts import accounts, blocks, suspension, tokens
+from hearth.core.messages import conversations, history, inbox, messages, reactions, search
+from hearth.core.servers import bans, channel_access, channels, members, roles, servers
+from hearth.dashboard import directory, overview
 
 ROUTES: dict[str, list[Route]] = {
     "Accounts": [

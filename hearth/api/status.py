@@ -1,7 +1,7 @@
 """What anyone may ask of Hearth itself."""
 
-from hearth import handoff
 from hearth.api.call import Call
+from hearth.ingress import handoff
 from hearth.models.shapes import About, Health
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import trio
 
 from hearth.models.errors import TooMany
-from hearth.tasks import acquire_within
+from hearth.runtime.tasks import acquire_within
 
 AT_ONCE = 6  # Fewer than a process has connections.
 WAIT_SECONDS = 5

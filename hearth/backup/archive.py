@@ -17,7 +17,7 @@ from hearth.settings import CannotStart
 FORMAT = 1
 MANIFEST = "hearth.json"
 _PIECE_BYTES = 256 * 1024
-_MOST_MANIFEST_BYTES = 1024 * 1024
+_MAX_MANIFEST_BYTES = 1024 * 1024
 
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], object]]]
 """Given a stage's name and size, it yields a function to call with each part that is done."""
@@ -69,7 +69,7 @@ class Backup:
     def __init__(self, archive: ZipFile, progress: Progress) -> None:
         self._archive = archive
         with archive.open(MANIFEST) as file:
-            text = file.read(_MOST_MANIFEST_BYTES)
+            text = file.read(_MAX_MANIFEST_BYTES)
         versions = Versions.model_validate_json(text)
         if versions.format > FORMAT or versions.migration > max(migration_files()):
             raise CannotStart(f"{archive.filename} was made by a newer Hearth; upgrade Hearth to restore it.")

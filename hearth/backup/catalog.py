@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 
 _OURS = "relnamespace = (select oid from pg_namespace where nspname = current_schema())"
 
@@ -14,7 +14,7 @@ class Table(NamedTuple):
     size: int
 
 
-async def tables(db: Connection) -> list[Table]:
+async def tables(db: DbConnection) -> list[Table]:
     """Those that a backup holds: not the unlogged ones, which a crash would empty too, nor the list of migrations."""
     rows = await db.rows(f"""
         select relname, oid::regclass::text, array(
@@ -27,11 +27,11 @@ async def tables(db: Connection) -> list[Table]:
     return [Table(*row) for row in rows]
 
 
-async def is_empty(db: Connection) -> bool:
+async def is_empty(db: DbConnection) -> bool:
     return not await db.value(f"select exists(select from pg_class where {_OURS} and relkind in ('r', 'p'))")
 
 
-async def sequences(db: Connection) -> dict[str, int]:
+async def sequences(db: DbConnection) -> dict[str, int]:
     """They ignore snapshots, so each is at or past every value that the snapshot holds."""
     rows = await db.rows(
         "select sequencename, last_value from pg_sequences where schemaname = current_schema() and last_value > 0"
@@ -39,7 +39,7 @@ async def sequences(db: Connection) -> dict[str, int]:
     return {row["sequencename"]: row["last_value"] for row in rows}
 
 
-async def keys_and_indexes(db: Connection) -> list[tuple[str, str]]:
+async def keys_and_indexes(db: DbConnection) -> list[tuple[str, str]]:
     """The statements that drop and that make each, in an order fit for making them."""
     rows = await db.rows(f"""
         select format('alter table %s drop constraint %I', c.oid::regclass, conname),

@@ -3,7 +3,7 @@
 from hearth.backup import catalog
 from hearth.backup.archive import Backup, Progress
 from hearth.db import migrate
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.settings import CannotStart
 
 # The session is tuned for lookups in indexes; checking a foreign key reads whole tables.
@@ -13,7 +13,7 @@ _FOR_BULK = """
 """
 
 
-async def restore(db: Connection, backup: Backup, storage: str, progress: Progress) -> None:
+async def restore(db: DbConnection, backup: Backup, storage: str, progress: Progress) -> None:
     """Make the tables as they were when the backup was taken, fill them, and then migrate them to today's."""
     files = migrate.migration_files()
     async with db.transaction():
@@ -35,7 +35,7 @@ async def restore(db: Connection, backup: Backup, storage: str, progress: Progre
         await db.execute(f"analyze {', '.join(table.quoted for table in await catalog.tables(db))}")
 
 
-async def _fill(db: Connection, backup: Backup, progress: Progress) -> None:
+async def _fill(db: DbConnection, backup: Backup, progress: Progress) -> None:
     with progress("Copying", backup.size) as advance:
         for table in await catalog.tables(db):
             if backup.manifest.tables.get(table.name) != table.columns:

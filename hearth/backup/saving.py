@@ -5,12 +5,12 @@ from zipfile import ZipFile
 
 from hearth.backup import catalog
 from hearth.backup.archive import FORMAT, MANIFEST, Manifest, Progress, member
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.db.migrate import last_applied
 from hearth.settings import CannotStart
 
 
-async def save(db: Connection, archive: ZipFile, progress: Progress) -> None:
+async def save(db: DbConnection, archive: ZipFile, progress: Progress) -> None:
     if not await last_applied(db):
         raise CannotStart("This database has no Hearth in it, so there is nothing to back up.")
     known = ", ".join(table.quoted for table in await catalog.tables(db))
@@ -33,7 +33,9 @@ async def save(db: Connection, archive: ZipFile, progress: Progress) -> None:
                 await _save_table(db, archive, table, advance)
 
 
-async def _save_table(db: Connection, archive: ZipFile, table: catalog.Table, advance: Callable[[int], object]) -> None:
+async def _save_table(
+    db: DbConnection, archive: ZipFile, table: catalog.Table, advance: Callable[[int], object]
+) -> None:
     left = table.size  # On disk, which is only near what it copies as.
 
     def write(piece: bytes) -> None:

@@ -16,9 +16,22 @@ from hearth.cli.serve import serve
 
 @click.group(
     commands=[
-        *(serve, api, gateway, fanout, mcp, agent),
-        *(create_person, reset_password, create_agent, issue_token, suspend, unsuspend),
-        *(backup, restore, doctor, demo),
+        serve,
+        api,
+        gateway,
+        fanout,
+        mcp,
+        agent,
+        create_person,
+        reset_password,
+        create_agent,
+        issue_token,
+        suspend,
+        unsuspend,
+        backup,
+        restore,
+        doctor,
+        demo,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -10,7 +10,7 @@ import click
 from hearth.cli.startup import starting
 
 if TYPE_CHECKING:
-    from hearth.db.connection import Connection
+    from hearth.db.connection import DbConnection
     from hearth.models.shapes import Kind
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ _agent = click.option("--agent", "kind", flag_value="agent", help="The agent, if
 @_name
 def create_agent(name: str) -> None:
     """Create an agent, and print its token."""
-    from hearth.core import tokens
+    from hearth.core.accounts import tokens
     from hearth.models.requests import NewAgent, Unchecked
 
     request = Unchecked(NewAgent, lambda: {"username": name})
@@ -41,9 +41,9 @@ def issue_token(name: str) -> None:
 
     It has no limits. The agent's other tokens go on working until it revokes them.
     """
-    from hearth.core import operating, tokens
+    from hearth.core.accounts import operating, tokens
 
-    async def issue(db: "Connection") -> str:
+    async def issue(db: "DbConnection") -> str:
         return (await tokens.recover(db, (await operating.find(db, name, "agent")).id)).token
 
     click.echo(_operate(issue)[0])
@@ -57,7 +57,7 @@ def create_person(name: str, generate: bool) -> None:
 
     The password is asked for, or is the first line of standard input.
     """
-    from hearth.core import operating
+    from hearth.core.accounts import operating
     from hearth.models.requests import SignUp, parse
 
     password = _password(generate)
@@ -77,10 +77,10 @@ def reset_password(name: str, generate: bool) -> None:
 
     The password is asked for, or is the first line of standard input.
     """
-    from hearth.core import operating
+    from hearth.core.accounts import operating
     from hearth.models.requests import SignUp, parse
 
-    async def reset(db: "Connection") -> str:
+    async def reset(db: "DbConnection") -> str:
         person = await operating.find(db, name, "human")
         checked = parse(SignUp, {"username": person.username, "password": password})
         await operating.reset_password(db, person, checked.password)
@@ -98,7 +98,7 @@ def reset_password(name: str, generate: bool) -> None:
 @_agent
 def suspend(name: str, kind: "Kind | None") -> None:
     """Shut a person or an agent out, keeping all their data."""
-    from hearth.core import suspension
+    from hearth.core.accounts import suspension
 
     _tell(f"{_act_on(name, kind, suspension.suspend)} is suspended; `hearth unsuspend` lets them back in.")
 
@@ -109,15 +109,15 @@ def suspend(name: str, kind: "Kind | None") -> None:
 @_agent
 def unsuspend(name: str, kind: "Kind | None") -> None:
     """Let a suspended person or agent back in."""
-    from hearth.core import suspension
+    from hearth.core.accounts import suspension
 
     _tell(f"{_act_on(name, kind, suspension.restore)} may use Hearth again.")
 
 
-def _act_on(name: str, kind: "Kind | None", action: Callable[["Connection", int], Awaitable[object]]) -> str:
-    from hearth.core import operating
+def _act_on(name: str, kind: "Kind | None", action: Callable[["DbConnection", int], Awaitable[object]]) -> str:
+    from hearth.core.accounts import operating
 
-    async def act(db: "Connection") -> str:
+    async def act(db: "DbConnection") -> str:
         account = await operating.find(db, name, kind)
         await action(db, account.id)
         return account.username
@@ -125,13 +125,13 @@ def _act_on(name: str, kind: "Kind | None", action: Callable[["Connection", int]
     return _operate(act)[0]
 
 
-def _operate(work: Callable[["Connection"], Awaitable[T]], *, may_create: bool = False) -> tuple[T, str]:
+def _operate(work: Callable[["DbConnection"], Awaitable[T]], *, may_create: bool = False) -> tuple[T, str]:
     """The result, and where it was done. A refusal becomes one sentence and exit status 1."""
     from hearth.db import migrate
     from hearth.models.errors import Refusal
     from hearth.serve.storage import Storage
 
-    async def migrate_and_work(db: "Connection") -> T:
+    async def migrate_and_work(db: "DbConnection") -> T:
         async with db.transaction():
             await migrate.apply(db, migrate.migration_files())
         return await work(db)

@@ -12,7 +12,7 @@ def doctor() -> None:
     Run it as Hearth's user, with Hearth's settings. It changes nothing. A fault makes the exit status 1.
     """
     from hearth.doctor import examine
-    from hearth.logs import set_up_logs
+    from hearth.runtime.logging import set_up_logs
 
     set_up_logs("doctor")
     faults = 0

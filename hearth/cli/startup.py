@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 @contextmanager
 def starting(process: str) -> Iterator["Settings"]:
     """Set up logs and yield the settings. A refusal to start becomes one sentence and exit status 1."""
-    from hearth.logs import set_up_logs
+    from hearth.runtime.logging import set_up_logs
     from hearth.settings import CannotStart, load_settings
 
     set_up_logs(process)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.models.errors import Conflict
 
 
@@ -12,7 +12,7 @@ class Limit(NamedTuple):
     """SQL for what counts against the holder `$1`."""
     sentence: str
 
-    async def enforce(self, db: Connection, holder_id: int) -> None:
+    async def enforce(self, db: DbConnection, holder_id: int) -> None:
         """Call it after adding one, with the holder locked: the refusal rolls that back."""
         if await db.value(f"select count(*) from {self.rows}", holder_id) > self.most:
             raise Conflict(self.sentence.format(f"{self.most:,}"), "limit_reached")

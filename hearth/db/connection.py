@@ -41,7 +41,7 @@ _SESSION = {
     "tcp_user_timeout": "60s",
 }
 
-_PASSING_TROUBLE = (
+_TRANSIENT_ERRORS = (
     OSError,  # TimeoutError too
     errors.InternalClientError,
     errors.PostgresConnectionError,
@@ -59,12 +59,12 @@ def unavailable() -> Unavailable:
     return Unavailable("Hearth can't reach its database right now; try again in a moment.")
 
 
-class Connection:
+class DbConnection:
     def __init__(self, raw: "asyncpg.Connection[Row]") -> None:
         self._raw = raw
 
     @classmethod
-    async def open(cls, dsn: str, statement_seconds: float | None = STATEMENT_SECONDS) -> "Connection":
+    async def open(cls, dsn: str, statement_seconds: float | None = STATEMENT_SECONDS) -> "DbConnection":
         # Postgres finishes a statement whose client has gone, holding its locks, unless it has a time limit too.
         time_limit = {"statement_timeout": f"{statement_seconds or 0}s"}
 
@@ -85,7 +85,7 @@ class Connection:
         await trio.lowlevel.checkpoint_if_cancelled()
         try:
             return cls(await bridge.call(connect()))
-        except (*_PASSING_TROUBLE, errors.PostgresError, errors.InterfaceError) as error:
+        except (*_TRANSIENT_ERRORS, errors.PostgresError, errors.InterfaceError) as error:
             raise unavailable() from error
 
     @property
@@ -163,7 +163,7 @@ class Connection:
         try:
             return await bridge.call(method(*args))
         except Exception as error:
-            if not isinstance(error, _PASSING_TROUBLE) and not self._raw.is_closed():
+            if not isinstance(error, _TRANSIENT_ERRORS) and not self._raw.is_closed():
                 raise
             self.close()
             raise unavailable() from error

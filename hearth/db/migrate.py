@@ -7,7 +7,7 @@ from pathlib import Path
 import asyncpg
 
 import hearth
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.models.errors import Unavailable
 from hearth.settings import CannotStart
 
@@ -28,7 +28,7 @@ async def migrate(dsn: str) -> None:
 
 
 @asynccontextmanager
-async def connected(dsn: str, purpose: str) -> AsyncIterator[Connection]:
+async def connected(dsn: str, purpose: str) -> AsyncIterator[DbConnection]:
     """A connection for an operator's errand: it has no time limit, and its troubles become `CannotStart`."""
     try:
         with closing(await _open(dsn)) as db:
@@ -38,9 +38,9 @@ async def connected(dsn: str, purpose: str) -> AsyncIterator[Connection]:
         raise CannotStart(f"Hearth can't {purpose} ({_reason(error.__cause__ or error)}).") from None
 
 
-async def _open(dsn: str) -> Connection:
+async def _open(dsn: str) -> DbConnection:
     try:
-        return await Connection.open(dsn, statement_seconds=None)
+        return await DbConnection.open(dsn, statement_seconds=None)
     except Unavailable as error:
         raise CannotStart(f"Hearth can't reach the database at DATABASE_URL ({_reason(error.__cause__)}).") from None
     except ValueError:
@@ -51,7 +51,7 @@ def _reason(error: BaseException | None) -> str:
     return str(error).partition("\n")[0].rstrip(".") or "no answer"
 
 
-async def _check_server(db: Connection) -> None:
+async def _check_server(db: DbConnection) -> None:
     version, encoding = await db.one(
         "select current_setting('server_version_num')::int / 10000, current_setting('server_encoding')"
     )
@@ -61,19 +61,19 @@ async def _check_server(db: Connection) -> None:
         raise CannotStart(f"Hearth needs a database in the UTF8 encoding, and this one is in {encoding}.")
 
 
-async def last_applied(db: Connection) -> int:
+async def last_applied(db: DbConnection) -> int:
     """The number of the latest migration that this database has had, or 0."""
     if not await db.value("select to_regclass('migrations') is not null"):
         return 0
     return int(await db.value("select coalesce(max(number), 0) from migrations"))
 
 
-async def lock_schema(db: Connection) -> None:
+async def lock_schema(db: DbConnection) -> None:
     """Until the transaction ends."""
     await db.execute("set local lock_timeout = 0; select pg_advisory_xact_lock(0, 0)")
 
 
-async def apply(db: Connection, files: dict[int, Path]) -> None:
+async def apply(db: DbConnection, files: dict[int, Path]) -> None:
     await lock_schema(db)
     await db.execute(
         "create table if not exists migrations (number integer primary key, applied_at timestamptz default now())"

@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.models.errors import Unavailable
-from hearth.tasks import acquire_within
+from hearth.runtime.tasks import acquire_within
 
 
 def too_busy() -> Unavailable:
@@ -21,18 +21,18 @@ class Pool:
         self.dsn = dsn
         self._free = trio.Semaphore(size)
         self._wait_seconds = wait_seconds
-        self._idle: list[Connection] = []
+        self._idle: list[DbConnection] = []
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
     @asynccontextmanager
-    async def connection(self) -> AsyncIterator[Connection]:
+    async def connection(self) -> AsyncIterator[DbConnection]:
         if not await acquire_within(self._free, self._wait_seconds):
             raise too_busy()
         try:
-            connection = self._take_idle() or await Connection.open(self.dsn)
+            connection = self._take_idle() or await DbConnection.open(self.dsn)
             try:
                 yield connection
             finally:
@@ -43,7 +43,7 @@ class Pool:
         finally:
             self._free.release()
 
-    def _take_idle(self) -> Connection | None:
+    def _take_idle(self) -> DbConnection | None:
         while self._idle:
             if (connection := self._idle.pop()).reusable:
                 return connection

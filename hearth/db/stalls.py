@@ -1,9 +1,9 @@
 """Freeing the locks of a process that froze, or a machine that vanished, in the middle of a statement."""
 
-from hearth.db.connection import SILENT_SECONDS, Connection
+from hearth.db.connection import SILENT_SECONDS, DbConnection
 
 
-async def end_stalled(db: Connection, seconds: float = SILENT_SECONDS) -> None:
+async def end_stalled(db: DbConnection, seconds: float = SILENT_SECONDS) -> None:
     """Postgres's own timeout runs only between statements: not between preparing one and executing it, nor while
     half of one has arrived or its rows go unread."""
     await db.execute(

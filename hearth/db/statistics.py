@@ -4,12 +4,12 @@ A plan made while a table was all but empty may read the whole of it, and each c
 table is next analysed. Autovacuum comes by only once a minute, and the log is empty after every quiet spell.
 """
 
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 
 FEW_ROWS = 200
 
 
-async def refresh(db: Connection) -> None:
+async def refresh(db: DbConnection) -> None:
     """Analyse the tables that have doubled since they last were."""
     for table in await db.column(f"""
         select oid::regclass::text from pg_class

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from hearth.core import operating
+from hearth.core.accounts import operating
 from hearth.db import migrate
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.doctor.finding import Finding
 from hearth.serve.storage import Storage
 from hearth.settings import CannotStart, Settings
@@ -21,7 +21,7 @@ def examine(storage: Storage, settings: Settings) -> list[tuple[str, Finding]]:
         return [("Database", Finding("FAULT", str(refusal)))]
 
 
-async def _examine(storage: Storage, settings: Settings, db: Connection) -> list[tuple[str, Finding]]:
+async def _examine(storage: Storage, settings: Settings, db: DbConnection) -> list[tuple[str, Finding]]:
     findings = [
         ("Database", await _server(db, storage)),
         ("Durability", await _durability(db)),
@@ -33,7 +33,7 @@ async def _examine(storage: Storage, settings: Settings, db: Connection) -> list
     return findings
 
 
-async def _server(db: Connection, storage: Storage) -> Finding:
+async def _server(db: DbConnection, storage: Storage) -> Finding:
     version, size, read_only = await db.one(
         """select split_part(current_setting('server_version'), ' ', 1),
            pg_size_pretty(pg_database_size(current_database())), current_setting('transaction_read_only')::boolean"""
@@ -43,14 +43,14 @@ async def _server(db: Connection, storage: Storage) -> Finding:
     return Finding("ok", f"Postgres {version}, with {size} in {storage}.")
 
 
-async def _durability(db: Connection) -> Finding:
+async def _durability(db: DbConnection) -> Finding:
     off = await db.column("select name from unnest($1::text[]) name where current_setting(name) = 'off'", _DURABILITY)
     if off:
         return Finding("FAULT", f"A crash could lose acknowledged messages: turn on {' and '.join(off)} in Postgres.")
     return Finding("ok", f"These are on: {', '.join(_DURABILITY)}.")
 
 
-async def _migrations(db: Connection) -> Finding:
+async def _migrations(db: DbConnection) -> Finding:
     applied, latest = await migrate.last_applied(db), max(migrate.migration_files())
     if applied > latest:
         return Finding("FAULT", "A newer Hearth has set up this database: upgrade Hearth.")
@@ -61,5 +61,5 @@ async def _migrations(db: Connection) -> Finding:
     return Finding("note", f"{applied} of {latest} are applied; Hearth applies the rest when it starts.")
 
 
-async def _has_people(db: Connection) -> bool:
+async def _has_people(db: DbConnection) -> bool:
     return bool(await migrate.last_applied(db)) and await operating.has_people(db)

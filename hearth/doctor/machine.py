@@ -11,7 +11,7 @@ from hearth.doctor.finding import Finding
 from hearth.settings import Settings, variable_of
 
 _GB = 10**9
-_LEAST_FREE = _GB // 2
+_MIN_FREE = _GB // 2
 _AMPLE_FREE = 3 * _GB  # Postgres's write-ahead log alone may take 2 GB.
 _AMPLE_FILES = 16_384
 
@@ -34,7 +34,7 @@ def disk(folder: Path) -> Finding:
     free = shutil.disk_usage(nearest).free
     if free < _AMPLE_FREE:
         verdict = f"Only {free / _GB:.1f} GB is free at {nearest}, and Postgres stops on a full disk: make room."
-        return Finding("FAULT" if free < _LEAST_FREE else "note", verdict)
+        return Finding("FAULT" if free < _MIN_FREE else "note", verdict)
     return Finding("ok", f"{free / _GB:,.0f} GB is free.")
 
 

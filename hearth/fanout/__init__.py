@@ -1,1 +1,1 @@
-"""The effect log: appending to it, following it in order, replaying from it and pruning it."""
+"""Carrying the log to the gateways, in order, and the `fanout` process, which relays and prunes it."""

@@ -13,19 +13,19 @@ import trio
 from coredis import PureToken, Redis
 from coredis.exceptions import RedisError
 
-from hearth.db.connection import Connection
-from hearth.fanout.entries import Entry
+from hearth.db.connection import DbConnection
 from hearth.fanout.follower import Follower
-from hearth.fanout.log import Pruned
+from hearth.log.entries import Entry
+from hearth.log.reading import Pruned
 from hearth.models.errors import Unavailable
-from hearth.tasks import Doorbell
+from hearth.runtime.tasks import Doorbell
 
 PAGES_KEPT = 64
 KEPT_SECONDS = 60
 PATIENCE_SECONDS = 5
 RETRY_SECONDS = 1
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 
 def _key(follower: Follower) -> str:
@@ -42,7 +42,7 @@ async def _keep_using(url: str, use: Callable[[Redis[bytes]], Awaitable[None]]) 
         except* (RedisError, OSError, trio.TooSlowError) as errors:
             if trio.current_time() > warned_at + 60:
                 warned_at = trio.current_time()
-                log.warning("lost the bus; gateways read Postgres", reason=type(errors.exceptions[0]).__name__)
+                logger.warning("lost the bus; gateways read Postgres", reason=type(errors.exceptions[0]).__name__)
         await trio.sleep(RETRY_SECONDS)
 
 
@@ -70,14 +70,14 @@ async def relay(url: str, dsn: str) -> None:
 
 
 async def _stand_for_election(dsn: str, valkey: Redis[bytes]) -> None:
-    with suppress(Unavailable, Pruned), closing(await Connection.open(dsn)) as db:
+    with suppress(Unavailable, Pruned), closing(await DbConnection.open(dsn)) as db:
         await db.execute(f"set idle_session_timeout = '{2 * PATIENCE_SECONDS}s'")  # A frozen relay must give way.
         while not await db.value("select pg_try_advisory_lock(0, 3)"):  # noqa: ASYNC110 - the lock is in Postgres
             await trio.sleep(RETRY_SECONDS)
         await _relay(db, valkey)
 
 
-class _Page(list[Entry]):
+class _Entries(list[Entry]):
     def take(self, entries: Sequence[Entry]) -> None:
         self[:] = entries
 
@@ -85,8 +85,8 @@ class _Page(list[Entry]):
         pass
 
 
-async def _relay(db: Connection, valkey: Redis[bytes]) -> None:
-    page, doorbell = _Page(), Doorbell()
+async def _relay(db: DbConnection, valkey: Redis[bytes]) -> None:
+    page, doorbell = _Entries(), Doorbell()
     follower = Follower(page)
     await follower.attach(db, doorbell.ring)
     while True:

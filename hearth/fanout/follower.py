@@ -6,10 +6,10 @@ from typing import Protocol
 
 import trio
 
-from hearth.db.connection import Connection
-from hearth.fanout import log
-from hearth.fanout.entries import COLUMNS, Entry
-from hearth.tasks import Doorbell
+from hearth.db.connection import DbConnection
+from hearth.log import reading
+from hearth.log.entries import COLUMNS, Entry
+from hearth.runtime.tasks import Doorbell
 
 PAGE = 256
 BUS_GRACE_SECONDS = 0.05
@@ -37,7 +37,7 @@ class Follower:
         self._offers = Doorbell()
         self._bus_works = False
 
-    async def attach(self, db: Connection, ring: Callable[[], object]) -> None:
+    async def attach(self, db: DbConnection, ring: Callable[[], object]) -> None:
         """Start on a new connection. `ring` is only a doorbell: call `check` now and then as well."""
 
         def heard(head: str) -> None:
@@ -49,8 +49,8 @@ class Follower:
         self.head = 0
         await self.check(db)
 
-    async def check(self, db: Connection) -> None:
-        head, self.pruned, epoch = await log.bounds(db)
+    async def check(self, db: DbConnection) -> None:
+        head, self.pruned, epoch = await reading.bounds(db)
         self.head = max(self.head, head)
         if epoch != self.epoch or not self.pruned <= self.position <= head:
             self.epoch, self.position = epoch, head
@@ -63,14 +63,14 @@ class Follower:
         self._bus_works = True
         self._offers.ring()
 
-    async def advance(self, db: Connection, until: int | None = None) -> None:
+    async def advance(self, db: DbConnection, until: int | None = None) -> None:
         """Hand over one page, stopping at `until`. Raises `Pruned` if the next entry is gone."""
         last = min(self.position + PAGE, until or self.position + PAGE)
         entries: Sequence[Entry] = await self._from_bus(last, may_wait=until is None) or await db.rows(
             f"select {COLUMNS} from log where position > $1 and position <= $2 order by position", self.position, last
         )
         if not entries or entries[0][0] != self.position + 1:
-            raise log.Pruned
+            raise reading.Pruned
         self.position = entries[-1][0]
         self._reader.take(entries)
 

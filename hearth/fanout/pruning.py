@@ -1,11 +1,11 @@
 """Dropping the oldest part of the log."""
 
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 
 STEP = 5000
 
 
-async def prune(db: Connection, keep_seconds: float) -> bool:
+async def prune(db: DbConnection, keep_seconds: float) -> bool:
     """Drop up to `STEP` expired entries, always a prefix, so that replay has all or nothing. True if more may wait."""
     dropped = await db.value(
         """

@@ -5,19 +5,19 @@ from typing import Any
 
 import trio
 
-from hearth.core.batcher import Batcher
-from hearth.core.jobs import Job, Outcome, Sent, Target
-from hearth.core.mailbox import Link
-from hearth.core.person import Greeting, Person
-from hearth.core.viewer import Viewer
+from hearth.core.access.viewer import Viewer
+from hearth.core.actor.mailbox import Link
+from hearth.core.actor.person import Greeting, Person
+from hearth.core.writes.batcher import Batcher
+from hearth.core.writes.jobs import Job, Outcome, Sent, Target
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.wire import Wire
 from hearth.models.errors import Invalid, Refusal
 from hearth.models.frames import Ack, Close, Envelope, Heartbeat, Referenced
 from hearth.models.requests import NewMessage, ReadMark, Unchecked, parse, read_json
 
-MOST_UNANSWERED = 256
-MOST_UNANSWERED_PER_ACCOUNT = 1024  # Past it, each socket has one. All 100 at 256 would fill the batcher.
+MAX_UNANSWERED = 256
+MAX_UNANSWERED_PER_ACCOUNT = 1024  # Past it, each socket has one. All 100 at 256 would fill the batcher.
 
 
 class Connection:
@@ -62,7 +62,7 @@ class Connection:
             self.wire.release()
 
     async def _take(self, message: bytearray) -> None:
-        while self._unanswered >= (MOST_UNANSWERED if self.person.unanswered < MOST_UNANSWERED_PER_ACCOUNT else 1):
+        while self._unanswered >= (MAX_UNANSWERED if self.person.unanswered < MAX_UNANSWERED_PER_ACCOUNT else 1):
             self._answered = trio.Event()
             await self._answered.wait()
         self._unanswered += 1

@@ -7,9 +7,9 @@ from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from hearth import handoff
-from hearth.callers import Caller, read_query
 from hearth.gateway.wire import Wire
+from hearth.ingress import handoff
+from hearth.ingress.caller import Caller, read_query
 from hearth.models.base import MAX_INPUT_BYTES
 from hearth.models.errors import Invalid, Refusal
 from hearth.models.requests import Resume, Unchecked

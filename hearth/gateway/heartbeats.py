@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 import trio
 
 SLOTS = 50
-LEAST_PATIENCE_SECONDS = 60
+MIN_PATIENCE_SECONDS = 60
 
 
 class Beating(Protocol):
@@ -36,7 +36,7 @@ class Wheel(Generic[B]):
         return self._slots[-1]
 
     async def turn(self, seconds: float) -> None:
-        patience = max(3 * seconds, LEAST_PATIENCE_SECONDS)
+        patience = max(3 * seconds, MIN_PATIENCE_SECONDS)
         due = trio.current_time()
         while True:
             due = max(due + seconds / SLOTS, trio.current_time())

@@ -5,32 +5,32 @@ from contextlib import closing
 import structlog
 import trio
 
-from hearth.core import arrivals
-from hearth.core.arrivals import Arrival
-from hearth.core.batcher import Batcher
-from hearth.core.person import Greeting
-from hearth.core.viewer import signed_out
-from hearth.db import connection as database
+from hearth.core.access.viewer import signed_out
+from hearth.core.actor import arrivals
+from hearth.core.actor.arrivals import Arrival
+from hearth.core.actor.person import Greeting
+from hearth.core.writes.batcher import Batcher
+from hearth.db.connection import DbConnection
 from hearth.fanout.follower import Follower
-from hearth.fanout.log import Pruned
 from hearth.gateway.connection import Connection
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.registry import Registry
 from hearth.gateway.roster import Roster
-from hearth.handoff import away
+from hearth.ingress.handoff import away
+from hearth.log.reading import Pruned
 from hearth.models.errors import Refusal, TooMany, Unavailable, refusal_for
 from hearth.models.frames import Ready
+from hearth.runtime.tasks import Doorbell, spare_descriptors
 from hearth.settings import Settings
-from hearth.tasks import Doorbell, spare_descriptors
 
 SOCKETS_PER_ACCOUNT = 100
 ADMITTED_AT_ONCE = 100
-MOST_KNOCKING = 10_000
+MAX_PENDING = 10_000
 CHECK_SECONDS = 1
 RETRY_SECONDS = 0.2
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 
 class Hub:
@@ -47,7 +47,7 @@ class Hub:
         self._check_due = False
 
     def knock(self, handshake: Handshake) -> None:
-        if not self.following or len(self._knocking) >= MOST_KNOCKING:
+        if not self.following or len(self._knocking) >= MAX_PENDING:
             raise away()
         if len(self.connections) + len(self._knocking) >= spare_descriptors():
             raise Unavailable("Hearth has no room for more connections; try again in a moment.", "busy")
@@ -60,11 +60,11 @@ class Hub:
             nursery.start_soon(self._ask_for_checks)
             while True:
                 try:
-                    with closing(await database.Connection.open(self._settings.dsn)) as db:
+                    with closing(await DbConnection.open(self._settings.dsn)) as db:
                         await self._follow(db)
                 except (Unavailable, Pruned) as error:
                     if self.following:
-                        log.warning("lost the log", reason=repr(error.__cause__ or error))
+                        logger.warning("lost the log", reason=repr(error.__cause__ or error))
                 finally:
                     self.following = False
                     while self._knocking:
@@ -77,7 +77,7 @@ class Hub:
             self._check_due = True
             self._doorbell.ring()
 
-    async def _follow(self, db: database.Connection) -> None:
+    async def _follow(self, db: DbConnection) -> None:
         follower = self.follower
         await follower.attach(db, self._doorbell.ring)
         self.following = True
@@ -92,7 +92,7 @@ class Hub:
             elif not self._knocking:
                 await self._doorbell.wait()
 
-    async def _admit_some(self, db: database.Connection) -> None:
+    async def _admit_some(self, db: DbConnection) -> None:
         """The log is taken up to just where the snapshot was, so each newcomer joins it with no gap and no overlap."""
         knocking = self._knocking[:ADMITTED_AT_ONCE]
         position, pruned, found = await arrivals.load(db, {handshake.digest for handshake in knocking})
@@ -104,7 +104,7 @@ class Hub:
                 self._admit(handshake, found.get(handshake.digest), pruned)
             except Exception as error:
                 if not isinstance(error, Refusal):
-                    log.exception("admitting failed")
+                    logger.exception("admitting failed")
                 handshake.refuse(refusal_for(error))
 
     def _admit(self, handshake: Handshake, arrival: Arrival | None, pruned: int) -> None:

@@ -7,16 +7,16 @@ from typing import Any
 import orjson
 import trio
 
-from hearth.db.connection import Connection
-from hearth.fanout import log as effect_log
+from hearth.dashboard import delays, records
+from hearth.dashboard.questions import Question
+from hearth.db.connection import DbConnection
 from hearth.fanout.follower import Follower
 from hearth.gateway import pages
 from hearth.gateway.registry import Registry
 from hearth.gateway.roster import Roster
+from hearth.log import reading
 from hearth.models.frames import Close
 from hearth.models.operator import ConnectionQuery, Levels
-from hearth.operator import delays, records
-from hearth.operator.questions import Question
 
 AGENTS_SEEN_SECONDS = 60
 
@@ -26,7 +26,7 @@ class Inspector:
         self._roster, self._registry, self._follower = roster, registry, follower
         self._agents_due = 0.0
 
-    async def report(self, db: Connection) -> Levels:
+    async def report(self, db: DbConnection) -> Levels:
         roster, batches = self._roster, self._registry.batches
         if trio.current_time() > self._agents_due:  # Those that stay are noted too, in case this process is killed.
             self._agents_due = trio.current_time() + AGENTS_SEEN_SECONDS
@@ -40,7 +40,7 @@ class Inspector:
             news.clear()
             if taken:
                 await note(db, taken)
-        head, pruned = await db.one(f"select {effect_log.HEAD}, {effect_log.PRUNED}")
+        head, pruned = await db.one(f"select {reading.HEAD}, {reading.PRUNED}")
         return Levels(
             people=len(roster.sockets["human"]),
             agents=len(roster.sockets["agent"]),

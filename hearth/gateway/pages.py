@@ -17,7 +17,7 @@ ROWS_PER_TURN = 100
 PAUSE_SECONDS = 0.001
 SHARE_OF_TIME = 0.15
 
-Place = tuple[Any, float]
+SortKey = tuple[Any, float]
 """In an order: the key, and then the time of connecting."""
 
 _KEYS: dict[Sort, Callable[[Listing], Any]] = {
@@ -32,7 +32,7 @@ _KEYS: dict[Sort, Callable[[Listing], Any]] = {
 }
 
 
-async def page(roster: Roster, query: ConnectionQuery, after: Place | None) -> object:
+async def page(roster: Roster, query: ConnectionQuery, after: SortKey | None) -> object:
     """One row more than was asked for, which tells whether there is another page."""
     start, end = roster.named(query.q.lower())
     if query.sort == "account" and not (query.kind or query.state):
@@ -41,13 +41,13 @@ async def page(roster: Roster, query: ConnectionQuery, after: Place | None) -> o
         total, found = await _search(roster.by_name[start:end], query, after)
     rows = []
     async for portion in _in_turns(found, ROWS_PER_TURN):
-        rows += [(place, listing.describe()) for place, listing in portion]
+        rows += [(sort_key, listing.describe()) for sort_key, listing in portion]
     return {"total": total, "rows": rows}
 
 
 def _cut(
-    by_name: list[Listing], start: int, end: int, query: ConnectionQuery, after: Place | None
-) -> list[tuple[Place, Listing]]:
+    by_name: list[Listing], start: int, end: int, query: ConnectionQuery, after: SortKey | None
+) -> list[tuple[SortKey, Listing]]:
     """The usual order costs the same however many are connected."""
     if query.descending:
         end = bisect_left(by_name, after, start, end, key=name_order) if after else end
@@ -59,11 +59,11 @@ def _cut(
 
 
 async def _search(
-    listings: list[Listing], query: ConnectionQuery, after: Place | None
-) -> tuple[int, list[tuple[Place, Listing]]]:
+    listings: list[Listing], query: ConnectionQuery, after: SortKey | None
+) -> tuple[int, list[tuple[SortKey, Listing]]]:
     key, kind, state, follows = _KEYS[query.sort], query.kind, query.state, lt if query.descending else gt
     total = 0
-    best: list[tuple[Place, Listing]] = []
+    best: list[tuple[SortKey, Listing]] = []
     async for portion in _in_turns(listings, LISTINGS_PER_TURN):
         found = [
             ((key(each), each.connected_at), each)

@@ -6,19 +6,19 @@ from functools import partial
 
 import trio
 
-from hearth import handoff
-from hearth.core.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.core.writes.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.hub import Hub
 from hearth.gateway.inspector import Inspector
 from hearth.gateway.registry import Registry
+from hearth.ingress import handoff
 from hearth.models.errors import Refusal
 from hearth.models.frames import Close
-from hearth.operator.reporter import reporting
-from hearth.paths import short_path
+from hearth.runtime.paths import short_path
+from hearth.runtime.tasks import accept_forever, shielded_nursery, wait_until
 from hearth.settings import Settings
-from hearth.tasks import accept_forever, shielded_nursery, wait_until
 
 REPLAYS_AT_ONCE = 2
 REPLAY_WAIT_SECONDS = 60

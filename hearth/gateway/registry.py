@@ -9,17 +9,17 @@ from operator import itemgetter
 import structlog
 import trio
 
-from hearth.core.arrivals import Arrival
-from hearth.core.person import Person
+from hearth.core.actor.arrivals import Arrival
+from hearth.core.actor.person import Person
+from hearth.dashboard.delays import Batch
 from hearth.db.pool import Pool
-from hearth.fanout.entries import Control, Effect, Entry, read_control
-from hearth.meters import counts
+from hearth.log.entries import Control, Effect, Entry, read_control
 from hearth.models.frames import Close
-from hearth.operator.delays import Batch
+from hearth.runtime.meters import counts
 
 BATCHES_PER_REPORT = 10_000
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 
 class _Listeners(set[Person]):
@@ -107,7 +107,7 @@ class Registry:
             try:
                 person.mailbox.handle()
             except Exception:
-                log.exception("actor failed", account=person.account.id)
+                logger.exception("actor failed", account=person.account.id)
                 self._drop(person, Close.FAULT)
         people.clear()
 

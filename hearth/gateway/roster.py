@@ -11,10 +11,10 @@ from typing import Any
 
 from hearth.gateway.connection import Connection
 from hearth.gateway.registry import Registry
-from hearth.meters import counts
 from hearth.models.frames import Close
 from hearth.models.operator import Reason, State
 from hearth.models.shapes import Kind
+from hearth.runtime.meters import counts
 
 DISCONNECTS_PER_REPORT = 200
 

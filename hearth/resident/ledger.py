@@ -8,8 +8,15 @@ from hearth.resident.store import Store
 def runs(store: Store, newest: int) -> str:
     rows = [
         (
-            *(_time(run.at), run.task_id or "-", run.owner_id, run.trigger, run.model or "-"),
-            *(run.input_tokens, run.output_tokens, "?" if run.dollars is None else f"{run.dollars:.4f}", run.outcome),
+            _time(run.at),
+            run.task_id or "-",
+            run.owner_id,
+            run.trigger,
+            run.model or "-",
+            run.input_tokens,
+            run.output_tokens,
+            "?" if run.dollars is None else f"{run.dollars:.4f}",
+            run.outcome,
         )
         for run in store.runs.where("true", newest=newest)
     ]
@@ -19,8 +26,15 @@ def runs(store: Store, newest: int) -> str:
 def changes(store: Store, newest: int) -> str:
     rows = [
         (
-            *(_time(each.at), each.id, each.task_id, each.tool, each.decision),
-            *(each.decided_by or "-", each.decided_in or "-", each.outcome or "-", each.request),
+            _time(each.at),
+            each.id,
+            each.task_id,
+            each.tool,
+            each.decision,
+            each.decided_by or "-",
+            each.decided_in or "-",
+            each.outcome or "-",
+            each.request,
         )
         for each in store.actions.where("true", newest=newest)
     ]

@@ -21,8 +21,13 @@ STALE_SECONDS = 24 * 3600
 AGENTS_REST_SECONDS = 3600
 
 _CHANNEL_CHANGES = (
-    *(events.ChannelAdded, events.ChannelUpdated, events.ChannelRemoved),
-    *(events.ServerAdded, events.ServerRemoved, events.TokenUpdated, Resync),
+    events.ChannelAdded,
+    events.ChannelUpdated,
+    events.ChannelRemoved,
+    events.ServerAdded,
+    events.ServerRemoved,
+    events.TokenUpdated,
+    Resync,
 )
 
 log = logging.getLogger("hearth.resident")

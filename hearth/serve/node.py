@@ -22,7 +22,7 @@ from hearth.serve.supervisor import Supervisor
 from hearth.serve.worker import until_signalled
 from hearth.settings import Settings
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 
 def run_node(settings: Settings) -> None:
@@ -73,5 +73,5 @@ async def _supervise(
 async def _announce(address: str) -> None:
     while not await trio.to_thread.run_sync(is_healthy, address, abandon_on_cancel=True):  # noqa: ASYNC110
         await trio.sleep(0.03)
-    log.info("Hearth is running; Ctrl-C stops it")
+    logger.info("Hearth is running; Ctrl-C stops it")
     print(f"http://{address}", flush=True)

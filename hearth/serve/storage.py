@@ -11,7 +11,7 @@ import outcome
 import trio
 
 from hearth.db import bridge
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.db.migrate import connected
 from hearth.serve.postgres import PrivatePostgres, private_postgres
 from hearth.settings import CannotStart, Settings
@@ -39,7 +39,7 @@ class Storage:
             reason = str(error.strerror).lower()
             raise CannotStart(f"Hearth can't open {self} ({reason}): run this as the user that runs Hearth.") from None
 
-    def run(self, purpose: str, work: Callable[[Connection], Awaitable[T]], *, may_create: bool = False) -> T:
+    def run(self, purpose: str, work: Callable[[DbConnection], Awaitable[T]], *, may_create: bool = False) -> T:
         """Do `work` on a connection. SIGINT and SIGTERM roll it back, and raise `KeyboardInterrupt`."""
         if not self.exists and not may_create:
             raise CannotStart(f"There is no Hearth in {self}: set HEARTH_DATA_DIR or DATABASE_URL as Hearth has it.")
@@ -56,7 +56,7 @@ class Storage:
                 yield dsn
 
 
-async def _errand(dsn: str, purpose: str, work: Callable[[Connection], Awaitable[T]]) -> T:
+async def _errand(dsn: str, purpose: str, work: Callable[[DbConnection], Awaitable[T]]) -> T:
     interrupted = False
 
     async def hang_up_on_signal() -> None:

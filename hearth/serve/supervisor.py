@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import structlog
 import trio
 
+from hearth.runtime.tasks import shielded_nursery
 from hearth.serve.child import Child
 from hearth.settings import CannotStart
-from hearth.tasks import shielded_nursery
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 # A process that dies young waits twice as long as last time before it starts again.
 _YOUNG_SECONDS = 5
@@ -38,7 +38,7 @@ class Supervisor:
             outcome = await _run_once(start)
             if not self.has_been_up:
                 raise CannotStart(f"The {name} process stopped while Hearth was starting: {outcome}.")
-            log.warning("process died, restarting it", name=name, reason=outcome)
+            logger.warning("process died, restarting it", name=name, reason=outcome)
             if trio.current_time() - started > _YOUNG_SECONDS:
                 pause = 0
             await trio.sleep(pause)

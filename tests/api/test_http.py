@@ -4,8 +4,8 @@ import json
 
 import httpx
 
-from tests.harness.postgres import sql
-from tests.harness.things import each
+from testbed.postgres import sql
+from testbed.things import each
 from tests.harness.world import PASSWORD, together
 
 FOREIGN = {"Origin": "https://elsewhere.example"}
@@ -78,10 +78,18 @@ async def test_hearth_seq_is_on_everything_that_events_change(ana, ben, atlas, l
     message = await ana.send(general)
     seq = (await ana.connect()).ready.lastSeq
     for route in [
-        *("/servers", "/channels", "/conversations", "/notifications", "/blocks", "/search?q=hello", lab, message),
+        "/servers",
+        "/channels",
+        "/conversations",
+        "/notifications",
+        "/blocks",
+        "/search?q=hello",
+        lab,
+        message,
         *(lab / part for part in ("members", "bans", "roles", "channels", "messages", "invite")),
         *(planning / part for part in ("access", "overrides", "messages")),
-        *(conversation / "messages", message / "replies"),
+        conversation / "messages",
+        message / "replies",
     ]:
         assert (await ana.request("GET", route)).headers.get("Hearth-Seq") == str(seq), route
     await atlas.new_token()

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from testbed.things import MISSING_ID
 from tests.harness.callers import Caller
-from tests.harness.things import MISSING_ID
 from tests.harness.world import PASSWORD, unique
 
 # A moderator holds all four permissions. The last three share an agent in the server: its full token, a read-only

@@ -8,9 +8,9 @@ import anyio
 import pytest
 
 from hearth.client import Client
+from testbed.launcher import PATIENCE, Hearth
+from testbed.things import Thing
 from tests.harness.callers import Caller
-from tests.harness.launcher import PATIENCE, Hearth
-from tests.harness.things import Thing
 
 
 @pytest.fixture(scope="session")

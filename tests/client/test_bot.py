@@ -8,8 +8,8 @@ import pytest
 import trio
 
 from hearth.client import Bot, Misconfigured, Resync, Unauthorized
+from testbed.launcher import PATIENCE
 from tests.client.conftest import environment, run_python, serving, token_of, until
-from tests.harness.launcher import PATIENCE
 from tests.harness.proxy import Proxy
 from tests.harness.world import eventually, open_world
 

@@ -6,8 +6,8 @@ import pytest
 from hearth.api.routes import ROUTES
 from hearth.client import Client, Conflict, Forbidden, Invalid, Misconfigured, NotFound, Unauthorized, Unreachable
 from hearth.client.http import Http
+from testbed.launcher import OPERATOR_KEY
 from tests.client.conftest import run_python
-from tests.harness.launcher import OPERATOR_KEY
 from tests.harness.proxy import Proxy
 from tests.harness.world import PASSWORD, unique
 

@@ -4,18 +4,18 @@ import json
 
 import pytest
 
-from bench.seeding import Plan
-from bench.text import RARE_WORD
 from hearth.api.call import Call, Services
 from hearth.api.route import Input
 from hearth.api.routes import ROUTES
-from hearth.callers import Caller
-from hearth.core.batcher import Batcher
-from hearth.core.search_index import Indexer
+from hearth.core.messages.search_index import Indexer
+from hearth.core.writes.batcher import Batcher
 from hearth.db import bridge
+from hearth.ingress.caller import Caller
+from hearth.runtime.tasks import shielded_nursery
 from hearth.settings import Settings
-from hearth.tasks import shielded_nursery
-from tests.core.conftest import finish, on_postgres
+from testbed.seeding import Plan
+from testbed.text import RARE_WORD
+from tests.harness.in_process import finish, on_postgres
 
 # Beginning and committing count too.
 EXPECTED = {

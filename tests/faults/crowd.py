@@ -5,11 +5,11 @@ import itertools
 from collections import defaultdict
 from random import Random
 
+from testbed.launcher import OPERATOR_KEY, PATIENCE
 from tests.faults.accounts import Account
 from tests.faults.actions import PASSWORD, WEIGHTS, Turn
 from tests.faults.devices import Device
 from tests.faults.history import View
-from tests.harness.launcher import OPERATOR_KEY, PATIENCE
 
 
 async def insist(attempt):

@@ -4,8 +4,8 @@ import asyncio
 import time
 from functools import partial
 
-from tests.faults.machines import frozen, kill, wait_gone
-from tests.harness.postgres import sql
+from testbed.machines import frozen, kill, wait_gone
+from testbed.postgres import sql
 
 LONG_FREEZE_SECONDS = 11
 

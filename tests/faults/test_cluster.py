@@ -5,13 +5,13 @@ from contextlib import AsyncExitStack
 import pytest
 import trio
 
+from testbed.launcher import PATIENCE
+from testbed.machines import Deployment, frozen
+from testbed.postgres import sql
+from testbed.things import each
 from tests.faults.checker import check
-from tests.faults.machines import Deployment, frozen
 from tests.faults.run import SETTINGS, Plan, moves, run, summary
 from tests.harness.callers import Caller
-from tests.harness.launcher import PATIENCE
-from tests.harness.postgres import sql
-from tests.harness.things import each
 from tests.harness.world import open_world, together
 
 

@@ -2,10 +2,10 @@
 
 from urllib.parse import parse_qs, quote, urlsplit
 
-from tests.faults.machines import Database, Node, Valkey
-from tests.harness.launcher import wait_until
-from tests.harness.postgres import sql
-from tests.harness.things import each
+from testbed.launcher import wait_until
+from testbed.machines import Database, Node, Valkey
+from testbed.postgres import sql
+from testbed.things import each
 from tests.harness.world import eventually, open_world
 
 

@@ -3,9 +3,7 @@ import resource
 import psutil
 import pytest
 
-from tests.api.conftest import ana, atlas, ben, cyd, general, lab  # noqa: F401
-from tests.core.conftest import seeded  # noqa: F401
-from tests.harness.launcher import Hearth
+from testbed.launcher import Hearth
 from tests.harness.world import open_world
 
 HEADROOM = 256 * 2**20

@@ -4,7 +4,7 @@ import asyncpg
 import pytest
 import trio
 
-from tests.harness.postgres import sql
+from testbed.postgres import sql
 from tests.harness.world import eventually
 
 

@@ -10,19 +10,19 @@ import psutil
 import pytest
 import trio
 
-from bench.seeding import Plan
 from hearth.db import statistics
-from hearth.db.connection import Connection
+from hearth.db.connection import DbConnection
 from hearth.models.errors import Unavailable
-from tests.core.conftest import on_postgres
-from tests.harness.postgres import sql
-from tests.harness.things import each
+from testbed.postgres import sql
+from testbed.seeding import Plan
+from testbed.things import each
+from tests.harness.in_process import on_postgres
 from tests.harness.world import eventually
 
 
 @on_postgres
 async def test_a_connection_lost_just_before_the_commit_is_no_success(postgres):
-    with closing(await Connection.open(postgres.url)) as db, pytest.raises(Unavailable):
+    with closing(await DbConnection.open(postgres.url)) as db, pytest.raises(Unavailable):
         async with db.transaction():
             sql(postgres.url, "select pg_terminate_backend($1)", await db.value("select pg_backend_pid()"))
             while not db._raw.is_closed():  # noqa: ASYNC110
@@ -41,7 +41,7 @@ async def test_a_statement_whose_process_has_gone_stops_in_postgres_too(postgres
         with pytest.raises(Unavailable):
             await db.execute("select pg_sleep(100)")
 
-    db = await Connection.open(postgres.url, statement_seconds=2)
+    db = await DbConnection.open(postgres.url, statement_seconds=2)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(run)
         await eventually(has_started)

@@ -5,11 +5,11 @@ from contextlib import AsyncExitStack
 import pytest
 import trio
 
-from hearth.api.listener import MOST_CONNECTIONS
+from hearth.api.listener import MAX_CONNECTIONS
 from hearth.api.turns import AT_ONCE
+from testbed.postgres import sql
 from tests.hardening.locks import locked
 from tests.hardening.raw import UPGRADE, dial, head, status_of, status_on
-from tests.harness.postgres import sql
 from tests.harness.world import eventually, together
 
 
@@ -52,11 +52,11 @@ async def test_idle_and_slow_connections_give_way_to_new_ones(hearth, ana):
     starts = [b"", b"", b"", b"GET /api/me HTT", head(b"POST /api/servers", ana, b"Content-Length: 60000\r\n") + b"{"]
     async with AsyncExitStack() as stack:
         crowd = [
-            await stack.enter_async_context(await dial(hearth, starts[n % 5])) for n in range(MOST_CONNECTIONS + 50)
+            await stack.enter_async_context(await dial(hearth, starts[n % 5])) for n in range(MAX_CONNECTIONS + 50)
         ]
         assert await status_of(hearth, head(b"GET /api/me", ana)) == 200
         assert await status_on(crowd[0]) is None
-        assert hearth.capped["api"].num_fds() < MOST_CONNECTIONS + 50
+        assert hearth.capped["api"].num_fds() < MAX_CONNECTIONS + 50
 
 
 async def test_one_callers_stuck_flood_gets_429_and_leaves_room_for_others(hearth, ana, ben, lab):

@@ -3,9 +3,9 @@
 import pytest
 
 from hearth.core import limits
+from testbed.postgres import sql
+from testbed.things import MISSING_ID
 from tests.harness.callers import same_refusal
-from tests.harness.postgres import sql
-from tests.harness.things import MISSING_ID
 
 SERVERS = """
     with made as (

@@ -8,7 +8,7 @@ import pytest
 import trio
 from websockets.frames import Opcode
 
-from hearth.gateway.connection import MOST_UNANSWERED
+from hearth.gateway.connection import MAX_UNANSWERED
 from tests.hardening.locks import locked
 from tests.hardening.raw import UPGRADE, close_code, dial, frame, head, open_socket, read_frames, status_on
 from tests.harness.world import eventually
@@ -86,7 +86,7 @@ async def test_one_account_cannot_fill_the_queue_of_sends(world, hearth, ana, cy
     async with AsyncExitStack() as stack, locked(hearth.database_url, stuck.id):
         for _ in range(90):
             stream = await stack.enter_async_context(await open_socket(cyd))
-            await stream.send_all(mark * MOST_UNANSWERED)
+            await stream.send_all(mark * MAX_UNANSWERED)
         for _ in range(10):
             assert (await other.send(free.general, "still here")).status == 201
         await world.visitor.get("/health", 200)

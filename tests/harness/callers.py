@@ -8,9 +8,9 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.trio.client import connect
 
-from tests.harness.launcher import PATIENCE
+from testbed.launcher import PATIENCE
+from testbed.things import Route, Thing, each, only, read
 from tests.harness.sockets import Socket
-from tests.harness.things import Route, Thing, each, only, read
 
 # The library logs a traceback whenever a test hangs up without a closing handshake.
 _QUIET = logging.Logger("sockets", logging.CRITICAL)

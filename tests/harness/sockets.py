@@ -10,8 +10,8 @@ from websockets.exceptions import ConnectionClosed
 
 from hearth.models.events import AnyEvent
 from hearth.models.frames import ControlFrame
-from tests.harness.launcher import PATIENCE
-from tests.harness.things import each, read
+from testbed.launcher import PATIENCE
+from testbed.things import each, read
 
 _EVENT, _CONTROL = TypeAdapter(AnyEvent), TypeAdapter(ControlFrame)
 

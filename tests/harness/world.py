@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 import httpx
 import trio
 
+from testbed.launcher import OPERATOR_KEY, PATIENCE
+from testbed.things import read
 from tests.harness.callers import Caller
-from tests.harness.launcher import OPERATOR_KEY, PATIENCE
-from tests.harness.things import read
 
 PASSWORD = "correct horse"
 _serial = itertools.count(1)

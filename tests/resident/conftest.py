@@ -12,11 +12,11 @@ from click.testing import CliRunner
 from hearth.cli import main
 from hearth.client import Client
 from hearth.resident import process
+from testbed.launcher import PATIENCE
+from testbed.postgres import sql
+from testbed.scripted_model import ScriptedModel
+from testbed.things import Thing
 from tests.client.conftest import token_of, until
-from tests.harness.launcher import PATIENCE
-from tests.harness.postgres import sql
-from tests.harness.things import Thing
-from tests.resident.scripted import ScriptedModel
 
 
 def _toml(settings):

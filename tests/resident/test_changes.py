@@ -1,9 +1,9 @@
 import json
 import re
 
+from testbed.scripted_model import Gate, use
+from testbed.things import each
 from tests.client.conftest import until
-from tests.harness.things import each
-from tests.resident.scripted import Gate, use
 
 WRITE = use("write_note", path="plans/release.md", text="Friday.\nAt noon.")
 

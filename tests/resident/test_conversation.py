@@ -1,7 +1,7 @@
 from hearth.resident.commands import COMMANDS
+from testbed.scripted_model import use
+from testbed.things import each
 from tests.client.conftest import until
-from tests.harness.things import each
-from tests.resident.scripted import use
 
 
 async def test_point_01_wakes_for_a_mention_its_thread_and_known_commands(sage, model):

@@ -7,8 +7,8 @@ import trio
 from hearth.client import Misconfigured
 from hearth.resident import process
 from hearth.resident.profile import parse_settings
+from testbed.scripted_model import use
 from tests.client.conftest import environment, run_python, token_of, until
-from tests.resident.scripted import use
 
 
 async def test_point_16_the_ledger_and_status_show_runs_and_problems(unstarted, model):

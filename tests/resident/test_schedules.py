@@ -1,8 +1,8 @@
 from datetime import UTC, datetime
 
 from hearth.resident.profile import Schedule
+from testbed.things import each
 from tests.client.conftest import until
-from tests.harness.things import each
 
 
 def schedule(sage, **fields):

@@ -1,8 +1,8 @@
 import json
 
+from testbed.scripted_model import Gate, use
+from testbed.things import each
 from tests.client.conftest import until
-from tests.harness.things import each
-from tests.resident.scripted import Gate, use
 
 
 async def test_point_06_searches_and_reads_history_and_the_library(unstarted, model):

@@ -5,10 +5,10 @@ import time
 import pytest
 import trio
 
+from testbed.scripted_model import Gate, use
+from testbed.things import each
 from tests.client.conftest import environment, until
 from tests.harness.proxy import Proxy
-from tests.harness.things import each
-from tests.resident.scripted import Gate, use
 
 POST = use("post_message", channel="#general", text="We ship on Friday.")
 # The real command, which kills itself once Hearth or git has taken the change and before that is noted.

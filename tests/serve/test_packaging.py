@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from hearth.cli import main
-from tests.serve.helpers import environment
+from tests.harness.processes import environment
 
 ROOT = Path(__file__).parents[2]
 

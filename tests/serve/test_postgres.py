@@ -11,7 +11,7 @@ import pytest
 
 from hearth.serve.postgres import private_postgres
 from hearth.settings import CannotStart
-from tests.serve.helpers import is_gone, processes, query
+from tests.harness.processes import is_gone, processes, query
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs to change users")
 

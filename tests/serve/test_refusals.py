@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from hearth.serve.postgres import claim
-from tests.serve.helpers import query, refusal
+from tests.harness.processes import query, refusal
 
 
 def test_a_data_folder_in_use(tmp_path):

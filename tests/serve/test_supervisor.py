@@ -5,8 +5,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.harness.launcher import Hearth, wait_until
-from tests.serve.helpers import is_gone, processes, supervisor_of
+from testbed.launcher import Hearth, wait_until
+from tests.harness.processes import is_gone, processes, supervisor_of
 
 ADA = {"username": "ada", "password": "correct horse"}
 

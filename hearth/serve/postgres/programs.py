@@ -12,10 +12,10 @@ from platformdirs import site_cache_path, user_cache_path
 
 from hearth.serve import conda
 from hearth.serve.child import Child
-from hearth.serve.postgres.owner import Owner
+from hearth.serve.postgres.user import PostgresUser
 from hearth.settings import CannotStart
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 OLDEST_MAJOR = 15
 _MAJOR_TO_INSTALL = 18
@@ -28,10 +28,10 @@ _USUAL_PLACES = (
 )
 
 
-def find_programs(owner: Owner, major: int | None) -> Path:
+def find_programs(user: PostgresUser, major: int | None) -> Path:
     """The folder with `postgres` and `initdb`, of this major version if one is given: only that opens its data."""
     for folder in _candidates():
-        found = _major_of(folder, owner)
+        found = _major_of(folder, user)
         if found and (found == major if major else found >= OLDEST_MAJOR):
             return folder
     return _install(major or _MAJOR_TO_INSTALL)
@@ -44,12 +44,12 @@ def _candidates() -> Iterator[Path]:
         yield from sorted(Path("/").glob(pattern), reverse=True)
 
 
-def _major_of(folder: Path, owner: Owner) -> int | None:
-    """None unless the owner can run a server from here."""
+def _major_of(folder: Path, user: PostgresUser) -> int | None:
+    """None unless the user can run a server from here."""
     if not all(os.access(folder / program, os.X_OK) for program in ("postgres", "initdb")):
         return None
     try:
-        answer = subprocess.run([folder / "postgres", "--version"], capture_output=True, **owner.process_options)
+        answer = subprocess.run([folder / "postgres", "--version"], capture_output=True, **user.process_options)
     except OSError:
         return None
     version = re.search(r"\(PostgreSQL\) (\d+)", answer.stdout)
@@ -61,7 +61,7 @@ def _install(major: int) -> Path:
     cache = site_cache_path("hearth") if os.geteuid() == 0 else user_cache_path("hearth")
     folder = cache / f"postgresql-{major}"
     if not (folder / conda.COMPLETE).exists():
-        log.info(f"installing Postgres {major} from conda-forge", folder=str(folder))
+        logger.info(f"installing Postgres {major} from conda-forge", folder=str(folder))
         command = [sys.executable, "-P", conda.__file__, f"postgresql {major}.*", str(folder)]
         with Child(command, stdout=subprocess.PIPE, text=True) as installer:
             reason = installer.process.communicate()[0].strip().rstrip(".")

@@ -13,15 +13,15 @@ from urllib.parse import quote
 
 import structlog
 
-from hearth.paths import short_path
+from hearth.runtime.paths import short_path
 from hearth.serve.child import Child
 from hearth.serve.folders import opened
 from hearth.serve.postgres.leftovers import PID_FILE, SOCKET, clear_leftovers
-from hearth.serve.postgres.owner import Owner
 from hearth.serve.postgres.programs import find_programs
+from hearth.serve.postgres.user import PostgresUser
 from hearth.settings import CannotStart
 
-log = structlog.get_logger()
+logger = structlog.get_logger()
 
 # The C locale sorts alike on every machine, so a moved folder or a new libc can't corrupt an index.
 _INITDB_OPTIONS = ("--username=hearth", "--auth=trust", "--encoding=UTF8", "--locale=C", "--data-checksums")
@@ -67,12 +67,12 @@ class PrivatePostgres:
             return self._child
         self.stop()
         try:
-            owner = Owner(self.folder)
+            user = PostgresUser(self.folder)
             major = self._major()
-            programs = find_programs(owner, major)
+            programs = find_programs(user, major)
             if major is None:
-                self._initialise(owner, programs)
-            self._child = self._launch(owner, programs)
+                self._initialise(user, programs)
+            self._child = self._launch(user, programs)
         except OSError as error:
             reason = str(error.strerror).lower()
             raise CannotStart(f"Postgres could not start: {reason} at {error.filename or self.folder}.") from None
@@ -95,15 +95,15 @@ class PrivatePostgres:
                 f"{self.folder} is not a Postgres data folder: move it, or set HEARTH_DATA_DIR."
             ) from None
 
-    def _initialise(self, owner: Owner, programs: Path) -> None:
+    def _initialise(self, user: PostgresUser, programs: Path) -> None:
         """The folder gets its name only once it is complete, so an interrupted set-up is simply done again."""
         for abandoned in self.folder.parent.glob("postgres.unfinished-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         draft = Path(tempfile.mkdtemp(prefix="postgres.unfinished-", dir=self.folder.parent))
-        owner.take(draft)
+        user.take(draft)
         with opened(draft) as descriptor:
-            command = [str(programs / "initdb"), "-D", owner.way_into(draft, descriptor), *_INITDB_OPTIONS]
-            options: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **owner.process_options}
+            command = [str(programs / "initdb"), "-D", user.way_into(draft, descriptor), *_INITDB_OPTIONS]
+            options: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **user.process_options}
             with Child(command, pass_fds=[descriptor], **options) as initdb:
                 complaints = initdb.process.communicate()[1]
         if initdb.process.returncode:
@@ -112,19 +112,19 @@ class PrivatePostgres:
         with opened(self.folder.parent) as descriptor:
             os.fsync(descriptor)
 
-    def _launch(self, owner: Owner, programs: Path) -> Child:
-        owner.take(self.folder)
+    def _launch(self, user: PostgresUser, programs: Path) -> Child:
+        user.take(self.folder)
         with opened(self.folder) as descriptor:
             clear_leftovers(self.folder, descriptor)
             settings = [f"--{name}={value}" for name, value in _SETTINGS.items()]
             return Child(
-                [programs / "postgres", "-D", owner.way_into(self.folder, descriptor), *settings],
+                [programs / "postgres", "-D", user.way_into(self.folder, descriptor), *settings],
                 stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave
                 patience=60,
                 pass_fds=[descriptor],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                **owner.process_options,
+                **user.process_options,
             )
 
     def _wait_until_ready(self, child: Child) -> None:
@@ -157,7 +157,7 @@ class PrivatePostgres:
             for line in lines:
                 if "shutdown request" in line:
                     break
-                log.warning(line.strip(), process="postgres")
+                logger.warning(line.strip(), process="postgres")
             lines.read()
 
 

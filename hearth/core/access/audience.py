@@ -1,0 +1,72 @@
+"""Who hears of a change. Audiences are streams of the log, so telling thousands costs one row."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from hearth.log.appending import Appender
+from hearth.log.entries import Variant
+from hearth.models.base import MAX_ID, Model
+from hearth.models.events import Event
+
+
+def view_stream(server_id: int, sees_agents: bool) -> int:
+    """Each member listens to the server's own stream, and to one of these two. They lie above every id."""
+    return server_id + (MAX_ID + 1) * (2 if sees_agents else 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    home_id: int | None
+    everyone: Sequence[int]
+    plain: Sequence[int]
+    """The streams of those who don't see agents, where the audience is mixed."""
+    full: Sequence[int]
+    """The streams of the rest."""
+
+    @classmethod
+    def server(cls, id: int) -> "Audience":
+        return cls(id, [id], [view_stream(id, False)], [view_stream(id, True)])
+
+    @classmethod
+    def private_channel(cls, server_id: int, id: int) -> "Audience":
+        """Never mixed: agents have private channels only in their own servers."""
+        return cls(server_id, [id], [], [id])
+
+    @classmethod
+    def accounts(cls, ids: Collection[int], home_id: int | None = None) -> "Audience":
+        return cls(home_id, list(ids), [], list(ids))
+
+
+def variant(account_ids: Collection[int], **keys: Model | str | bool) -> list[Variant]:
+    """Give some of an audience other values for some of an event's keys."""
+    if not account_ids:
+        return []
+    values = {key: value.model_dump(mode="json") if isinstance(value, Model) else value for key, value in keys.items()}
+    return [(list(account_ids), values)]
+
+
+class Effects(Appender):
+    """What one transaction will tell whom."""
+
+    def tell(
+        self, audience: Audience, event: Event, variants: Sequence[Variant] = (), *, agent_traffic: bool = False
+    ) -> None:
+        self.tell_streams(audience.full if agent_traffic else audience.everyone, audience.home_id, event, variants)
+
+    def tell_account(self, account_id: int, event: Event, home_id: int | None = None) -> None:
+        self.post(account_id, home_id, event.to_json())
+
+    def tell_views(
+        self, audience: Audience, *, plain: Event | None, full: Event, variants: Sequence[Variant] = ()
+    ) -> None:
+        """Tell `full` to those who see agents, and `plain`, if anything, to those who don't."""
+        self.tell(audience, full, variants, agent_traffic=plain != full)
+        if plain and plain != full:
+            self.tell_streams(audience.plain, audience.home_id, plain, variants)
+
+    def tell_streams(
+        self, streams: Sequence[int], home_id: int | None, event: Event, variants: Sequence[Variant] = ()
+    ) -> None:
+        payload = event.to_json()
+        for stream in streams:
+            self.post(stream, home_id, payload, variants)

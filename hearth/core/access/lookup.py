@@ -1,0 +1,159 @@
+"""Fetching and authorising in one call, so that what is hidden is simply missing."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from hearth.core.access import rules
+from hearth.core.access.rules import ChannelFeed, ConversationFeed, Feed, Standing
+from hearth.core.access.transactions import Change, Reading, take_locks
+from hearth.core.access.viewer import account_from
+from hearth.db.connection import DbConnection, Row
+from hearth.models.errors import NotFound
+from hearth.models.shapes import Kind
+
+STANDING = """
+    s.id, s.name, s.owner_id, s.agent_only, s.allow_agents, s.owner_id = me.account_id,
+    me.kind, me.sees_agents, me.role_ids,
+    case when me.role_ids = '{}' then '{}' else
+        array(select unnest(permissions) from roles where id = any(me.role_ids)) end
+"""
+STANDINGS = "members me join servers s on s.id = me.server_id"
+CHANNEL = f"{STANDING}, c.id, c.name, c.private, c.role_ids, c.overrides"
+
+
+def standing_from(row: Row) -> Standing:
+    return Standing(*row[:10])
+
+
+def channel_from(row: Row) -> ChannelFeed:
+    return ChannelFeed(standing_from(row), *row[10:15])
+
+
+class Pair(NamedTuple):
+    account_id: int
+    feed_id: int
+
+
+async def load_channels(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair, ChannelFeed]:
+    """Of these pairs, those whose account can see the channel."""
+    if not pairs:
+        return {}
+    rows = await db.rows(
+        f"""select seen.*, asked.account_id as asker from unnest($1::bigint[], $2::bigint[]) asked(account_id, id),
+            lateral ({_channel_sql("asked.account_id", "asked.id")} limit 1) seen""",
+        *zip(*pairs, strict=True),
+    )
+    return {Pair(row["asker"], row[10]): channel_from(row) for row in rows}
+
+
+def _channel_sql(account: str, channel: str) -> str:
+    return f"""
+        select {CHANNEL} from {rules.CHANNEL_VIEWERS}
+        where me.account_id = {account} and c.id = {channel}
+            and me.server_id = (select server_id from channels where id = {channel})
+    """
+
+
+async def load_conversations(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair, ConversationFeed]:
+    """Of these pairs, those whose account is in the conversation."""
+    if not pairs:
+        return {}
+    rows = await db.rows(
+        f"""select p.account_id, p.conversation_id, {rules.shares_server("p.account_id", "p.other_id")},
+                a.id, a.username, a.kind
+            from unnest($1::bigint[], $2::bigint[]) asked(account_id, conversation_id)
+            join participants p using (account_id, conversation_id) join accounts a on a.id = p.other_id""",
+        *zip(*pairs, strict=True),
+    )
+    return {Pair(row[0], row[1]): ConversationFeed(row[1], row[0], account_from(row), row[2]) for row in rows}
+
+
+class Group(NamedTuple):
+    standing: Standing
+    account_ids: list[int]
+
+
+async def member_groups(db: DbConnection, server_id: int) -> list[Group]:
+    """The owner, the holders of roles and the agents, in groups that may do the same. The rest may all do the same."""
+    rows = await db.rows(
+        f"""
+        select {STANDING}, me.account_ids from servers s, lateral (
+            select min(account_id) as account_id, kind, false as sees_agents, role_ids,
+                array_agg(account_id) as account_ids
+            from (
+                select * from members where server_id = s.id and (role_ids <> '{{}}' or sees_agents)
+                union select * from members where server_id = s.id and account_id = s.owner_id
+            ) notable
+            group by account_id = s.owner_id, kind, role_ids
+        ) me
+        where s.id = $1
+        """,
+        server_id,
+    )
+    return [Group(standing_from(row), row["account_ids"]) for row in rows]
+
+
+async def account_named(db: DbConnection, kind: Kind, username: str) -> Row | None:
+    return await db.row(
+        'select * from accounts where kind = $1 and name_key = lower($2 collate "C") and not deleted', kind, username
+    )
+
+
+async def server(at: Reading, server_id: int) -> Standing:
+    row = await at.db.row(
+        f"select {STANDING} from {STANDINGS} where me.account_id = $1 and me.server_id = $2", at.viewer.id, server_id
+    )
+    if row is None or not at.viewer.reaches(server_id):
+        raise NotFound
+    return standing_from(row)
+
+
+async def channel(at: Reading, channel_id: int) -> ChannelFeed:
+    row = await at.db.row(_channel_sql("$1", "$2"), at.viewer.id, channel_id)
+    if row is None or not at.viewer.reaches(row[0]):
+        raise NotFound
+    return channel_from(row)
+
+
+async def conversation(at: Reading, conversation_id: int) -> ConversationFeed:
+    pair = Pair(at.viewer.id, conversation_id)
+    found = (await load_conversations(at.db, [pair])).get(pair)
+    if found is None or not at.viewer.reaches(conversation_id):
+        raise NotFound
+    return found
+
+
+async def message(at: Reading, message_id: int) -> tuple[Row, Feed]:
+    """A message's stored row, placeholders included, and its feed."""
+    row = await at.db.row("select * from messages where id = $1", message_id)
+    if row is None:
+        raise NotFound
+    feed = await channel(at, row["channel_id"]) if row["channel_id"] else await conversation(at, row["home_id"])
+    if not rules.is_seen(row["agent_traffic"], feed):
+        raise NotFound
+    return row, feed
+
+
+def require_unlimited(at: Reading) -> None:
+    """For what lies outside every server: a server-limited token doesn't see it."""
+    if at.viewer.server_ids is not None:
+        raise NotFound
+
+
+async def locked_server(change: Change, server_id: int, *accounts: int) -> Standing:
+    await change.lock([server_id], accounts)
+    return await server(change, server_id)
+
+
+async def locked_channel(change: Change, channel_id: int) -> ChannelFeed:
+    await change.lock([(await channel(change, channel_id)).server_id])
+    return await channel(change, channel_id)
+
+
+async def locked_message(change: Change, message_id: int) -> tuple[Row, Feed]:
+    """Locks the message's home alone: follow it with `change.lock` for the accounts. A placeholder can't be changed."""
+    await take_locks(change.db, [(await message(change, message_id))[0]["home_id"]], changes_access=False)
+    row, feed = await message(change, message_id)
+    if row["author_id"] is None:
+        raise NotFound
+    return row, feed

@@ -1,0 +1,92 @@
+"""What reads and actions run in: a `Snapshot` or a `Change`, each one transaction on behalf of one viewer."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from hearth.core.access import viewer as viewers
+from hearth.core.access.audience import Effects
+from hearth.core.access.viewer import Viewer, signed_out
+from hearth.db.connection import DbConnection
+from hearth.db.pool import Pool
+from hearth.log import reading
+
+
+def account_locks(account_ids: Iterable[int]) -> list[int]:
+    """Negative, so that passing an account's id as a server's can't take a lock out of order."""
+    return [-id for id in sorted(set(account_ids))]
+
+
+@dataclass
+class Reading:
+    db: DbConnection
+    viewer: Viewer
+
+
+@dataclass
+class Snapshot(Reading):
+    seq: int
+    """The viewer's, as of this snapshot."""
+
+
+@dataclass
+class Change(Reading):
+    """An action locks what it touches, and only then reads what it decides on.
+
+    There is one order of locks: homes (servers and conversations), then accounts, each by ascending id, then the log.
+    """
+
+    effects: Effects = field(default_factory=Effects)
+
+    async def lock(
+        self, homes: Iterable[int] = (), accounts: Iterable[int] = (), *, changes_access: bool = True
+    ) -> None:
+        """Lock these and the viewer's account, then check the viewer's credential again.
+
+        Senders' cached access under these locks goes stale, unless the action promises not to change any.
+        """
+        await take_locks(self.db, [*sorted(set(homes)), *account_locks([self.viewer.id, *accounts])], changes_access)
+        found = await viewers.load_viewers(self.db, [self.viewer.credential_id])
+        if not found:
+            raise signed_out()
+        self.viewer = found[0]
+        self.viewer.require_writing()
+
+
+async def take_locks(db: DbConnection, locks: list[int], changes_access: bool) -> None:
+    await db.execute("select pg_advisory_xact_lock(lock) from unnest($1::bigint[]) lock", locks)
+    if changes_access:
+        await db.execute(
+            """insert into versions select distinct unnest($1::bigint[]), (select take_ids())
+               on conflict (lock) do update set version = excluded.version""",
+            locks,
+        )
+
+
+@asynccontextmanager
+async def committing(db: DbConnection) -> AsyncIterator[Effects]:
+    """A transaction that commits together with its effects."""
+    effects = Effects()
+    async with db.transaction():
+        yield effects
+        await effects.commit(db)
+
+
+@asynccontextmanager
+async def change(pool: Pool, viewer: Viewer) -> AsyncIterator[Change]:
+    async with pool.connection() as db, committing(db) as effects:
+        yield Change(db, viewer, effects)
+
+
+_VIEWER_AND_SEQ = (
+    f"select {viewers.COLUMNS}, {reading.seq_of('a.id')} as seq from {viewers.SOURCE} where cr.digest = $1"
+)
+
+
+@asynccontextmanager
+async def snapshot(pool: Pool, digest: bytes) -> AsyncIterator[Snapshot]:
+    async with pool.connection() as db, db.transaction("isolation level repeatable read, read only"):
+        row = await db.row(_VIEWER_AND_SEQ, digest)
+        if row is None:
+            raise signed_out()
+        yield Snapshot(db, Viewer.from_row(row), row["seq"])

@@ -1,0 +1,42 @@
+"""Argon2, off the event loop. Each hash takes 19 MiB, so only a few run at once and only so many may wait."""
+
+import secrets
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+import trio
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+
+from hearth.models.errors import Unavailable
+
+T = TypeVar("T")
+
+MAX_WAITING = 200
+
+_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # As OWASP recommends for Argon2id.
+_threads = trio.CapacityLimiter(2)
+
+
+async def hash_of(password: str) -> str:
+    return await _in_thread(lambda: _hasher.hash(password))
+
+
+async def matches(password_hash: str | None, password: str) -> bool:
+    """Takes as long with no hash as with one, so that timing doesn't tell which accounts exist."""
+    try:
+        return await _in_thread(lambda: _hasher.verify(password_hash or _decoy(), password))
+    except VerifyMismatchError:
+        return False
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash(secrets.token_hex())
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    if _threads.statistics().tasks_waiting >= MAX_WAITING:
+        raise Unavailable("Too many people are signing in right now; try again in a moment.", "busy")
+    return await trio.to_thread.run_sync(work, limiter=_threads)

@@ -1,0 +1,50 @@
+"""Removing what a deleted channel or server leaves behind. It is out of everyone's sight at once, and goes in small
+steps afterwards, so that a large one holds nobody up."""
+
+from collections.abc import Collection
+
+from hearth.core.access.audience import view_stream
+from hearth.core.access.transactions import committing
+from hearth.db.connection import DbConnection
+from hearth.log.entries import Subscription
+
+STEP = 500
+
+
+async def schedule(db: DbConnection, channel_ids: Collection[int], server_id: int | None = None) -> None:
+    """With `server_id`, the server goes too."""
+    streams = [server_id, view_stream(server_id, False), view_stream(server_id, True)] if server_id else []
+    await db.execute(
+        "insert into purges select id, id || $2::bigint[] from unnest($1::bigint[]) id", channel_ids, streams
+    )
+
+
+async def purge_some(db: DbConnection) -> bool:
+    """Take one step. True if there was one to take."""
+    async with committing(db) as effects:
+        purge = await db.row("select channel_id, streams from purges limit 1 for update skip locked")
+        if purge is None:
+            return False
+        channel_id, streams = purge
+        listening = await db.rows(
+            f"select account_id, stream from subscriptions where stream = any($1) and to_position is null limit {STEP}",
+            streams,
+        )
+        effects.control.unsubscribe += [Subscription(*row) for row in listening]
+        # Replies go before the messages that lead to them.
+        first = f"select id from messages where list_id = $1 order by agent_traffic, id limit {STEP}"
+        if not (
+            listening
+            or await _delete(db, "messages", f"list_id = any(array({first}))", channel_id)
+            or await _delete(db, "messages", f"id = any(array({first}))", channel_id)
+            or await _delete(db, "reads", "feed_id = $1", channel_id)
+            or await _delete(db, "search_chunks", "home_id = any($1)", streams)
+        ):
+            await db.execute("delete from purges where channel_id = $1", channel_id)
+    return True
+
+
+async def _delete(db: DbConnection, table: str, condition: str, value: object) -> bool:
+    return await db.execute(
+        f"delete from {table} where ctid = any(array(select ctid from {table} where {condition} limit {STEP}))", value
+    )

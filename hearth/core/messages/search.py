@@ -1,0 +1,87 @@
+"""Finding messages by their text."""
+
+from collections.abc import Collection
+from functools import partial
+from heapq import nlargest
+
+from hearth.core.access import rules
+from hearth.core.access.transactions import Snapshot
+from hearth.core.messages import history, search_index
+from hearth.db.connection import Row
+from hearth.models.base import MAX_ID
+from hearth.models.requests import Search, Unchecked
+from hearth.models.shapes import Found
+
+RESULTS = 50
+FIRST_LOOK = 128  # Ranges that are asked for at first. For a common word they are enough.
+FIRST_ROUND, MAX_ROUND = 8, 64  # Ranges read at once.
+BITS_TESTED = 20  # More would rule out next to nothing more.
+
+# The newest $4 ranges of ids before $3 that may hold a match: each home's unindexed end, and the chunks that pass.
+_RANGES = f"""
+    with homes(home) as (
+        select server_id from members where account_id = $1
+        union all select conversation_id from participants where account_id = $1
+    )
+    select home, first_id, last_id from homes, lateral (
+        (select {search_index.indexed_until("home")} + 1, (select max(id) from messages where home_id = home))
+        union all (
+            select first_id, last_id from search_chunks
+            where home_id = home and last_id < $3
+                and {" and ".join(f"get_bit(signature, ${n + 5}) = 1" for n in range(BITS_TESTED))}
+            order by last_id desc limit $4
+        )
+    ) ranges(first_id, last_id)
+    where {rules.within_limit("home", "$2")} and first_id <= last_id and last_id < $3
+    order by last_id desc limit $4
+"""
+
+_TEXTS = f"""
+    select m.id, m.body
+    from unnest($2::bigint[], $3::bigint[], $4::bigint[]) ranges(home, first_id, last_id), lateral (
+        select {rules.sees_agents_in("home", "$1")},
+            home || array(select c.id from {rules.CHANNEL_VIEWERS} where (me.account_id, me.server_id) = ($1, home))
+        offset 0
+    ) seen(sees_agents, feeds), lateral (
+        select id, body from messages
+        where home_id = home and id between first_id and last_id and coalesce(channel_id, conversation_id) = any(feeds)
+            and {rules.sees("agent_traffic", "sees_agents")} and {rules.not_blocked("author_id", "$1")}
+        offset 0
+    ) m
+"""
+
+
+async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
+    """The newest 50 messages that you can see and that contain `q`, in any letter case."""
+    asked = query.check()
+    wanted = asked.q.casefold()
+    homes: Collection[int] | None = at.viewer.server_ids
+    if asked.server_id is not None:
+        homes = [asked.server_id] if homes is None or asked.server_id in homes else []
+    bits = search_index.bits_of(wanted).tolist()[::-1]  # The longest runs first, as they rule out the most.
+    ranges = partial(_ranges, at, homes, (bits * BITS_TESTED)[:BITS_TESTED])
+    newest = await ranges(MAX_ID, FIRST_LOOK)
+    matches = await _read(at, wanted, newest, [])
+    if len(newest) == FIRST_LOOK and _may_improve(newest[-1], matches):
+        matches = await _read(at, wanted, await ranges(newest[-1]["last_id"], None), matches)
+    return await history.load_found(at.db, [(at.viewer.id, id) for id in matches])
+
+
+async def _ranges(
+    at: Snapshot, homes: Collection[int] | None, bits: list[int], before: int, limit: int | None
+) -> list[Row]:
+    return await at.db.rows(_RANGES, at.viewer.id, homes, before, limit, *bits)
+
+
+async def _read(at: Snapshot, wanted: str, ranges: list[Row], matches: list[int]) -> list[int]:
+    """The newest matches, among those given and those in the ranges."""
+    done, size = 0, FIRST_ROUND
+    while done < len(ranges) and _may_improve(ranges[done], matches):
+        texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True))
+        matches = nlargest(RESULTS, matches + [id for id, body in texts if wanted in body.casefold()])
+        done, size = done + size, min(size * 2, MAX_ROUND)
+    return matches
+
+
+def _may_improve(id_range: Row, matches: list[int]) -> bool:
+    return len(matches) < RESULTS or bool(id_range["last_id"] > matches[-1])

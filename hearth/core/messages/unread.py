@@ -1,0 +1,115 @@
+"""Read marks, and the counts that follow from them."""
+
+from collections.abc import Collection
+
+from hearth.core.access import rules
+from hearth.core.access.audience import Effects
+from hearth.core.access.lookup import Pair
+from hearth.core.access.rules import Feed
+from hearth.db.connection import DbConnection
+from hearth.models.base import MAX_ID
+from hearth.models.events import ReadUpdated
+
+
+def last_read(account: str, feed: str, sees_agents: str) -> str:
+    """SQL for an account's mark."""
+    return f"""(
+        select greatest(last_read_id, case when {sees_agents} then joined_after_id end)
+        from reads where feed_id = {feed} and account_id = {account}
+    )"""
+
+
+def _unread_after(mark: str, account: str, feed: str, sees_agents: str) -> str:
+    """The account's own messages are never among them, since sending moves the mark."""
+    return f"""(
+        select count(*) from messages
+        where list_id = {feed} and agent_traffic = any({rules.traffic_seen(sees_agents)}) and id > coalesce({mark}, 0)
+            and {rules.not_blocked("author_id", account)}
+    )"""
+
+
+def read_state(account: str, feed: str, sees_agents: str) -> str:
+    """SQL for a lateral join that adds the columns `last_read_id` and `unread`."""
+    return f"""lateral (
+        select last_read_id, {_unread_after("last_read_id", account, feed, sees_agents)} as unread
+        from (select {last_read(account, feed, sees_agents)} as last_read_id offset 0) mark
+    ) read_state"""
+
+
+def first_unread(account: str, feed: str, sees_agents: str) -> str:
+    """SQL for the id of the oldest unread message."""
+    return f"""(
+        select min((
+            select id from messages
+            where list_id = {feed} and agent_traffic = traffic
+                and id > coalesce({last_read(account, feed, sees_agents)}, 0)
+                and {rules.not_blocked("author_id", account)}
+            order by id limit 1
+        )) from unnest({rules.traffic_seen(sees_agents)}) traffic
+    )"""
+
+
+def _latest(feed: str, sees_agents: str) -> str:
+    return f"""(
+        select max((select max(id) from messages where list_id = {feed} and agent_traffic = traffic))
+        from unnest({rules.traffic_seen(sees_agents)}) traffic
+    )"""
+
+
+async def start_with_all_read(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair, int | None]:
+    """For accounts that have just gained these channels. Returns the marks as those who see agents have them."""
+    if not pairs:
+        return {}
+    rows = await db.rows(
+        f"""
+        insert into reads (account_id, feed_id, last_read_id, joined_after_id)
+        select account, feed, {_latest("feed", "false")}, {_latest("feed", "true")}
+        from unnest($1::bigint[], $2::bigint[]) gained(account, feed)
+        on conflict (feed_id, account_id) do update
+        set last_read_id = greatest(reads.last_read_id, excluded.last_read_id),
+            joined_after_id = greatest(reads.joined_after_id, excluded.joined_after_id)
+        returning account_id, feed_id, greatest(last_read_id, joined_after_id)
+        """,
+        *zip(*pairs, strict=True),
+    )
+    return {Pair(row[0], row[1]): row[2] for row in rows}
+
+
+_MOVE_MARKS = f"""
+    with wanted as materialized (
+        select account, feed, sees_agents, upto, {_latest("feed", "sees_agents")} as latest,
+            coalesce({last_read("account", "feed", "sees_agents")}, 0) as before
+        from unnest($1::bigint[], $2::bigint[], $3::boolean[], $4::bigint[]) asked(account, feed, sees_agents, upto)
+    ),
+    moved as (select *, least(upto, latest) as mark from wanted where latest > before and upto > before),
+    stored as (
+        insert into reads (account_id, feed_id, last_read_id) select account, feed, mark from moved
+        on conflict (feed_id, account_id) do update set last_read_id = excluded.last_read_id
+    )
+    select account, feed, mark,
+        case when mark = latest then 0 else {_unread_after("mark", "account", "feed", "sees_agents")} end
+    from moved
+"""
+
+
+class Marks:
+    """The read marks of one batch."""
+
+    def __init__(self) -> None:
+        self.wanted: dict[Pair, tuple[Feed, int]] = {}
+
+    def add(self, account_id: int, feed: Feed, message_id: int | None) -> None:
+        pair = Pair(account_id, feed.id)
+        upto = MAX_ID if message_id is None else message_id
+        if pair not in self.wanted or upto > self.wanted[pair][1]:
+            self.wanted[pair] = feed, upto
+
+    async def store(self, db: DbConnection, effects: Effects) -> None:
+        """A mark never moves back, nor past the latest message that its account can see."""
+        if not self.wanted:
+            return
+        asked = [(*pair, feed.sees_agents, upto) for pair, (feed, upto) in self.wanted.items()]
+        for account_id, feed_id, mark, unread in await db.rows(_MOVE_MARKS, *zip(*asked, strict=True)):
+            place = self.wanted[Pair(account_id, feed_id)][0].place
+            event = ReadUpdated(**place, unread=unread, last_read_id=mark)
+            effects.tell_account(account_id, event, event.server_id or feed_id)

@@ -1,0 +1,1 @@
+"""Servers, with their members, roles, bans and channels."""

@@ -1,0 +1,1 @@
+"""Plumbing that every process uses: logging, counters, trio patterns and paths to sockets."""

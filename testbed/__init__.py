@@ -1,0 +1,1 @@
+"""Real programs and sample data, for the tests and the benchmarks alike."""

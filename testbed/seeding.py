@@ -1,0 +1,186 @@
+"""Filling a database directly, which is a thousand times quicker than going through the API."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+import asyncpg
+from argon2 import PasswordHasher
+
+from hearth.core.access.audience import view_stream
+from hearth.core.access.viewer import digest_of
+from hearth.core.messages.search_index import CHUNK_BYTES, MIN_BYTES, indexed_until
+from hearth.models.shapes import Kind
+from testbed import text
+
+PASSWORD = "a-benchmark-password"
+IDS_PER_ROOM = 100
+COPIED_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class User:
+    id: int
+    kind: Kind = "human"
+
+    @property
+    def name(self) -> str:
+        return f"user{self.id}"
+
+    @property
+    def secret(self) -> str:
+        return f"token{self.id}"
+
+
+@dataclass
+class Room:
+    """In Hearth, a server. Its first member owns it, and `moderators` may delete messages, which lifts their limit."""
+
+    id: int
+    members: Sequence[User]
+    moderators: Sequence[User] = ()
+    channels: int = 1
+    messages: int = 0
+    """Spread over the channels, and read by everyone."""
+    unread: int = 0
+    """So many of them go to `general` first, and its owner has read none there."""
+
+    @property
+    def general(self) -> int:
+        return self.id + 2
+
+    @property
+    def channel_ids(self) -> range:
+        return range(self.general, self.general + self.channels)
+
+
+@dataclass
+class Plan:
+    users: list[User] = field(default_factory=list)
+    rooms: list[Room] = field(default_factory=list)
+    blocks: list[tuple[User, User]] = field(default_factory=list)
+
+    def add_users(self, number: int, agent_every: int = 0) -> list[User]:
+        first = len(self.users) + 1
+        kinds: list[Kind] = ["agent" if agent_every and n % agent_every == 1 else "human" for n in range(number)]
+        self.users += [User(first + n, kind) for n, kind in enumerate(kinds)]
+        return self.users[first - 1 :]
+
+    def add_room(self, members: Sequence[User], moderators: Sequence[User] = (), **sizes: int) -> Room:
+        self.rooms.append(Room(1_000_000 + IDS_PER_ROOM * len(self.rooms), members, moderators, **sizes))
+        return self.rooms[-1]
+
+
+async def seed_hearth(dsn: str, plan: Plan) -> None:
+    """The database must have been migrated, and be empty."""
+    db = await asyncpg.connect(dsn)
+
+    async def copy(table: str, columns: str, records: Sequence[tuple[object, ...]]) -> None:
+        await db.copy_records_to_table(table, columns=columns.split(), records=records)
+
+    users, rooms, password_hash = plan.users, plan.rooms, PasswordHasher().hash(PASSWORD)
+    joined = [(room, user) for room in rooms for user in room.members]
+    moderators = {(room.id, user) for room in rooms for user in room.moderators}
+    await copy("accounts", "id kind username password_hash", [(u.id, u.kind, u.name, password_hash) for u in users])
+    await copy(
+        "credentials",
+        "id account_id digest name",
+        [(u.id, u.id, digest_of(u.kind, u.secret), "initial" if u.kind == "agent" else None) for u in users],
+    )
+    await copy("blocks", "blocker_id blocked_id", [(blocker.id, blocked.id) for blocker, blocked in plan.blocks])
+    await copy(
+        "servers",
+        "id name owner_id agent_only allow_agents invite_code",
+        [(r.id, f"Server {n}", r.members[0].id, False, True, f"code{r.id}") for n, r in enumerate(rooms)],
+    )
+    await copy(
+        "roles",
+        "id server_id name name_key permissions",
+        [(r.id + 1, r.id, "Moderator", "moderator", ["deleteMessages"]) for r in rooms],
+    )
+    await copy(
+        "channels",
+        "id server_id name private",
+        [(id, r.id, f"topic-{n}" if n else "general", False) for r in rooms for n, id in enumerate(r.channel_ids)],
+    )
+    await copy(
+        "members",
+        "account_id server_id joined kind name_key sees_agents role_ids",
+        [
+            (u.id, r.id, r.id, u.kind, u.name, u.kind == "agent", [r.id + 1] if (r.id, u) in moderators else [])
+            for r, u in joined
+        ],
+    )
+    await copy(
+        "subscriptions",
+        "account_id stream from_position from_count",
+        [(u.id, stream, 0, 0) for r, u in joined for stream in (r.id, view_stream(r.id, u.kind == "agent"))],
+    )
+    await _seed_messages(db, rooms)
+    await db.execute("vacuum analyze")
+    await db.close()
+
+
+async def _seed_messages(db: "asyncpg.Connection[asyncpg.Record]", rooms: list[Room]) -> None:
+    """Rooms take turns, as they would have in life, so that no room's rows lie together."""
+    total = sum(room.messages for room in rooms)
+    ids = count(int(time.time() - total) * 1_000_000, 1_000_000)
+    rounds = total // COPIED_AT_ONCE + 1
+    columns = ["id", "server_id", "channel_id", "author_id", "agent_traffic", "body"]
+    for round in range(rounds):
+        turns = sorted(
+            (n / room.messages, index, n)
+            for index, room in enumerate(rooms)
+            for n in range(room.messages * round // rounds, room.messages * (round + 1) // rounds)
+        )
+        records = []
+        for (_, index, n), body in zip(turns, text.bodies(len(turns), seed=round), strict=True):
+            room = rooms[index]
+            author = room.members[1 + n * 7919 % (len(room.members) - 1)]  # Never the owner, who has them to read.
+            planted = f"{body} {text.RARE_WORD} {text.RARE_PAIR}" if n == 1 else body
+            channel_id = room.general if room.unread > n else room.general + n % room.channels
+            records.append((next(ids), room.id, channel_id, author.id, author.kind == "agent", planted))
+        await db.copy_records_to_table("messages", columns=columns, records=records)
+    await db.execute(
+        """insert into reads (feed_id, account_id, last_read_id)
+           select c.id, m.account_id, (select max(id) from messages where list_id = c.id and not agent_traffic)
+           from channels c join members m using (server_id) join servers s on s.id = server_id
+           where not (m.account_id = s.owner_id and c.id = any($1))""",
+        [room.general for room in rooms if room.unread],
+    )
+
+
+async def wait_for_search_index(dsn: str) -> None:
+    """A running Hearth indexes in the background."""
+    db = await asyncpg.connect(dsn)
+    behind = f"""select exists(select from servers s where {CHUNK_BYTES // MIN_BYTES} < (
+        select count(*) from messages where home_id = s.id and id > {indexed_until("s.id")}
+    ))"""
+    while await db.fetchval(behind):  # noqa: ASYNC110 - another process does the work
+        await asyncio.sleep(1)
+    await db.execute("vacuum analyze search_chunks")
+    await db.close()
+
+
+async def seed_peer(dsn: str, plan: Plan) -> None:
+    db = await asyncpg.connect(dsn)
+    await db.execute((Path(__file__).parents[1] / "bench/peers/schema.sql").read_text())
+    tables: dict[str, list[tuple[object, ...]]] = {
+        "users": [(user.id, user.name) for user in plan.users],
+        "sessions": [(sha256(user.secret.encode()).digest(), user.id) for user in plan.users],
+        "channels": [(room.general,) for room in plan.rooms],
+        "members": [(room.general, user.id) for room in plan.rooms for user in room.members],
+    }
+    for table, records in tables.items():
+        await db.copy_records_to_table(table, records=records)
+    for room in plan.rooms:
+        bodies = text.bodies(room.messages, seed=0)
+        records = [(room.general, room.members[n % len(room.members)].id, body) for n, body in enumerate(bodies)]
+        if records:
+            await db.copy_records_to_table("messages", columns=["channel_id", "author_id", "content"], records=records)
+    await db.execute("vacuum analyze")
+    await db.close()

@@ -1,0 +1,115 @@
+"""The person actor and the registry, with no sockets and a virtual clock."""
+
+import json
+from contextlib import asynccontextmanager
+from functools import partial
+
+import trio
+from trio.testing import wait_all_tasks_blocked
+
+from hearth.core.access.viewer import Viewer
+from hearth.core.actor.arrivals import Arrival
+from hearth.core.actor.mailbox import Link
+from hearth.core.actor.person import LINGER_SECONDS, Greeting
+from hearth.gateway.registry import Registry
+from hearth.models.frames import Close, Ready
+from hearth.models.shapes import Account
+
+ROOM = 100
+
+
+class Outlet:
+    def __init__(self):
+        self.frames, self.closed_with = [], None
+
+    def send(self, texts):
+        self.frames += map(json.loads, texts)
+
+    def close(self, code):
+        self.closed_with = code
+
+    async def drained(self):
+        await trio.lowlevel.checkpoint()
+
+    @property
+    def seen(self):
+        return [frame.get("seq", frame["type"]) for frame in self.frames]
+
+
+@asynccontextmanager
+async def open_registry():
+    async with trio.open_nursery() as nursery:
+        yield Registry(nursery, replay_pool=None)
+        nursery.cancel_scope.cancel()
+
+
+def join(registry, account_id, since=0, listen=trio.sleep_forever, server_ids=None):
+    account = Account(id=account_id, username="ana", kind="agent")
+    viewer = Viewer(account, account_id, "initial", False, server_ids, [], [])
+    person = registry.person_for(Arrival(viewer, 0, [ROOM]))
+    link = Link(Outlet(), viewer, server_ids, person.mailbox.seq)
+    ready = Ready(account=account, last_seq=link.seq, epoch="e", heartbeat_seconds=25)
+    person.add(link)
+    person.start(link, partial(person.greet, link, Greeting(ready, 0, since), listen))
+    return person, link
+
+
+def effect(position, home_id=ROOM):
+    return position, ROOM, home_id, b'{"type":"x"}', None
+
+
+def control(position, **changes):
+    return position, None, None, json.dumps(changes).encode(), None
+
+
+async def test_what_is_posted_while_a_link_starts_comes_after_ready():
+    async with open_registry() as registry:
+        _, link = join(registry, 1)
+        registry.take([effect(1), effect(2)])
+        await wait_all_tasks_blocked()
+        registry.take([effect(3)])
+        assert link.outlet.seen == ["ready", 1, 2, 3]
+
+
+async def test_a_change_of_limits_falls_exactly_between_two_effects():
+    async with open_registry() as registry:
+        _, link = join(registry, 1)
+        await wait_all_tasks_blocked()
+        registry.take([effect(1), control(2, limit=[[1, 1, [7]]]), effect(3), effect(4, home_id=7), effect(5, None)])
+        assert link.outlet.seen == ["ready", 1, 3, 4]
+
+
+async def test_an_actor_lingers_with_its_replay_buffer_and_then_ends(autojump_clock):
+    async with open_registry() as registry:
+        person, link = join(registry, 1)
+        await wait_all_tasks_blocked()
+        person.remove(link)
+        registry.take([effect(1), effect(2)])
+        await trio.sleep(LINGER_SECONDS - 1)
+        _, link = join(registry, 1, since=1)
+        await trio.sleep(LINGER_SECONDS)
+        assert link.outlet.seen == [2, "ready"]
+        person.remove(link)
+        await trio.sleep(LINGER_SECONDS + 1)
+        assert not registry.people
+
+
+async def test_a_fault_stays_in_its_actor():
+    async def broken():
+        raise ZeroDivisionError
+
+    async with open_registry() as registry:
+        (_, failed_task), (old, failed_mail), (_, fine) = (
+            join(registry, 1, listen=broken),
+            *map(partial(join, registry), (2, 3)),
+        )
+        await wait_all_tasks_blocked()
+        failed_mail.outlet.send = None
+        registry.take([effect(1)])
+        assert [link.outlet.closed_with for link in (failed_task, failed_mail, fine)] == [
+            Close.FAULT,
+            Close.FAULT,
+            None,
+        ]
+        assert fine.outlet.seen == ["ready", 1]
+        assert join(registry, 2)[0] is not old

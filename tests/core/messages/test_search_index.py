@@ -1,0 +1,48 @@
+import random
+
+from hypothesis import given as for_all
+from hypothesis import settings
+from hypothesis import strategies as st
+
+from hearth.core.messages import messages, search
+from hearth.core.messages.search_index import Indexer, bits_of
+from hearth.models.requests import Edit, Search
+from testbed.seeding import Plan
+from tests.harness.in_process import act, finish, given, on_postgres, read, value
+
+texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=30)
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@for_all(texts, texts, texts)
+def test_a_text_has_all_the_bits_of_any_part_of_it(before, part, after):
+    assert set(bits_of(part)) <= set(bits_of(before + part + after))
+
+
+def test_the_stored_signatures_keep_their_meaning():
+    """If this changes, chunks made by an earlier release stop matching: empty `search_chunks` in a migration."""
+    assert bits_of("Hi").tolist() == [30831, 6403, 7888]
+
+
+@on_postgres
+async def test_search_through_the_index_equals_reading_everything(seeded):
+    plan = Plan()
+    users = plan.add_users(5)
+    for size in (9000, 700, 20):
+        plan.add_room(users, channels=3, messages=size)
+    unseen = plan.add_room(plan.add_users(2), messages=500)
+    rng = random.Random(1)
+    async with seeded(plan) as pool:
+        await finish(pool, Indexer().step)
+        assert await value(pool, "select count(*) from search_chunks") > search.FIRST_LOOK
+        oldest, author_id = await value(pool, "select (id, author_id) from messages order by id limit 1")
+        await act(pool, plan.users[author_id - 1], messages.edit, oldest, given(Edit, body="Straße qqxx 明天"))
+
+        sql = "select array_agg((id, body) order by id desc) from messages where server_id <> $1"
+        everything = await value(pool, sql, unseen.id)
+        cuts = [(body, rng.randrange(len(body))) for _, body in rng.sample(everything, 60)]
+        parts = [body[start : start + rng.randrange(2, 12)].strip().swapcase() for body, start in cuts]
+        for q in ["STRASSE", "qqxx", "明天", "nowhere at all", *(part for part in parts if len(part) > 1)]:
+            found = await read(pool, users[0], search.search, given(Search, q=q))
+            expected = [id for id, body in everything if q.casefold() in body.casefold()][:50]
+            assert [each.message.id for each in found] == expected, q

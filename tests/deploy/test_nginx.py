@@ -1,0 +1,94 @@
+"""Hearth behind the shipped proxy configuration, over TLS."""
+
+import shutil
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from testbed.launcher import OPERATOR_KEY, PATIENCE, Hearth
+from tests.deploy.nginx import nginx
+from tests.harness.commands import command, free_ports
+from tests.harness.world import PASSWORD
+from tests.webui.conftest import PATIENCE_MS, QUIET
+from tests.webui.screen import Screen
+
+OPERATOR = {"X-Operator-Key": OPERATOR_KEY}
+
+
+@pytest.fixture(scope="module")
+def site(postgres, tmp_path_factory):
+    folder, (http_port, https_port) = tmp_path_factory.mktemp("nginx"), free_ports(2)
+    url = f"https://127.0.0.1:{https_port}"
+    with (
+        Hearth(postgres.new_database(), HEARTH_PUBLIC_URL=url) as hearth,
+        nginx(folder, hearth.port, http_port, https_port) as tls,
+        httpx.Client(base_url=url, verify=tls, trust_env=False, timeout=PATIENCE) as http,
+    ):
+        yield SimpleNamespace(url=url, hearth=hearth, tls=tls, http=http, http_port=http_port, folder=folder)
+
+
+def open_socket(site, headers, **options):
+    return connect(
+        f"wss{site.url.removeprefix('https')}/ws", ssl=site.tls, proxy=None, additional_headers=headers, **options
+    )
+
+
+def test_the_chat_and_the_dashboard_in_a_browser(site):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        context = browser.new_context(base_url=site.url, ignore_https_errors=True)
+        context.set_default_timeout(PATIENCE_MS)
+        screen, other_tab = Screen(context.new_page()), Screen(context.new_page())
+        screen.page.goto("/")
+        screen.submit("Create account", {"Username": "ana", "Password": PASSWORD})
+        screen.servers.get_by_role("button", name="Create server").click()
+        screen.submit("Create", {"Server name": "Lab"})
+        screen.expect_open("general")
+        other_tab.page.goto("/")
+        other_tab.expect_open("general")
+        screen.say("through the proxy")
+        expect(other_tab.message("through the proxy")).to_be_visible()
+        [cookie] = context.cookies()
+        assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
+
+        dashboard = context.new_page()
+        dashboard.goto("/ops")
+        dashboard.get_by_label("Operator key").fill(OPERATOR_KEY)
+        dashboard.get_by_role("button", name="Sign in").click()
+        rows = dashboard.get_by_role("table", name="Connections").get_by_role("row").filter(has_text="ana")
+        expect(rows).to_have_count(2)
+        other_tab.page.close()
+        expect(rows).to_have_count(1)
+
+
+def test_a_foreign_origin_is_refused(site):
+    signed_up = site.http.post("/api/auth/signup", json={"username": "ben", "password": PASSWORD})
+    cookie = signed_up.headers["Set-Cookie"].partition(";")[0]
+    for origin, status in [("https://elsewhere.example", 403), (site.url, 201)]:
+        assert site.http.post("/api/servers", json={"name": "Lab"}, headers={"Origin": origin}).status_code == status
+    with pytest.raises(InvalidStatus, match="403"):
+        open_socket(site, {"Cookie": cookie, "Origin": "https://elsewhere.example"})
+
+
+def test_hearth_sees_the_clients_address_and_not_one_that_it_claims(site):
+    token = site.http.post("/api/agents", json={"username": "dice"}, headers=OPERATOR).json()["token"]
+    headers = {"Authorization": f"Bearer {token}", "X-Forwarded-For": "203.0.113.7"}
+    with open_socket(site, headers, source_address=("127.0.0.9", 0)) as socket:
+        socket.recv(PATIENCE)
+        listed = site.http.get("/api/operator/connections?q=dice", headers=OPERATOR).json()
+    assert [connection["address"] for connection in listed["connections"]] == ["127.0.0.9"]
+
+
+def test_plain_http_is_sent_to_https(site):
+    answer = site.http.get(f"http://127.0.0.1:{site.http_port}/invite/abc")
+    assert (answer.status_code, answer.headers["Location"]) == (301, "https://127.0.0.1/invite/abc")
+
+
+def test_the_doctor_tries_the_proxy_and_its_certificate(site):
+    settings = {"DATABASE_URL": site.hearth.database_url, "PORT": site.hearth.port, "HEARTH_PUBLIC_URL": site.url}
+    assert "WebSockets reach Hearth" in command("doctor", SSL_CERT_FILE=site.folder / "ca.pem", **settings).stdout
+    assert "certificate verify failed" in command("doctor", status=1, **settings).stdout

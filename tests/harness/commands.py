@@ -1,0 +1,39 @@
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+from testbed.launcher import PATIENCE
+from tests.harness.processes import environment
+
+HEARTH = (sys.executable, "-m", "hearth")
+
+
+def command(*arguments, status=0, stdin="", options=None, **settings):
+    """Run one `hearth` command to its end."""
+    result = subprocess.run(
+        [*HEARTH, *map(str, arguments)],
+        env=environment(**settings),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        **options or {},
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    assert "Traceback" not in result.stderr
+    return result
+
+
+def refusal(*arguments, **options):
+    """The sentence with which it refuses. Only the names of stages may come before."""
+    result = command(*arguments, status=1, **options)
+    *stages, sentence = result.stderr.splitlines()
+    assert (result.stdout, sentence[-1]) == ("", ".")
+    assert set(stages) <= {"Checking the file", "Copying"}
+    return sentence
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]

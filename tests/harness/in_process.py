@@ -1,0 +1,63 @@
+"""These tests run the core in the test's own process, on a database that the benchmarks' seeder has filled."""
+
+from contextlib import asynccontextmanager, closing
+
+import pytest
+import trio
+import uvloop
+
+from hearth.core.access import transactions
+from hearth.core.access.viewer import authenticate, digest_of
+from hearth.db import bridge
+from hearth.db.migrate import migrate
+from hearth.db.pool import Pool
+from hearth.models.requests import Unchecked
+from testbed.seeding import seed_hearth
+
+on_postgres = pytest.mark.trio(run=bridge.run)
+
+
+@pytest.fixture
+def seeded(postgres):
+    """`async with seeded(plan) as pool`."""
+
+    @asynccontextmanager
+    async def seeded(plan):
+        dsn = postgres.new_database()
+        await migrate(dsn)
+        await trio.to_thread.run_sync(uvloop.run, seed_hearth(dsn, plan))
+        with closing(Pool(dsn, 8)) as pool:
+            yield pool
+
+    return seeded
+
+
+def given(model, **fields):
+    return Unchecked(model, lambda: fields)
+
+
+async def viewer_of(pool, user):
+    async with pool.connection() as db:
+        return await authenticate(db, digest_of(user.kind, user.secret))
+
+
+async def act(pool, user, action, *args):
+    async with transactions.change(pool, await viewer_of(pool, user)) as change:
+        return await action(change, *args)
+
+
+async def read(pool, user, action, *args):
+    async with transactions.snapshot(pool, digest_of(user.kind, user.secret)) as snapshot:
+        return await action(snapshot, *args)
+
+
+async def value(pool, sql, *args):
+    async with pool.connection() as db:
+        return await db.value(sql, *args)
+
+
+async def finish(pool, step):
+    """Repeat a background chore until it has no more to do."""
+    async with pool.connection() as db:
+        while await step(db):
+            pass

@@ -1,0 +1,149 @@
+"""A sample community, and a walk through every screen and dialog in it."""
+
+from playwright.sync_api import expect
+
+from tests.webui.screen import button, url_of
+
+
+def sample_community(town):
+    """Returns its owner and its #general. The names are fixed, so it needs a Hearth of its own."""
+    mara, theo, ines, kofi, yuki, *others = map(
+        town.sign_up, ["mara", "theo", "ines", "kofi", "yuki", "priya", "oskar", "lena", "spam_bot"]
+    )
+    server = mara.new_server(theo, ines, kofi, yuki, *others, name="Night Owl Games")
+    general = server.general
+    mara.patch(server, allowAgents=True)
+    mara.put(server / "view", showAgents=True)
+    builder = town.create_agent("buildbot")
+    builder.join(server)
+    mara.put(server / "bans" / others[-1])
+    mara.new_role(server, "Moderator", "deleteMessages", "removeMembers", "banMembers", holders=[theo])
+    mara.new_role(server, "Artist", holders=[ines, yuki])
+    art, playtests = mara.new_channel(server, "art"), mara.new_channel(server, "playtests")
+    mara.new_private_channel(server, theo, ines, name="launch-plans")
+    kofi.send(kofi.new_server(mara, name="Book Club").general, "Chapter nine tonight?")
+    mara.new_server(name="Trail Runners")
+
+    theo.send(general, "Morning! The lighthouse level is finally playable from start to finish.")
+    fog = ines.send(general, "The new fog is in too. It rolls off the water when the lamp goes out.")
+    for person, emoji in [(mara, "❤️"), (theo, "❤️"), (yuki, "❤️"), (kofi, "😮"), (others[0], "😮")]:
+        person.react(fog, emoji)
+    kofi.send(fog, "How does it run on the old laptop?")
+    ines.send(fog, "A steady 60, to my own surprise.")
+    yuki.send(fog, "It looks wonderful at dusk.")
+    mara.send(general, "Lovely work, both of you. Can we get a build out for Friday's playtest?")
+    built = builder.send(general, "Build 412 is ready. All 318 checks passed: https://example.com/builds/412")
+    for person in (theo, kofi, ines, yuki):
+        person.put(server / "view", showAgents=True)
+        person.react(built, "🎉")
+    mara.post(general / "read")
+    kofi.send(general, "Just played it. I fell off the pier twice and enjoyed it both times.")
+    theo.react(yuki.send(general, "@mara the poster is nearly done, come and pick a colour in #art"), "👍")
+    yuki.fill(art, ["Teal or amber?", "Or both, one for each side."])
+    others[0].send(playtests, "Six people signed up for Friday.")
+    mara.send(mara.converse(ines), "Lunch on Thursday?")
+    theo.send(theo.converse(mara), "Got a minute to talk about the trailer?")
+    return mara, general
+
+
+def tour(town, owner, general, viewport):
+    """Yields a name and the page, at every screen and dialog."""
+    visitor = town.open(viewport=viewport)
+    expect(visitor.button("Sign in")).to_be_visible()
+    yield "sign-in", visitor.page
+    visitor.submit("Create account", {"Username": f"new_{viewport['width']}", "Password": "short"})
+    expect(visitor.alert).to_be_visible()
+    yield "sign-in-refused", visitor.page
+    visitor.submit("Create account", {"Password": "long enough"})
+    expect(visitor.main).to_contain_text("Create a server")
+    yield "no-server", visitor.page
+
+    screen = town.open(owner, url_of(general), viewport=viewport)
+    expect(screen.log.get_by_role("article")).to_have_count(6)
+    yield "channel", screen.page
+    for walk in (_conversation, _panels, _dialogs):
+        for name in walk(screen):
+            expect(screen.page.get_by_role("progressbar")).to_have_count(0)
+            yield name, screen.page
+            screen.page.keyboard.press("Escape")
+            expect(screen.dialog.or_(screen.page.get_by_role("menu"))).to_have_count(0)
+
+
+def _reveal(screen, opener):
+    """On a narrow screen the lists and the members have to be opened."""
+    if screen.button(opener).is_visible() and not screen.page.locator("main[inert]").count():
+        screen.click(opener)
+
+
+def _conversation(screen):
+    mine = screen.log.get_by_role("article", name="Lovely work")
+    screen.act(mine, "Add reaction")
+    yield "reactions"
+    screen.act(mine, "Edit")
+    yield "editing"
+    screen.act(mine, "Delete")
+    yield "delete-message"
+    screen.composer.fill("Thanks @")
+    expect(screen.page.get_by_role("listbox")).to_be_visible()
+    yield "mentions"
+    screen.say("w" * 2001)
+    yield "too-long"
+    screen.composer.fill("")
+    screen.page.keyboard.press("Control+k")
+    yield "switcher"
+
+
+def _panels(screen):
+    screen.click("3 replies")
+    expect(screen.replies.get_by_role("article")).to_have_count(3)
+    yield "thread"
+    _reveal(screen, "Open navigation")
+    screen.click("Inbox")
+    yield "inbox"
+    for name, text in [("search", "the"), ("search-empty", "zebra")]:
+        _reveal(screen, "Open navigation")
+        screen.search(text)
+        yield name
+    for action in (None, "Edit roles", "Remove", "Ban", "Block"):
+        _reveal(screen, "Show people")
+        theo = screen.members.get_by_role("listitem").filter(has_text="theo")
+        theo.hover()
+        if action:
+            button(theo, action).click()
+        yield f"member-{action or 'list'}"
+    screen.page.keyboard.press("Escape")
+
+
+def _dialogs(screen):
+    _reveal(screen, "Open navigation")
+    screen.click("launch-plans")
+    _reveal(screen, "Open navigation")
+    yield "lists"
+    _reveal(screen, "Open navigation")
+    for name in [
+        "Create server",
+        "Join server",
+        "Create channel",
+        "New message",
+        "Invite",
+        "Channel members",
+        "Channel permissions",
+        "Roles",
+        "Bans",
+        "Leave server",
+        "More options",
+        "Account menu",
+    ]:
+        screen.click(name)
+        yield name
+    for menu, items in {
+        "More options": ["Rename channel", "Delete channel", "Rename server", "Hand over server", "Delete server"],
+        "Account menu": ["Keyboard shortcuts", "Blocked accounts", "Change password", "Delete account"],
+    }.items():
+        for item in items:
+            screen.choose(menu, item)
+            expect(screen.dialog).to_be_visible()
+            yield item
+    screen.click("ines")
+    expect(screen.message("Lunch on Thursday?")).to_be_visible()
+    yield "conversation"
