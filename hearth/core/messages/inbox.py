@@ -1,6 +1,5 @@
 """Mentions, and the notifications that they leave."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -15,10 +14,9 @@ from hearth.models import events
 from hearth.models.base import MAX_ID
 from hearth.models.requests import InboxPaging, Unchecked
 from hearth.models.shapes import Inbox, Kind, Notification
+from hearth.models.text import mentioned_names
 
 PAGE = 50
-
-_MENTION = re.compile(r"@([A-Za-z0-9_]{3,32})(?![A-Za-z0-9_])")
 
 
 class Name(NamedTuple):
@@ -27,7 +25,7 @@ class Name(NamedTuple):
 
 
 def mentioned(author_kind: Kind, body: str) -> set[Name]:
-    return {Name(author_kind, name.lower()) for name in _MENTION.findall(body)}
+    return {Name(author_kind, name) for name in mentioned_names(body)}
 
 
 async def resolve(db: DbConnection, names: Collection[Name]) -> dict[Name, int]:

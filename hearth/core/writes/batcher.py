@@ -11,6 +11,7 @@ from hearth.core.writes.jobs import Job, Outcome, Sent
 from hearth.db.pool import Pool, too_busy
 from hearth.models.errors import Refusal, refusal_for
 from hearth.models.requests import NewMessage
+from hearth.models.text import mentioned_names
 from hearth.runtime.meters import counts
 from hearth.runtime.tasks import Doorbell
 
@@ -90,7 +91,7 @@ class Batcher:
                 if not is_free:
                     break
                 jobs.append(job := queue.popleft())
-                size += 1 + (job.request.body.count("@") if isinstance(job.request, NewMessage) else 0)
+                size += 1 + (len(mentioned_names(job.request.body)) if isinstance(job.request, NewMessage) else 0)
             if size >= MAX_BATCH:
                 break
         for sender in {job.sender for job in jobs}:
