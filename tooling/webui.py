@@ -37,6 +37,7 @@ def build_webui() -> None:
 
 def _sources() -> list[Path]:
     entries = [entry for entry in WEBUI.iterdir() if entry != _MODULES]
+    entries.append(ROOT / "hearth" / "api" / "reference" / "colours.css")
     return entries + [file for entry in entries for file in entry.rglob("*")]
 
 

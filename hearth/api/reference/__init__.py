@@ -25,7 +25,7 @@ async def style() -> Response:
 
 @cache
 def _css() -> bytes:
-    return files(__name__).joinpath("style.css").read_bytes()
+    return b"\n".join(files(__name__).joinpath(name).read_bytes() for name in ("colours.css", "style.css"))
 
 
 @cache
