@@ -16,12 +16,11 @@ import type { AccountDetail, Actor, IssuedToken } from "./types";
 const EVERY_MS = 1000;
 
 function ActorView({ actor }: { actor: Actor }) {
-  const { seq, connections, streams, mailbox, replayBuffer } = actor;
+  const { seq, connections, streams, replayBuffer } = actor;
   const figures = {
     seq,
     [connections.length === 1 ? "socket" : "sockets"]: connections.length,
     streams,
-    "in the mailbox": mailbox,
     buffered: replayBuffer.length,
   };
   return (
