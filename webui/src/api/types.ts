@@ -26,5 +26,3 @@ export type Target = { channelId: number } | { conversationId: number } | { pare
 
 export type Request = Target &
   ({ type: "message.send"; body: string; nonce: string } | { type: "read.mark"; messageId?: number });
-
-export const PALETTE = ["👍", "❤️", "😂", "🎉", "😮", "😢"];

@@ -1,5 +1,6 @@
 /** Works out from the URL what is open, and moves on when that is gone. */
 import { useEffect, useRef } from "react";
+import { MENTION_SIGN } from "../api/text.json";
 import type { Channel, Conversation, Server } from "../api/types";
 import { CHANNELS, CONVERSATIONS, type FeedQuery, SERVERS } from "../store/queries";
 import { useData, useEntry } from "./hooks";
@@ -20,7 +21,7 @@ export const isChannel = (place: Place): place is Channel => "serverId" in place
 export const isGeneral = (channel: Channel) => channel.name === "general";
 export const urlOf = (place: Place) => (isChannel(place) ? channelUrl(place) : conversationUrl(place.id));
 export const nameOf = (place: Place) => (isChannel(place) ? place.name : place.with.username);
-export const titleOf = (place: Place) => (isChannel(place) ? "#" : "@") + nameOf(place);
+export const titleOf = (place: Place) => (isChannel(place) ? "#" : MENTION_SIGN) + nameOf(place);
 
 export const feedOf = (place: Place): FeedQuery =>
   isChannel(place)

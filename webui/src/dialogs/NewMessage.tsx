@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { MENTION_SIGN } from "../api/text.json";
 import type { Conversation } from "../api/types";
 import { useSession } from "../app/hooks";
 import { http } from "../app/http";
@@ -8,6 +9,8 @@ import { CONVERSATIONS } from "../store/queries";
 import type { Session } from "../store/session";
 import { type Closable, FormDialog } from "../ui/Dialog";
 import { Field } from "../ui/Fields";
+
+const LEADING_SIGN = new RegExp(`^${MENTION_SIGN}`);
 
 export async function openConversation({ loader }: Session, username: string): Promise<void> {
   const { id } = await http.send<Conversation>("POST", "/conversations", { username });
@@ -22,7 +25,7 @@ export function NewMessage({ onClose }: Closable) {
     <FormDialog
       title="New message"
       confirm="Start"
-      action={() => openConversation(session, username.trim().replace(/^@/, ""))}
+      action={() => openConversation(session, username.trim().replace(LEADING_SIGN, ""))}
       onClose={onClose}
     >
       <Field

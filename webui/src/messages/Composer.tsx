@@ -1,5 +1,6 @@
 import { SendHorizontal } from "lucide-react";
 import { type KeyboardEvent, useEffect, useId, useRef } from "react";
+import { BODY_RULE, MAX_BODY } from "../api/text.json";
 import type { Channel } from "../api/types";
 import { focusComposer } from "../app/focus";
 import { useMe, useSession, useStore } from "../app/hooks";
@@ -9,7 +10,7 @@ import { Button } from "../ui/Button";
 import { rowId } from "./MessageRow";
 import { send } from "./send";
 import { TextBox } from "./TextBox";
-import { BODY_RULE, LONGEST_BODY, lengthOf, newNonce, trimmed } from "./text";
+import { lengthOf, newNonce, trimmed } from "./text";
 import type { FeedView } from "./useFeed";
 
 /** The count of characters left shows from here down. */
@@ -32,7 +33,7 @@ export function Composer({ label, placeholder, view, channel }: Props) {
   const noteId = useId();
   const forbidden = channel?.canSend === false;
   const body = trimmed(draft?.text ?? "");
-  const left = LONGEST_BODY - lengthOf(body);
+  const left = MAX_BODY - lengthOf(body);
 
   useEffect(() => {
     // Nobody's typing should be interrupted.

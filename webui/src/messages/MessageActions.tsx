@@ -1,6 +1,7 @@
 import { Link, MessageSquareReply, Pencil, SmilePlus, Trash2 } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
-import { type Message, PALETTE } from "../api/types";
+import { PALETTE } from "../api/text.json";
+import type { Message } from "../api/types";
 import { useMe } from "../app/hooks";
 import { http } from "../app/http";
 import { messageUrl, threadUrl } from "../app/router";

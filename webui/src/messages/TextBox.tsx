@@ -1,13 +1,15 @@
 /** The text area of the composer and the editor: Enter submits, Shift+Enter breaks the line, and @ completes names. */
 import { type ComponentProps, type KeyboardEvent, type RefObject, useState } from "react";
 import { flushSync } from "react-dom";
+import { MENTION_SIGN, NAME_CHARACTER } from "../api/text.json";
 import type { Member } from "../api/types";
 import { useData, useMe } from "../app/hooks";
 import { Avatar } from "../ui/Avatar";
 import { Options, useOptions } from "../ui/Options";
 import { isComposing } from "./text";
 
-const MENTION_SO_FAR = /(?<!\w)@(\w{0,32})$/;
+const MENTION_SO_FAR = new RegExp(`(?<!${NAME_CHARACTER})${MENTION_SIGN}(${NAME_CHARACTER}*)$`);
+const REST_OF_NAME = new RegExp(`^${NAME_CHARACTER}* ?`);
 const MOST_NAMES = 6;
 const MOST_ROWS = 10;
 
@@ -23,7 +25,7 @@ interface Props extends Omit<ComponentProps<"textarea">, "onChange" | "onSubmit"
 export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, ...textarea }: Props) {
   const me = useMe();
   const [caret, setCaret] = useState<number | null>(null);
-  const typed = caret === null ? undefined : MENTION_SO_FAR.exec(value.slice(Math.max(0, caret - 34), caret))?.[1];
+  const typed = caret === null ? undefined : MENTION_SO_FAR.exec(value.slice(0, caret))?.[1];
   const start = typed?.toLowerCase();
   const members = useData(serverId && start !== undefined ? { kind: "members", serverId } : null) ?? [];
   const matches = (member: Member) => member.kind === me.kind && member.username.toLowerCase().startsWith(start ?? "");
@@ -31,7 +33,7 @@ export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, .
 
   const complete = ({ username }: Member) => {
     const head = `${value.slice(0, (caret ?? 0) - (typed?.length ?? 0))}${username} `;
-    flushSync(() => onChange(head + value.slice(caret ?? 0).replace(/^\w* ?/, "")));
+    flushSync(() => onChange(head + value.slice(caret ?? 0).replace(REST_OF_NAME, "")));
     ref.current?.setSelectionRange(head.length, head.length);
     setCaret(null);
   };

@@ -1,16 +1,13 @@
 import type { KeyboardEvent } from "react";
+import { WHITE_SPACE } from "../api/text.json";
 
-export const LONGEST_BODY = 2000;
-export const BODY_RULE = "A message is 1 to 2,000 characters.";
-
-const SPACE = /\p{White_Space}/u;
 const KEY_CODE_WHILE_COMPOSING = 229;
 
 /** As the server trims, which isn't quite as String.trim does. */
 export function trimmed(text: string): string {
   let [start, end] = [0, text.length];
-  while (start < end && SPACE.test(text.charAt(start))) start++;
-  while (end > start && SPACE.test(text.charAt(end - 1))) end--;
+  while (start < end && WHITE_SPACE.includes(text.charAt(start))) start++;
+  while (end > start && WHITE_SPACE.includes(text.charAt(end - 1))) end--;
   return text.slice(start, end);
 }
 

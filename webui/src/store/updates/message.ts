@@ -1,4 +1,5 @@
-import { type Event, type Message, PALETTE } from "../../api/types";
+import { PALETTE } from "../../api/text.json";
+import type { Event, Message } from "../../api/types";
 
 /** The message that an event changes in place. */
 export function changedMessageId(event: Event): number | null {
