@@ -16,12 +16,13 @@ import orjson
 import psutil
 import uvloop
 
+from bench.peer_seeding import PEERS, seed_peer
 from hearth.db import bridge
 from hearth.db.migrate import migrate
 from hearth.serve.postgres import private_postgres
-from testbed.seeding import Plan, Room, User, seed_hearth, seed_peer, wait_for_search_index
+from testbed.ports import reserve_port
+from testbed.seeding import Plan, Room, User, seed_hearth, wait_for_search_index
 
-PEERS = Path(__file__).parent / "peers"
 OPERATOR_KEY = "the-operator-key-of-the-benchmarks"
 
 
@@ -68,8 +69,7 @@ class Contender:
     def __init__(self, postgres: Postgres, plan: Plan, database: str = "") -> None:
         self.postgres = postgres
         self.dsn = postgres.new_database(database or type(self).__name__.lower())
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
+        self.port: int = reserve_port()
         self._child: subprocess.Popen[bytes] | None = None
         self.settings: dict[str, str] = {}
         self.seed(plan)

@@ -16,8 +16,8 @@ from bench.workloads import at_rate, closed_loop
 from hearth.db import bridge
 from hearth.db.connection import DbConnection
 from hearth.log.appending import Outbox
-from testbed.machines import Valkey
 from testbed.seeding import Plan
+from testbed.valkey import Valkey
 
 SECONDS = 10
 RATE = 100

@@ -1,7 +1,6 @@
-"""Starts and stops `hearth serve`. Synchronous, so that browser tests can use it too."""
+"""Starts and stops `hearth serve`. It is synchronous, so that browser tests can use it too."""
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -11,9 +10,11 @@ from pathlib import Path
 import httpx
 import psutil
 
+from testbed.ports import reserve_port
+
 OPERATOR_KEY = "the-operator-key-of-the-tests"
 PATIENCE = 60
-"""Seconds after which a wait is taken for a hang."""
+"""The maximum wait for anything, in seconds. A longer one counts as a hang."""
 
 
 def wait_until(condition, what):
@@ -30,7 +31,7 @@ class Hearth:
     def __init__(self, database_url, **settings):
         self.database_url = database_url
         self.settings = {"HEARTH_OPERATOR_KEY": OPERATOR_KEY, "HEARTH_API_WORKERS": 1, **settings}
-        self.port = 0
+        self.port = reserve_port()
         self.markers = {}
         self._folder = tempfile.TemporaryDirectory(prefix="hearth-")
         self._stdout = Path(self._folder.name, "stdout")
@@ -60,7 +61,7 @@ class Hearth:
         return self._stdout.read_text() + self._stderr.read_text()
 
     def start(self):
-        """Return once it is healthy. Every start after the first uses the same port."""
+        """Return once it is healthy."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HEARTH_")}
         own = {"PORT": self.port, "DATABASE_URL": self.database_url, "HEARTH_DATA_DIR": f"{self._folder.name}/data"}
         environment = {
@@ -71,16 +72,16 @@ class Hearth:
             command = [sys.executable, "-m", "hearth", "serve"]
             self._process = subprocess.Popen(command, env=environment, stdout=stdout, stderr=stderr)
 
-        def address():
+        def has_printed_its_url():
             assert self._process.poll() is None, f"Hearth did not start:\n{self.log}"
-            return re.search(rb"http://127\.0\.0\.1:(\d+)\s", self._stdout.read_bytes()[printed:])
+            return self.url.encode() in self._stdout.read_bytes()[printed:]
 
-        self.port = int(wait_until(address, "Hearth's URL")[1])
+        wait_until(has_printed_its_url, "Hearth's URL")
 
     def stop(self):
         if self._process is None or self._process.poll() is not None:
             return
-        processes = [psutil.Process(self._process.pid), *self._children()]
+        processes = [self.supervisor(), *self._children()]
         self._process.terminate()
         _, survivors = psutil.wait_procs(processes, timeout=PATIENCE)
         for survivor in survivors:
@@ -103,6 +104,10 @@ class Hearth:
     def wait_healthy(self):
         wait_until(lambda: self.health() == 200, "Hearth to be healthy")
 
+    def supervisor(self):
+        """The `psutil.Process` of `hearth serve` itself."""
+        return psutil.Process(self._process.pid)
+
     def gateway(self):
         """The gateway's `psutil.Process`."""
         [gateway] = [child for child in self._children() if "gateway" in (child.as_dict(["cmdline"])["cmdline"] or [])]
@@ -122,4 +127,4 @@ class Hearth:
             assert b"Traceback" not in news, f"Hearth logged a traceback:\n{news.decode()[-6000:]}"
 
     def _children(self):
-        return psutil.Process(self._process.pid).children(recursive=True)
+        return self.supervisor().children(recursive=True)

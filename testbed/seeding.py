@@ -4,9 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from itertools import count
-from pathlib import Path
 
 import asyncpg
 from argon2 import PasswordHasher
@@ -163,24 +161,4 @@ async def wait_for_search_index(dsn: str) -> None:
     while await db.fetchval(behind):  # noqa: ASYNC110 - another process does the work
         await asyncio.sleep(1)
     await db.execute("vacuum analyze search_chunks")
-    await db.close()
-
-
-async def seed_peer(dsn: str, plan: Plan) -> None:
-    db = await asyncpg.connect(dsn)
-    await db.execute((Path(__file__).parents[1] / "bench/peers/schema.sql").read_text())
-    tables: dict[str, list[tuple[object, ...]]] = {
-        "users": [(user.id, user.name) for user in plan.users],
-        "sessions": [(sha256(user.secret.encode()).digest(), user.id) for user in plan.users],
-        "channels": [(room.general,) for room in plan.rooms],
-        "members": [(room.general, user.id) for room in plan.rooms for user in room.members],
-    }
-    for table, records in tables.items():
-        await db.copy_records_to_table(table, records=records)
-    for room in plan.rooms:
-        bodies = text.bodies(room.messages, seed=0)
-        records = [(room.general, room.members[n % len(room.members)].id, body) for n, body in enumerate(bodies)]
-        if records:
-            await db.copy_records_to_table("messages", columns=["channel_id", "author_id", "content"], records=records)
-    await db.execute("vacuum analyze")
     await db.close()

@@ -1,45 +1,40 @@
 """Hearth behind the shipped proxy configuration, over TLS."""
 
-import shutil
 from types import SimpleNamespace
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from testbed.launcher import OPERATOR_KEY, PATIENCE, Hearth
-from tests.deploy.nginx import nginx
-from tests.harness.commands import command, free_ports
+from tests.deploy.shipped_proxy import ShippedProxy
+from tests.harness.commands import command
 from tests.harness.world import PASSWORD
-from tests.webui.conftest import PATIENCE_MS, QUIET
+from tests.webui.chromium import PATIENCE_MS, open_chromium
 from tests.webui.screen import Screen
 
 OPERATOR = {"X-Operator-Key": OPERATOR_KEY}
 
 
 @pytest.fixture(scope="module")
-def site(postgres, tmp_path_factory):
-    folder, (http_port, https_port) = tmp_path_factory.mktemp("nginx"), free_ports(2)
-    url = f"https://127.0.0.1:{https_port}"
-    with (
-        Hearth(postgres.new_database(), HEARTH_PUBLIC_URL=url) as hearth,
-        nginx(folder, hearth.port, http_port, https_port) as tls,
-        httpx.Client(base_url=url, verify=tls, trust_env=False, timeout=PATIENCE) as http,
-    ):
-        yield SimpleNamespace(url=url, hearth=hearth, tls=tls, http=http, http_port=http_port, folder=folder)
+def site(postgres):
+    hearth = Hearth(postgres.new_database())
+    proxy = ShippedProxy(hearth.port)
+    hearth.settings["HEARTH_PUBLIC_URL"] = proxy.url
+    with hearth, proxy, httpx.Client(base_url=proxy.url, verify=proxy.tls, trust_env=False, timeout=PATIENCE) as http:
+        yield SimpleNamespace(url=proxy.url, hearth=hearth, proxy=proxy, http=http)
 
 
 def open_socket(site, headers, **options):
     return connect(
-        f"wss{site.url.removeprefix('https')}/ws", ssl=site.tls, proxy=None, additional_headers=headers, **options
+        f"wss{site.url.removeprefix('https')}/ws", ssl=site.proxy.tls, proxy=None, additional_headers=headers, **options
     )
 
 
 def test_the_chat_and_the_dashboard_in_a_browser(site):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+    with open_chromium() as browser:
         context = browser.new_context(base_url=site.url, ignore_https_errors=True)
         context.set_default_timeout(PATIENCE_MS)
         screen, other_tab = Screen(context.new_page()), Screen(context.new_page())
@@ -84,11 +79,11 @@ def test_hearth_sees_the_clients_address_and_not_one_that_it_claims(site):
 
 
 def test_plain_http_is_sent_to_https(site):
-    answer = site.http.get(f"http://127.0.0.1:{site.http_port}/invite/abc")
+    answer = site.http.get(f"http://127.0.0.1:{site.proxy.http_port}/invite/abc")
     assert (answer.status_code, answer.headers["Location"]) == (301, "https://127.0.0.1/invite/abc")
 
 
 def test_the_doctor_tries_the_proxy_and_its_certificate(site):
     settings = {"DATABASE_URL": site.hearth.database_url, "PORT": site.hearth.port, "HEARTH_PUBLIC_URL": site.url}
-    assert "WebSockets reach Hearth" in command("doctor", SSL_CERT_FILE=site.folder / "ca.pem", **settings).stdout
+    assert "WebSockets reach Hearth" in command("doctor", SSL_CERT_FILE=site.proxy.authority_file, **settings).stdout
     assert "certificate verify failed" in command("doctor", status=1, **settings).stdout

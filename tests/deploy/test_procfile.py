@@ -5,16 +5,14 @@ from pathlib import Path
 
 import trio
 
-from testbed.launcher import PATIENCE, Hearth, wait_until
-from tests.harness.commands import free_ports
-from tests.harness.processes import environment, is_gone
+from testbed.launcher import PATIENCE, Hearth
+from tests.harness.processes import environment, wait_gone
 from tests.harness.world import open_world, together
 from tooling.steps import ROOT
 
 
 class UnderHoncho(Hearth):
     def start(self):
-        [self.port] = free_ports(1)
         settings = {"PORT": self.port, "DATABASE_URL": self.database_url, "HEARTH_RUN_DIR": self._folder.name}
         path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
         with self._stdout.open("a") as stdout, self._stderr.open("a") as stderr:
@@ -33,7 +31,7 @@ class UnderHoncho(Hearth):
             processes = self._children()
             self._process.terminate()
             self._process.wait(PATIENCE)
-            wait_until(lambda: all(map(is_gone, processes)), "Hearth's processes to stop")
+            wait_gone(processes)
 
 
 async def test_the_procfile_runs_under_honcho(postgres):

@@ -7,8 +7,8 @@ import sys
 import click
 import structlog
 
-from testbed.machines import Deployment
 from tests.faults.checker import check
+from tests.faults.machines import Deployment
 from tests.faults.run import SETTINGS, Plan, run, summary
 
 

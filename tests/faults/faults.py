@@ -4,8 +4,8 @@ import asyncio
 import time
 from functools import partial
 
-from testbed.machines import frozen, kill, wait_gone
 from testbed.postgres import sql
+from tests.harness.processes import frozen, kill, wait_gone
 
 LONG_FREEZE_SECONDS = 11
 

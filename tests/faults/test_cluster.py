@@ -6,12 +6,13 @@ import pytest
 import trio
 
 from testbed.launcher import PATIENCE
-from testbed.machines import Deployment, frozen
 from testbed.postgres import sql
 from testbed.things import each
 from tests.faults.checker import check
+from tests.faults.machines import Deployment
 from tests.faults.run import SETTINGS, Plan, moves, run, summary
 from tests.harness.callers import Caller
+from tests.harness.processes import frozen
 from tests.harness.world import open_world, together
 
 

@@ -3,9 +3,10 @@
 from urllib.parse import parse_qs, quote, urlsplit
 
 from testbed.launcher import wait_until
-from testbed.machines import Database, Node, Valkey
 from testbed.postgres import sql
 from testbed.things import each
+from testbed.valkey import Valkey
+from tests.faults.machines import Database, Node
 from tests.harness.world import eventually, open_world
 
 

@@ -9,11 +9,11 @@ import sys
 import orjson
 import pytest
 
-from testbed.machines import Deployment
 from tests.faults.checker import Verdict, answers, audiences, check, replicas, sends, streams
 from tests.faults.checker.facts import Facts
 from tests.faults.checker.registers import YES
 from tests.faults.history import Call
+from tests.faults.machines import Deployment
 from tests.faults.run import SETTINGS, Plan, run, summary
 
 PLANTED = {}

@@ -5,6 +5,7 @@ import trio
 from testbed.launcher import Hearth
 from testbed.postgres import Postgres
 from testbed.things import each, only
+from tests.faults.machines import Database
 from tests.harness.world import open_world, together
 
 
@@ -100,7 +101,7 @@ async def test_a_restored_backup_calls_for_a_resync_even_once_seq_has_caught_up(
     async with open_world(hearth) as world:
         ana, _, general = await cast(world)
         hearth.stop()
-        with Postgres() as elsewhere:
+        with Database() as elsewhere:
             backup = elsewhere.restore(hearth.database_url)
             hearth.start()
             await ana.send(general, "lost in the restore")

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from testbed.launcher import Hearth
+from tests.harness.processes import children_of_kind
 from tests.harness.world import open_world
 
 HEADROOM = 256 * 2**20
@@ -12,18 +13,13 @@ HEADROOM = 256 * 2**20
 @pytest.fixture(scope="package")
 def capped_hearth(postgres):
     """No process may grow by more than `HEADROOM`."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
     with Hearth(postgres.new_database()) as hearth:
-        hearth.capped = {name: worker(hearth, name) for name in ("api", "gateway")}
+        hearth.capped = {name: children_of_kind(hearth.supervisor(), name)[0] for name in ("api", "gateway")}
         for process in hearth.capped.values():
             process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + HEADROOM,) * 2)
         yield hearth
-
-
-def worker(hearth, name):
-    [process] = [each for each in hearth.gateway().parent().children() if name in each.cmdline()]
-    return process
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
-import socket
+"""Running `hearth` commands."""
+
 import subprocess
 import sys
-from contextlib import ExitStack
 
 from testbed.launcher import PATIENCE
 from tests.harness.processes import environment
@@ -26,14 +26,9 @@ def command(*arguments, status=0, stdin="", options=None, **settings):
 
 
 def refusal(*arguments, **options):
-    """The sentence with which it refuses. Only the names of stages may come before."""
+    """The one sentence with which a command refuses. Only the progress lines of a restore may come before it."""
     result = command(*arguments, status=1, **options)
     *stages, sentence = result.stderr.splitlines()
     assert (result.stdout, sentence[-1]) == ("", ".")
     assert set(stages) <= {"Checking the file", "Copying"}
     return sentence
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]

@@ -1,51 +1,21 @@
+"""Finding, freezing and killing the processes that a test started."""
+
 import os
-import subprocess
-import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from signal import SIGCONT, SIGKILL, SIGSTOP
 
 import psutil
 
-from hearth.db import bridge
-from hearth.db.connection import DbConnection
-from testbed.launcher import PATIENCE
+from testbed.launcher import wait_until
 
 
 def environment(**settings):
+    """For a new Hearth process: these settings, and none from the shell that runs the tests."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("HEARTH_", "DATABASE_"))}
     return inherited | {"PORT": "0"} | {name: str(value) for name, value in settings.items()}
 
 
-def refusal(command="serve", **settings):
-    """The one sentence with which the command refuses to start."""
-    result = subprocess.run(
-        [sys.executable, "-m", "hearth", command],
-        env=environment(**settings),
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-    )
-    assert (result.returncode, result.stdout) == (1, "")
-    [sentence] = result.stderr.splitlines()
-    assert sentence.endswith(".")
-    return sentence
-
-
-def query(dsn, statement):
-    async def ask():
-        db = await DbConnection.open(dsn)
-        try:
-            return await db.value(statement)
-        finally:
-            db.close()
-
-    return bridge.run(ask)
-
-
-def supervisor_of(hearth):
-    return hearth.gateway().parent()
-
-
-def processes(supervisor, kind):
+def children_of_kind(supervisor, kind):
     """Its live children of one kind: api, gateway, fanout or postgres."""
     found = []
     for child in supervisor.children():
@@ -61,3 +31,33 @@ def is_gone(process):
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def process_tree(pid):
+    return [root := psutil.Process(pid), *root.children(recursive=True)]
+
+
+def wait_gone(processes):
+    wait_until(lambda: all(map(is_gone, processes)), "processes to end")
+
+
+def kill(processes):
+    """All are stopped first, so that none of them can react to another's death."""
+    _signal(processes, SIGSTOP)
+    _signal(processes, SIGKILL)
+    wait_gone(processes)
+
+
+@contextmanager
+def frozen(processes):
+    _signal(processes, SIGSTOP)
+    try:
+        yield
+    finally:
+        _signal(processes, SIGCONT)
+
+
+def _signal(processes, signal):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(signal)

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from testbed.launcher import Hearth, wait_until
-from tests.harness.processes import is_gone, processes, supervisor_of
+from tests.harness.processes import children_of_kind, is_gone, wait_gone
 
 ADA = {"username": "ada", "password": "correct horse"}
 
@@ -22,15 +22,19 @@ def post(hearth, route):
     return httpx.post(f"{hearth.url}/api{route}", json=ADA, trust_env=False, timeout=30).status_code
 
 
+def wait_replaced(supervisor, kind, victims):
+    wait_until(lambda: len(set(children_of_kind(supervisor, kind)) - set(victims)) == len(victims), f"a new {kind}")
+
+
 def test_every_process_that_dies_is_restarted(alone):
-    supervisor = supervisor_of(alone)
+    supervisor = alone.supervisor()
     assert post(alone, "/auth/signup") == 201
     for kind, count in {"api": 2, "gateway": 1, "fanout": 1, "postgres": 1}.items():
-        victims = processes(supervisor, kind)
+        victims = children_of_kind(supervisor, kind)
         assert len(victims) == count
         for victim in victims:
             victim.kill()
-        wait_until(lambda: len(set(processes(supervisor, kind)) - set(victims)) == count, f"a new {kind}")  # noqa: B023
+        wait_replaced(supervisor, kind, victims)
         alone.wait_healthy()
     wait_until(lambda: post(alone, "/auth/signin") == 200, "the account to be there again")
     records = [json.loads(line) for line in alone.log.splitlines() if line.startswith("{")]
@@ -40,7 +44,7 @@ def test_every_process_that_dies_is_restarted(alone):
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_everything_cleanly(alone, stop):
-    supervisor = supervisor_of(alone)
+    supervisor = alone.supervisor()
     children = supervisor.children(recursive=True)
     run_dir = Path(alone.gateway().environ()["HEARTH_RUN_DIR"])
     data_dir = Path(supervisor.environ()["HEARTH_DATA_DIR"])
@@ -54,11 +58,11 @@ def test_a_signal_stops_everything_cleanly(alone, stop):
 
 def test_nothing_outlives_a_killed_supervisor_and_the_next_one_starts(alone):
     assert post(alone, "/auth/signup") == 201
-    supervisor = supervisor_of(alone)
+    supervisor = alone.supervisor()
     children = supervisor.children(recursive=True)
     run_dir = Path(alone.gateway().environ()["HEARTH_RUN_DIR"])
     supervisor.kill()
-    wait_until(lambda: all(map(is_gone, children)), "the children to exit")
+    wait_gone(children)
     assert not run_dir.exists()
     alone.restart()
     assert post(alone, "/auth/signin") == 200

@@ -1,25 +1,19 @@
-import shutil
 from contextlib import ExitStack
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.harness.proxy import Proxy
+from tests.webui.chromium import PATIENCE_MS, open_chromium
 from tests.webui.people import Town
 from tests.webui.screen import WIDE, Screen
 
-PATIENCE_MS = 20_000
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-expect.set_options(timeout=PATIENCE_MS)
-
-
-# Not for the whole session: Playwright keeps an asyncio loop running in this thread, which other tests can't have.
-@pytest.fixture(scope="package")
+# Playwright keeps an asyncio loop running in this thread. Closing it after each file keeps it away from async tests.
+@pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+    with open_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
