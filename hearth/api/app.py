@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import structlog
 from quart import Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
@@ -14,9 +13,8 @@ from hearth.api.exchange import Exchange
 from hearth.api.route import Input, Route
 from hearth.api.routes import ROUTES
 from hearth.ingress.caller import Caller
-from hearth.models.errors import NotFound, Refusal, refusal_for
-
-logger = structlog.get_logger()
+from hearth.models.errors import NotFound
+from hearth.runtime.faults import refusal_for
 
 
 def make_app(services: Services) -> QuartTrio:
@@ -59,6 +57,4 @@ async def _openapi() -> Response:
 async def _refuse(error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.code in (404, 405):
         return refused(NotFound())
-    if not isinstance(error, Refusal):
-        logger.error("request failed", route=request.endpoint, exc_info=error)
-    return refused(refusal_for(error))
+    return refused(refusal_for(error, "request failed", route=request.endpoint))

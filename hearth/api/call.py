@@ -32,7 +32,7 @@ class Services:
 
 @dataclass
 class Call:
-    """What a handler takes when a `Snapshot` or a `Change` won't do."""
+    """The request itself, for a handler that needs more than a `Snapshot` or a `Change`."""
 
     services: Services
     caller: Caller
@@ -41,9 +41,9 @@ class Call:
     viewer: Viewer = field(init=False)
 
     async def sign_in_to_write(self, *, remembered: bool) -> None:
-        """Sets `viewer`, once the refusals that rank above all others are ruled out.
+        """Set `viewer`, or raise one of the refusals that rank first: 401, a foreign origin, a read-only token.
 
-        A `remembered` viewer will do for a batch, which checks the credential again under its account's lock.
+        With `remembered`, a cached viewer is enough, because a batch checks the credential again under its lock.
         """
         digest, known = self.caller.digest, self.services.writers
         if remembered and digest in known and self.caller.is_own_origin:
@@ -69,7 +69,7 @@ class Call:
             raise Unauthorized("That operator key is wrong.", "wrong_operator_key")
 
     def set_cookie(self, secret: str | None) -> None:
-        """None clears it."""
+        """With None, clear the cookie."""
         self.headers["Set-Cookie"] = dump_cookie(
             COOKIE,
             secret or "",

@@ -66,7 +66,7 @@ def _bad_address() -> Invalid:
 
 
 async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | None:
-    """None if the client left."""
+    """Returns None if the client left."""
     body = bytearray()
     with trio.move_on_after(BODY_SECONDS):
         while max(announced, len(body)) <= MAX_INPUT_BYTES:
@@ -83,9 +83,10 @@ async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | No
 async def _refuse_unread(
     refusal: Refusal, request_id: str, receive: ASGIReceiveCallable, send: ASGISendCallable
 ) -> None:
-    """Closing on a client that is still sending would reset the connection before it had read the answer.
+    """Refuse a request, and discard the rest of its body for a moment.
 
-    And Hypercorn can't close at all while its queue of unread pieces is full.
+    Closing at once would reset the connection before the client had read the answer. Also, Hypercorn can't close
+    while its queue of unread pieces is full.
     """
     sent_all = trio.Event()
 

@@ -22,7 +22,7 @@ from quart import Quart
 from hearth.ingress import handoff
 from hearth.runtime.tasks import spare_descriptors, wait_until
 
-IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that it is they who close it.
+IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that the proxy closes it first.
 STOPPING_SECONDS = 10
 WRITE_SECONDS = 30
 MAX_CONNECTIONS = 4096
@@ -41,7 +41,7 @@ class _Socket:
         self._head = b""
 
     async def send_all(self, data: bytes) -> None:
-        # After a final head Hypercorn always writes again, if only nothing.
+        # Hypercorn always writes again after a final head, even if the body is empty.
         if not self._head and _FINAL_HEAD.match(data):
             self._head = data
             return
@@ -57,12 +57,12 @@ class _Socket:
             await self.aclose()
             raise trio.BrokenResourceError from error
 
-    async def receive_some(self, most: int) -> bytes:
+    async def receive_some(self, max_bytes: int) -> bytes:
         try:
             while self.socket.fileno() >= 0:
                 await trio.lowlevel.wait_readable(self.socket)
                 with suppress(BlockingIOError):
-                    return self.socket.recv(min(most, READ_BYTES))
+                    return self.socket.recv(min(max_bytes, READ_BYTES))
         except OSError as error:
             raise trio.BrokenResourceError from error
         raise trio.ClosedResourceError
@@ -96,23 +96,23 @@ class Listener:
         self._app = app
         self._gateway = gateway
         self._in_flight = 0
-        self._streams: OrderedDict[_Socket, None] = OrderedDict()
-        self._most_streams = min(MAX_CONNECTIONS, spare_descriptors() // 2)  # A handoff takes a second one.
+        self._sockets: OrderedDict[_Socket, None] = OrderedDict()
+        self._max_sockets = min(MAX_CONNECTIONS, spare_descriptors() // 2)  # A handoff needs a second one.
         self._wrapped = ASGIWrapper(self._dispatch)
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
         self._config.keep_alive_timeout = IDLE_SECONDS
         self._config.keep_alive_max_requests = 2**31
-        self._config.h2_max_concurrent_streams = 4  # Each may hold a body, as a connection does.
+        self._config.h2_max_concurrent_streams = 4  # Each stream can hold a request's body in memory.
         self._config.include_server_header = False
         self._config.errorlog = logging.getLogger("hypercorn")
 
     async def handle(self, sock: socket.socket) -> None:
-        """Serve one connection. With no room for it, the one that has gone longest without a request gives way."""
+        """Serve one connection. If there is no room, close the one that has gone longest without a request."""
         stream: Any = _Socket(sock)
-        if len(self._streams) >= self._most_streams:
-            self._streams.popitem(last=False)[0].close()
-        self._streams[stream] = None
+        if len(self._sockets) >= self._max_sockets:
+            self._sockets.popitem(last=False)[0].close()
+        self._sockets[stream] = None
         try:
             with sock, suppress(OSError, trio.TooSlowError, trio.ClosedResourceError):
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -124,7 +124,7 @@ class Listener:
                 else:
                     await _Server(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
         finally:
-            self._streams.pop(stream, None)
+            self._sockets.pop(stream, None)
 
     async def finish(self) -> None:
         """Close idle connections, and wait for the requests in flight."""
@@ -133,8 +133,8 @@ class Listener:
 
     async def _dispatch(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         stream: _Socket = scope["state"]["stream"]
-        if stream in self._streams:
-            self._streams.move_to_end(stream)
+        if stream in self._sockets:
+            self._sockets.move_to_end(stream)
         if scope["type"] != "websocket":
             self._in_flight += 1
             try:

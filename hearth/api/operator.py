@@ -20,7 +20,7 @@ async def disconnect(call: Call, connection_id: int) -> None:
 
 
 async def account(call: Call, account_id: int) -> AccountDetail:
-    """An account with its actors: their sockets, mailboxes and replay buffers."""
+    """An account with its actors: their sockets and replay buffers."""
     return await directory.detail(call.services.pool, account_id)
 
 

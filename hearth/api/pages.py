@@ -16,7 +16,7 @@ _ENCODINGS = {"br": ".br", "gzip": ".gz"}
 
 
 async def page(path: str = "") -> Response:
-    """A file, or else the app: its own addresses are known only to the browser."""
+    """The file at this path, or else the app's page, since only the app knows which of its URLs exist."""
     if path.split("/")[0] in ("api", "ws"):
         raise NotFound
     file = _file(path) or _file(f"{path}.html")
@@ -25,7 +25,7 @@ async def page(path: str = "") -> Response:
     if (file := file or _file("index.html")) is None:
         raise Unavailable("The web app hasn't been built; run `npm run build` in webui.")
 
-    # Assets are named by their content.
+    # An asset's name holds a hash of its content, so it can be cached for good.
     caching = "public, max-age=31536000, immutable" if path.startswith("assets/") else "no-cache"
     headers = {"Cache-Control": caching, "Vary": "Accept-Encoding"}
     mimetype = guess_type(file)[0] or "application/octet-stream"

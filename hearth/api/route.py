@@ -1,4 +1,4 @@
-"""A route: parse, call one action, answer. The action's signature says the rest, to us and to OpenAPI.
+"""A route: parse, call one action, answer. The action's signature describes the route, for OpenAPI too.
 
 Its first parameter is what it runs in: a `Snapshot`, a `Change`, the `Call` itself, or for the operator a bare
 `DbConnection`. An `int` is an id from the path. An `Unchecked` is the body (`request`), the `query` or the `path`.

@@ -10,7 +10,7 @@ async def health(call: Call) -> Health:
     async with call.services.pool.connection() as db:
         await db.ping()
     if not await handoff.is_delivering(call.services.settings.gateway_socket):
-        raise handoff.away()
+        raise handoff.delivery_down()
     return Health(ok=True)
 
 

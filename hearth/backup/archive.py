@@ -20,11 +20,11 @@ _PIECE_BYTES = 256 * 1024
 _MAX_MANIFEST_BYTES = 1024 * 1024
 
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], object]]]
-"""Given a stage's name and size, it yields a function to call with each part that is done."""
+"""Given a stage's name and size, it yields a function to call with the size of each finished part."""
 
 
 class Versions(BaseModel):
-    """What every later format's manifest must still have."""
+    """The fields that every later format's manifest must keep."""
 
     format: PositiveInt
     migration: PositiveInt
@@ -33,7 +33,7 @@ class Versions(BaseModel):
 class Manifest(Versions):
     taken_at: datetime
     tables: dict[str, list[str]]
-    """The columns of each."""
+    """The columns of each table."""
     sequences: dict[str, int]
 
 

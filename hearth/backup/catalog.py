@@ -15,7 +15,7 @@ class Table(NamedTuple):
 
 
 async def tables(db: DbConnection) -> list[Table]:
-    """Those that a backup holds: not the unlogged ones, which a crash would empty too, nor the list of migrations."""
+    """The tables that a backup holds: all but the list of migrations and the unlogged ones, which a crash empties."""
     rows = await db.rows(f"""
         select relname, oid::regclass::text, array(
             select attname::text from pg_attribute
@@ -32,7 +32,7 @@ async def is_empty(db: DbConnection) -> bool:
 
 
 async def sequences(db: DbConnection) -> dict[str, int]:
-    """They ignore snapshots, so each is at or past every value that the snapshot holds."""
+    """Sequences ignore snapshots, so each is at or past every value that the backup holds."""
     rows = await db.rows(
         "select sequencename, last_value from pg_sequences where schemaname = current_schema() and last_value > 0"
     )
@@ -40,7 +40,7 @@ async def sequences(db: DbConnection) -> dict[str, int]:
 
 
 async def keys_and_indexes(db: DbConnection) -> list[tuple[str, str]]:
-    """The statements that drop and that make each, in an order fit for making them."""
+    """For each key and index, the statements that drop it and create it, in an order that suits creating."""
     rows = await db.rows(f"""
         select format('alter table %s drop constraint %I', c.oid::regclass, conname),
                format('alter table %s add constraint %I %s', c.oid::regclass, conname, pg_get_constraintdef(k.oid)),

@@ -36,7 +36,7 @@ async def save(db: DbConnection, archive: ZipFile, progress: Progress) -> None:
 async def _save_table(
     db: DbConnection, archive: ZipFile, table: catalog.Table, advance: Callable[[int], object]
 ) -> None:
-    left = table.size  # On disk, which is only near what it copies as.
+    left = table.size  # The size on disk is only an estimate of the bytes that COPY gives.
 
     def write(piece: bytes) -> None:
         nonlocal left

@@ -126,7 +126,7 @@ def _act_on(name: str, kind: "Kind | None", action: Callable[["DbConnection", in
 
 
 def _operate(work: Callable[["DbConnection"], Awaitable[T]], *, may_create: bool = False) -> tuple[T, str]:
-    """The result, and where it was done. A refusal becomes one sentence and exit status 1."""
+    """Returns the result, and the name of the storage. A refusal becomes one sentence and exit status 1."""
     from hearth.db import migrate
     from hearth.models.errors import Refusal
     from hearth.serve.storage import Storage
@@ -145,7 +145,7 @@ def _operate(work: Callable[["DbConnection"], Awaitable[T]], *, may_create: bool
 
 
 def _password(generate: bool) -> str:
-    """Never an argument, which other users of the machine could see."""
+    """A password is never a command-line argument, which other users of the machine could see."""
     if generate:
         return secrets.token_urlsafe(15)
     if sys.stdin.isatty():

@@ -1,4 +1,4 @@
-"""How many things one account or server may have. Each list is read, or sent in an event, whole."""
+"""How many things one account or server may have. The limits exist because each of these lists is read whole."""
 
 from typing import NamedTuple
 
@@ -7,15 +7,15 @@ from hearth.models.errors import Conflict
 
 
 class Limit(NamedTuple):
-    most: int
+    maximum: int
     rows: str
     """SQL for what counts against the holder `$1`."""
     sentence: str
 
     async def enforce(self, db: DbConnection, holder_id: int) -> None:
-        """Call it after adding one, with the holder locked: the refusal rolls that back."""
-        if await db.value(f"select count(*) from {self.rows}", holder_id) > self.most:
-            raise Conflict(self.sentence.format(f"{self.most:,}"), "limit_reached")
+        """Call this after adding a row, with its holder locked. A refusal rolls the addition back."""
+        if await db.value(f"select count(*) from {self.rows}", holder_id) > self.maximum:
+            raise Conflict(self.sentence.format(f"{self.maximum:,}"), "limit_reached")
 
 
 OWNED_SERVERS = Limit(

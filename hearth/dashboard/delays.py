@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from hearth.db.connection import DbConnection
 from hearth.runtime.meters import counts
@@ -10,15 +11,25 @@ from hearth.runtime.meters import counts
 BOUNDS_MS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 250, 500, 1000, 2500, 10_000, 60_000)
 MAX_TIMED = 100
 
-Batch = tuple[int, float, int]
-"""Its first position in the log, when its last socket had been written to, and its deliveries."""
+
+class Delivery(NamedTuple):
+    """One page of the log, written to the sockets."""
+
+    first_position: int
+    written_at: float
+    events: int
+    """Summed over the sockets."""
 
 
-async def measure(db: DbConnection, batches: Sequence[Batch]) -> None:
-    """Commit times are looked up afterwards, for an even sample, so that delivery itself needn't carry them."""
-    stride = len(batches) // MAX_TIMED + 1
-    timed = {position: (written, deliveries * stride) for position, written, deliveries in batches[::stride]}
+async def measure(db: DbConnection, pages: Sequence[Delivery]) -> None:
+    """Count deliveries together with their delays, so that no report has the one without the other.
+
+    Commit times are looked up here, for an even sample, so that delivery itself needn't carry them.
+    """
+    stride = len(pages) // MAX_TIMED + 1
+    timed = {position: (written, events * stride) for position, written, events in pages[::stride]}
     rows = await db.rows("select position, date_part('epoch', at) from log where position = any($1)", list(timed))
+    counts["deliveries"] += sum(page.events for page in pages)
     for position, committed in rows:
         written, deliveries = timed[position]
         seconds = max(written - committed, 0)

@@ -58,7 +58,7 @@ def _together(gateways: Sequence[Levels]) -> Levels:
 
 
 def _levels_at_end(samples: Sequence[Row]) -> Levels:
-    """Of the gateways that lasted until the end, so that one and its successor aren't added up."""
+    """Sums only the gateways that were still reporting at the end, so that a restarted one doesn't count twice."""
     gateways = [sample for sample in samples if sample["levels"]]
     last = {each["process_id"]: each for each in gateways if each["at"] > gateways[-1]["at"] - 2 * REPORT_SECONDS}
     return _together([Levels(**sample["levels"]) for sample in last.values()])

@@ -8,7 +8,7 @@ GONE_SECONDS = 60
 
 
 async def running(db: DbConnection) -> dict[int, Process]:
-    """One that died is gone at once, with its session. One that froze, or lost its network, first stops responding."""
+    """A process that died drops out at once, with its session. A frozen one is first listed as not responding."""
     rows = await db.rows(
         f"""select id, report, seen_at > now() - interval '{SILENT_SECONDS} seconds' from processes
             where seen_at > now() - interval '{GONE_SECONDS} seconds'

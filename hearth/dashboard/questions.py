@@ -11,7 +11,7 @@ from hearth.db.connection import DbConnection
 from hearth.db.pool import Pool
 
 CHANNEL = "hearth_questions"
-PATIENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 LOOK_SECONDS = 0.015
 
 Topic = Literal["connections", "actor", "agents", "disconnect"]
@@ -37,7 +37,7 @@ async def ask(pool: Pool, topic: Topic, about: object = None) -> Answers:
     awaited = {id for id, gateway in gateways.items() if gateway.responding}
     answers: dict[int, Any] = {}
     asked = trio.current_time()
-    while awaited - answers.keys() and (waited := trio.current_time() - asked) < PATIENCE_SECONDS:
+    while awaited - answers.keys() and (waited := trio.current_time() - asked) < TIMEOUT_SECONDS:
         await trio.sleep(max(LOOK_SECONDS, waited / 4))
         async with pool.connection() as db:
             rows = await db.rows("delete from answers where question_id = $1 returning process_id, answer", id)

@@ -42,7 +42,7 @@ _REPORT = """
 
 class Gateway(Protocol):
     async def report(self, db: DbConnection) -> Levels:
-        """Store what has happened to its connections, and say how they stand."""
+        """Store what has happened to its connections, and return the current totals."""
 
     async def answer(self, question: Question) -> object: ...
 

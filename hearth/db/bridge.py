@@ -40,7 +40,7 @@ def run(main: Callable[..., Awaitable[T]], *args: object, **options: Any) -> T:
 async def call(coroutine: Coroutine[Any, Any, T]) -> T:
     """Await an asyncio coroutine, which must have a time limit of its own.
 
-    Cancellation waits for it, so a statement is never left half done: least of all a commit.
+    Cancellation waits for it to finish, so that no statement, and above all no commit, is left half done.
     """
     waiter = trio.lowlevel.current_task()
     task = asyncio.get_running_loop().create_task(coroutine)
@@ -50,7 +50,7 @@ async def call(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 async def unless_lost(work: Callable[[], Awaitable[T]], on_loss: Callable[[Callable[[Any], None]], None]) -> T:
-    """An asyncio coroutine for `call`: `work`, ended with an `OSError` when `on_loss` calls back."""
+    """Run `work` in asyncio, but raise an `OSError` as soon as `on_loss` calls back. Pass this to `call`."""
     task = asyncio.ensure_future(work())
 
     def give_up(_: object) -> None:

@@ -1,4 +1,4 @@
-"""One connection to Postgres. Losing it, or any other passing trouble, raises `Unavailable`."""
+"""One connection to Postgres. Losing it, or any other transient error, raises `Unavailable`."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
@@ -31,10 +31,10 @@ _SESSION = {
     "enable_mergejoin": "off",
     "max_parallel_workers_per_gather": "0",
     "jit": "off",
-    # A frozen process must not keep its locks; stalls.py covers what this doesn't.
+    # These free the locks of a frozen process. stalls.py handles one that froze in the middle of a statement.
     "idle_in_transaction_session_timeout": f"{SILENT_SECONDS}s",
     "lock_timeout": "15s",
-    # Nor may a vanished machine keep its connections for the system's default of two hours.
+    # Without these, a vanished machine would keep its connections for two hours.
     "tcp_keepalives_idle": "30",
     "tcp_keepalives_interval": "10",
     "tcp_keepalives_count": "3",
@@ -102,7 +102,7 @@ class DbConnection:
         return await self._call(self._raw.fetchrow, sql, *args)
 
     async def one(self, sql: str, *args: object) -> Row:
-        """The row of a statement that always gives one."""
+        """The result of a statement that always returns exactly one row."""
         (row,) = await self.rows(sql, *args)
         return row
 
@@ -156,7 +156,7 @@ class DbConnection:
                 with trio.CancelScope(shield=True):
                     await self.execute(ending)
             elif self._raw.is_closed() and ending == "commit":
-                raise unavailable()  # Lost since the block's last statement, which may not have been a commit.
+                raise unavailable()  # The connection was lost, and the block may not have committed.
 
     async def _call(self, method: Callable[..., Coroutine[Any, Any, T]], *args: object) -> T:
         await trio.lowlevel.checkpoint_if_cancelled()

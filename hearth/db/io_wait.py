@@ -1,7 +1,8 @@
 """Lets uvloop wait for trio's I/O.
 
 Whenever trio has nothing to run, guest mode waits in a thread, and waking that thread costs about as much as a query.
-Trio's poller is a descriptor like any other, so uvloop can watch it. This is the only file that reaches into trio.
+Trio's poller is a descriptor like any other, so uvloop can watch it. To do so, this file replaces a private
+function of trio's for the whole process, so no other guest run may start in it.
 """
 
 import asyncio
@@ -18,7 +19,7 @@ _this_thread = threading.local()
 
 
 class IoWait(trio.abc.Instrument):
-    """Pass it to `start_guest_run`, which then delivers nothing from another thread."""
+    """An instrument for `start_guest_run`. With it, trio never calls the host loop from another thread."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop

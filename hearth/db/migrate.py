@@ -29,7 +29,7 @@ async def migrate(dsn: str) -> None:
 
 @asynccontextmanager
 async def connected(dsn: str, purpose: str) -> AsyncIterator[DbConnection]:
-    """A connection for an operator's errand: it has no time limit, and its troubles become `CannotStart`."""
+    """A connection for an operator's command. It has no time limit, and its errors become `CannotStart`."""
     try:
         with closing(await _open(dsn)) as db:
             await _check_server(db)
@@ -69,7 +69,7 @@ async def last_applied(db: DbConnection) -> int:
 
 
 async def lock_schema(db: DbConnection) -> None:
-    """Until the transaction ends."""
+    """Keep other migrations and restores out, until the transaction ends."""
     await db.execute("set local lock_timeout = 0; select pg_advisory_xact_lock(0, 0)")
 
 

@@ -19,7 +19,7 @@ _UPGRADE = {
 
 
 def port(settings: Settings) -> Finding:
-    """It is ok only if Hearth is running there."""
+    """The verdict is ok only if Hearth is running on the port."""
     url = f"http://{address_of(settings.host, settings.port)}"
     with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError):
         answer = _get(f"{url}/api/health")
@@ -65,7 +65,7 @@ def _fault_in_proxy(origin: str) -> str | None:
 
 
 def _get(url: str, headers: dict[str, str] | None = None) -> httpx2.Response:
-    with httpx2.Client(transport=httpx2.HTTPTransport(), timeout=_SECONDS) as direct:  # Whatever HTTP_PROXY says.
+    with httpx2.Client(transport=httpx2.HTTPTransport(), timeout=_SECONDS) as direct:  # This ignores HTTP_PROXY.
         return direct.get(url, headers=headers)
 
 

@@ -39,13 +39,13 @@ def disk(folder: Path) -> Finding:
 
 
 def file_limit() -> Finding:
-    """The hard limit, since Hearth raises the soft one itself."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if most == resource.RLIM_INFINITY:
+    """Checks the hard limit, since Hearth raises the soft one itself."""
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard_limit == resource.RLIM_INFINITY:
         return Finding("ok", "There is no limit.")
-    if most < _AMPLE_FILES:
-        return Finding("note", f"Fewer than {most:,} sockets can be open: raise `ulimit -Hn`, or LimitNOFILE.")
-    return Finding("ok", f"A process may have {most:,}, and each socket takes one.")
+    if hard_limit < _AMPLE_FILES:
+        return Finding("note", f"Fewer than {hard_limit:,} sockets can be open: raise `ulimit -Hn`, or LimitNOFILE.")
+    return Finding("ok", f"A process may have {hard_limit:,}, and each socket takes one.")
 
 
 def web_app() -> Finding:

@@ -1,6 +1,6 @@
 """The bus between machines: one elected relay copies the log to a Valkey stream, and every gateway reads that.
 
-It only spares Postgres: whatever the bus loses or delays, a follower notices by position and reads from the log.
+The bus only takes load off Postgres. A follower notices a lost or late entry by position, and reads it from the log.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
@@ -22,14 +22,14 @@ from hearth.runtime.tasks import Doorbell
 
 PAGES_KEPT = 64
 KEPT_SECONDS = 60
-PATIENCE_SECONDS = 5
+TIMEOUT_SECONDS = 5
 RETRY_SECONDS = 1
 
 logger = structlog.get_logger()
 
 
 def _key(follower: Follower) -> str:
-    """By epoch, so that neither a restored database nor another Hearth on the same Valkey is ever taken for ours."""
+    """The key holds the epoch, so that a restored database, or another Hearth on this Valkey, has its own stream."""
     return f"hearth:log:{follower.epoch}"
 
 
@@ -37,7 +37,7 @@ async def _keep_using(url: str, use: Callable[[Redis[bytes]], Awaitable[None]]) 
     warned_at = -float("inf")
     while True:
         try:
-            async with Redis.from_url(url, connect_timeout=PATIENCE_SECONDS) as valkey:
+            async with Redis.from_url(url, connect_timeout=TIMEOUT_SECONDS) as valkey:
                 await use(valkey)
         except* (RedisError, OSError, trio.TooSlowError) as errors:
             if trio.current_time() > warned_at + 60:
@@ -53,9 +53,9 @@ async def listen(url: str, follower: Follower) -> None:
         latest: bytes | str = "$"
         while True:
             key = _key(follower)
-            with trio.fail_after(PATIENCE_SECONDS):
+            with trio.fail_after(TIMEOUT_SECONDS):
                 streams = await valkey.xread({key: latest}, block=1000)
-            latest = "$"  # After a quiet second, in case the stream has been replaced.
+            latest = "$"  # With nothing new, start again from the end, in case the stream was replaced.
             for page in (streams or {}).get(key.encode(), ()) if key == _key(follower) else ():
                 latest = page.identifier
                 entries = orjson.loads(page.field_values[b"entries"])
@@ -71,7 +71,7 @@ async def relay(url: str, dsn: str) -> None:
 
 async def _stand_for_election(dsn: str, valkey: Redis[bytes]) -> None:
     with suppress(Unavailable, Pruned), closing(await DbConnection.open(dsn)) as db:
-        await db.execute(f"set idle_session_timeout = '{2 * PATIENCE_SECONDS}s'")  # A frozen relay must give way.
+        await db.execute(f"set idle_session_timeout = '{2 * TIMEOUT_SECONDS}s'")  # This frees a frozen relay's lock.
         while not await db.value("select pg_try_advisory_lock(0, 3)"):  # noqa: ASYNC110 - the lock is in Postgres
             await trio.sleep(RETRY_SECONDS)
         await _relay(db, valkey)
@@ -81,7 +81,7 @@ class _Entries(list[Entry]):
     def take(self, entries: Sequence[Entry]) -> None:
         self[:] = entries
 
-    def lose_place(self) -> None:
+    def lose_position(self) -> None:
         pass
 
 
@@ -97,7 +97,7 @@ async def _relay(db: DbConnection, valkey: Redis[bytes]) -> None:
         while follower.position < follower.head:
             await follower.advance(db)
             entries = orjson.dumps([(*head, payload.decode(), variants) for *head, payload, variants in page])
-            with trio.fail_after(PATIENCE_SECONDS):
+            with trio.fail_after(TIMEOUT_SECONDS):
                 async with valkey.pipeline(transaction=False) as pipe:
                     pipe.xadd(
                         _key(follower), {"entries": entries}, trim_strategy=PureToken.MAXLEN, threshold=PAGES_KEPT

@@ -17,9 +17,9 @@ BUS_GRACE_SECONDS = 0.05
 
 class Reader(Protocol):
     def take(self, entries: Sequence[Entry]) -> None:
-        """The next entries of the log."""
+        """Handle the next entries of the log."""
 
-    def lose_place(self) -> None:
+    def lose_position(self) -> None:
         """The log was restored, or pruned past the follower: what follows doesn't continue what came before."""
 
 
@@ -38,7 +38,7 @@ class Follower:
         self._bus_works = False
 
     async def attach(self, db: DbConnection, ring: Callable[[], object]) -> None:
-        """Start on a new connection. `ring` is only a doorbell: call `check` now and then as well."""
+        """Start on a new connection. `ring` is called when the log grows, but call `check` regularly as well."""
 
         def heard(head: str) -> None:
             self.head = max(self.head, int(head))
@@ -55,10 +55,10 @@ class Follower:
         if epoch != self.epoch or not self.pruned <= self.position <= head:
             self.epoch, self.position = epoch, head
             self._offered.clear()
-            self._reader.lose_place()
+            self._reader.lose_position()
 
     def offer(self, entries: Sequence[Entry]) -> None:
-        """Entries from the bus, which `advance` uses if they are the ones that it needs."""
+        """Take entries from the bus. `advance` uses them if they are the ones that it needs next."""
         self._offered += entries
         self._bus_works = True
         self._offers.ring()
@@ -75,7 +75,7 @@ class Follower:
         self._reader.take(entries)
 
     async def _from_bus(self, last: int, *, may_wait: bool) -> list[Entry]:
-        """Postgres rings before the bus can deliver, so a bus that has been working gets a moment."""
+        """Postgres notifies us before the bus can deliver, so wait a moment for a bus that has been working."""
         entries = self._take_offered(last)
         if may_wait and self._bus_works and not entries and not self._offered:
             with trio.move_on_after(BUS_GRACE_SECONDS) as grace:

@@ -23,7 +23,7 @@ from hearth.models.errors import Unavailable
 from hearth.settings import Settings
 
 Step = Callable[[DbConnection], Awaitable[bool | None]]
-"""Returns True to be called again at once."""
+"""One step of a chore. It returns True to be called again at once."""
 
 logger = structlog.get_logger()
 

@@ -6,7 +6,7 @@ STEP = 5000
 
 
 async def prune(db: DbConnection, keep_seconds: float) -> bool:
-    """Drop up to `STEP` expired entries, always a prefix, so that replay has all or nothing. True if more may wait."""
+    """Drop up to `STEP` expired entries, oldest first, so that no gap opens. Returns True if there may be more."""
     dropped = await db.value(
         """
         with tail as (select pruned from log_tail for update),

@@ -1,12 +1,12 @@
 """One open WebSocket: the client's frames in, and acks and heartbeats out."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import trio
 
 from hearth.core.access.viewer import Viewer
-from hearth.core.actor.mailbox import Link
 from hearth.core.actor.person import Greeting, Person
 from hearth.core.writes.batcher import Batcher
 from hearth.core.writes.jobs import Job, Outcome, Sent, Target
@@ -17,7 +17,6 @@ from hearth.models.frames import Ack, Close, Envelope, Heartbeat, Referenced
 from hearth.models.requests import NewMessage, ReadMark, Unchecked, parse, read_json
 
 MAX_UNANSWERED = 256
-MAX_UNANSWERED_PER_ACCOUNT = 1024  # Past it, each socket has one. All 100 at 256 would fill the batcher.
 
 
 class Connection:
@@ -26,25 +25,29 @@ class Connection:
     def __init__(self, wire: Wire, person: Person, viewer: Viewer, batcher: Batcher) -> None:
         self.wire = wire
         self.person = person
-        self.link = Link(wire, viewer, viewer.server_ids, person.mailbox.seq)
+        self.receiver = person.connect(wire, viewer)
         self._batcher = batcher
         self._unanswered = 0
         self._answered: trio.Event | None = None
         self._last_heard = trio.current_time()
 
-    def open(self, greeting: Greeting, everyone: Wheel["Connection"]) -> None:
-        person, link = self.person, self.link
+    def open(self, greeting: Greeting, everyone: Wheel["Connection"], on_close: Callable[[], object]) -> None:
+        person, receiver = self.person, self.receiver
         slot = everyone.add(self)
-        person.add(link)
-        self.wire.start_draining = partial(person.start, link, self.wire.drain)
-        self.wire.flush()
-        person.start(link, partial(person.greet, link, greeting, partial(self._listen, slot)))
+        self.wire.start_draining = partial(person.start, receiver, self.wire.drain)
+        self.wire.closed = partial(self._closed, on_close)
+        self.wire.open()
+        person.start(receiver, partial(person.greet, receiver, greeting, partial(self._listen, slot)))
 
-    def beat(self, patience_seconds: float) -> None:
-        if trio.current_time() - self._last_heard > patience_seconds:
+    def _closed(self, on_close: Callable[[], object]) -> None:
+        self.person.mailbox.remove(self.receiver)
+        on_close()
+
+    def beat(self, max_silence_seconds: float) -> None:
+        if trio.current_time() - self._last_heard > max_silence_seconds:
             self.wire.close(Close.TOO_SLOW)
         else:
-            self.wire.ping(Heartbeat(last_seq=self.link.seq).to_json() if self.link.live else None)
+            self.wire.ping(Heartbeat(last_seq=self.receiver.seq).to_json() if self.receiver.live else None)
 
     async def _listen(self, slot: set["Connection"]) -> None:
         try:
@@ -58,15 +61,16 @@ class Connection:
             raise
         finally:
             slot.remove(self)
-            self.person.remove(self.link)
+            self.person.disconnect(self.receiver)
             self.wire.release()
 
     async def _take(self, message: bytearray) -> None:
-        while self._unanswered >= (MAX_UNANSWERED if self.person.unanswered < MAX_UNANSWERED_PER_ACCOUNT else 1):
+        # A backlogged account gets one frame at a time on each socket, or its many sockets could fill the batcher.
+        while self._unanswered >= (1 if self.person.is_backlogged else MAX_UNANSWERED):
             self._answered = trio.Event()
             await self._answered.wait()
         self._unanswered += 1
-        self.person.unanswered += 1
+        self.person.frame_received()
         frame = None
         try:
             frame = read_json(message)
@@ -74,11 +78,11 @@ class Connection:
             target = _target_of(envelope)
         except Invalid as invalid:
             self._answer(_ref_of(frame), invalid)
-            await trio.lowlevel.checkpoint()  # A flood of these would otherwise never pause.
+            await trio.lowlevel.checkpoint()  # A flood of bad frames would otherwise starve other tasks.
             return
         model: Any = NewMessage if envelope.type == "message.send" else ReadMark
         request = Unchecked(model, lambda: frame)
-        self._batcher.submit(Job(self, self.link.viewer, target, request, partial(self._answer, envelope.ref)))
+        self._batcher.submit(Job(self, self.receiver.viewer, target, request, partial(self._answer, envelope.ref)))
 
     def _answer(self, ref: str | int | None, outcome: Outcome) -> None:
         if isinstance(outcome, Sent):
@@ -89,7 +93,7 @@ class Connection:
             ack = Ack(ref=ref, status=204)
         self.wire.send([ack.to_json()])
         self._unanswered -= 1
-        self.person.unanswered -= 1
+        self.person.frame_answered()
         if self._answered is not None:
             self._answered.set()
 

@@ -16,7 +16,7 @@ from hearth.models.requests import Resume, Unchecked
 from hearth.settings import Settings
 
 _quiet = logging.getLogger("websockets.server")
-_quiet.setLevel(logging.WARNING)  # It would log every connection, twice.
+_quiet.setLevel(logging.WARNING)  # At INFO it logs every connection twice.
 
 
 class Handshake:
@@ -32,7 +32,7 @@ class Handshake:
         self._sock = sock
 
     def read(self, head: bytes, settings: Settings) -> None:
-        """Raises a refusal, or `OSError` if the client has gone."""
+        """Parse the request. Raises a refusal, or `OSError` if the client has gone."""
         protocol = ServerProtocol(logger=_quiet)
         protocol.receive_data(head)
         request = next(iter(protocol.events_received()), None)
@@ -44,11 +44,10 @@ class Handshake:
         self.resume = Unchecked(Resume, lambda: read_query(request.path.partition("?")[2]))
 
     def accept(self) -> Wire:
-        """The answer leaves with the wire's first flush."""
+        """The 101 is sent when the wire is opened."""
         # A new protocol object, since the handshake's would keep the request in memory for as long as it lived.
         protocol = ServerProtocol(state=State.OPEN, max_size=MAX_INPUT_BYTES, logger=_quiet)
-        protocol.writes.append(self._response.serialize())
-        return Wire(self._sock, protocol)
+        return Wire(self._sock, protocol, self._response.serialize())
 
     def refuse(self, refusal: Refusal) -> None:
         with self._sock:

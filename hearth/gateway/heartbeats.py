@@ -8,18 +8,18 @@ from typing import Generic, Protocol, TypeVar
 import trio
 
 SLOTS = 50
-MIN_PATIENCE_SECONDS = 60
+MIN_SILENCE_SECONDS = 60
 
 
 class Beating(Protocol):
-    def beat(self, patience_seconds: float) -> None: ...
+    def beat(self, max_silence_seconds: float) -> None: ...
 
 
 B = TypeVar("B", bound=Beating)
 
 
 class Wheel(Generic[B]):
-    """Turns once an interval. A newcomer joins the slot that has just had its beat."""
+    """A timing wheel that turns once each heartbeat interval. A new connection waits a whole turn for its first."""
 
     def __init__(self) -> None:
         self._slots: deque[set[B]] = deque(set() for _ in range(SLOTS))
@@ -31,16 +31,16 @@ class Wheel(Generic[B]):
         return sum(map(len, self._slots))
 
     def add(self, connection: B) -> set[B]:
-        """Returns its slot, from which it removes itself when it closes."""
+        """Returns the slot, from which the connection removes itself when it closes."""
         self._slots[-1].add(connection)
         return self._slots[-1]
 
     async def turn(self, seconds: float) -> None:
-        patience = max(3 * seconds, MIN_PATIENCE_SECONDS)
+        max_silence = max(3 * seconds, MIN_SILENCE_SECONDS)
         due = trio.current_time()
         while True:
             due = max(due + seconds / SLOTS, trio.current_time())
             await trio.sleep_until(due)
             self._slots.rotate(-1)
             for connection in list(self._slots[-1]):
-                connection.beat(patience)
+                connection.beat(max_silence)

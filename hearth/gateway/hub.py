@@ -17,14 +17,14 @@ from hearth.gateway.handshake import Handshake
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.registry import Registry
 from hearth.gateway.roster import Roster
-from hearth.ingress.handoff import away
+from hearth.ingress.handoff import delivery_down
 from hearth.log.reading import Pruned
-from hearth.models.errors import Refusal, TooMany, Unavailable, refusal_for
+from hearth.models.errors import Unavailable
 from hearth.models.frames import Ready
+from hearth.runtime.faults import refusal_for
 from hearth.runtime.tasks import Doorbell, spare_descriptors
 from hearth.settings import Settings
 
-SOCKETS_PER_ACCOUNT = 100
 ADMITTED_AT_ONCE = 100
 MAX_PENDING = 10_000
 CHECK_SECONDS = 1
@@ -36,26 +36,27 @@ logger = structlog.get_logger()
 class Hub:
     def __init__(self, settings: Settings, registry: Registry, batcher: Batcher) -> None:
         self.connections = Wheel[Connection]()
-        self.roster = Roster(registry)
+        self.roster = Roster()
         self.follower = Follower(registry)
         self.following = False
         self._settings = settings
         self._registry = registry
         self._batcher = batcher
-        self._knocking: list[Handshake] = []
+        self._pending: list[Handshake] = []
         self._doorbell = Doorbell()
         self._check_due = False
 
-    def knock(self, handshake: Handshake) -> None:
-        if not self.following or len(self._knocking) >= MAX_PENDING:
-            raise away()
-        if len(self.connections) + len(self._knocking) >= spare_descriptors():
+    def enqueue(self, handshake: Handshake) -> None:
+        """The hub answers the handshake later, unless this raises a refusal."""
+        if not self.following or len(self._pending) >= MAX_PENDING:
+            raise delivery_down()
+        if len(self.connections) + len(self._pending) >= spare_descriptors():
             raise Unavailable("Hearth has no room for more connections; try again in a moment.", "busy")
-        self._knocking.append(handshake)
+        self._pending.append(handshake)
         self._doorbell.ring()
 
     async def run(self) -> None:
-        """Sockets stay open while Postgres is away, and the log is taken up again where it was left."""
+        """Sockets stay open while Postgres is down, and the hub then resumes the log where it stopped."""
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._ask_for_checks)
             while True:
@@ -67,8 +68,8 @@ class Hub:
                         logger.warning("lost the log", reason=repr(error.__cause__ or error))
                 finally:
                     self.following = False
-                    while self._knocking:
-                        self._knocking.pop().refuse(away())
+                    while self._pending:
+                        self._pending.pop().refuse(delivery_down())
                 await trio.sleep(RETRY_SECONDS)
 
     async def _ask_for_checks(self) -> None:
@@ -85,27 +86,25 @@ class Hub:
             if self._check_due:
                 self._check_due = False
                 await follower.check(db)
-            if self._knocking:
+            if self._pending:
                 await self._admit_some(db)
             if follower.position < follower.head:
                 await follower.advance(db)
-            elif not self._knocking:
+            elif not self._pending:
                 await self._doorbell.wait()
 
     async def _admit_some(self, db: DbConnection) -> None:
-        """The log is taken up to just where the snapshot was, so each newcomer joins it with no gap and no overlap."""
-        knocking = self._knocking[:ADMITTED_AT_ONCE]
-        position, pruned, found = await arrivals.load(db, {handshake.digest for handshake in knocking})
+        """Follow the log to exactly the snapshot's position, so that a new connection misses and repeats nothing."""
+        handshakes = self._pending[:ADMITTED_AT_ONCE]
+        position, pruned, found = await arrivals.load(db, {handshake.digest for handshake in handshakes})
         while self.follower.position < position:
             await self.follower.advance(db, until=position)
-        del self._knocking[: len(knocking)]
-        for handshake in knocking:
+        del self._pending[: len(handshakes)]
+        for handshake in handshakes:
             try:
                 self._admit(handshake, found.get(handshake.digest), pruned)
             except Exception as error:
-                if not isinstance(error, Refusal):
-                    logger.exception("admitting failed")
-                handshake.refuse(refusal_for(error))
+                handshake.refuse(refusal_for(error, "admitting failed"))
 
     def _admit(self, handshake: Handshake, arrival: Arrival | None, pruned: int) -> None:
         if arrival is None:
@@ -113,8 +112,7 @@ class Hub:
         handshake.caller.require_own_origin()
         resume = handshake.resume.check()
         person = self._registry.person_for(arrival)
-        if len(person.mailbox.links) >= SOCKETS_PER_ACCOUNT:
-            raise TooMany("This account has too many open connections; close some first.", retry_after=5)
+        person.require_room()
         person.mailbox.forget_until(pruned)
 
         epoch, seconds = self.follower.epoch, self._settings.heartbeat_seconds
@@ -126,5 +124,6 @@ class Hub:
         )
         since = arrival.seq if resume.since is None else resume.since if resume.epoch in (None, epoch) else None
         connection = Connection(handshake.accept(), person, arrival.viewer, self._batcher)
-        self.roster.add(connection, str(handshake.caller.address))
-        connection.open(Greeting(ready, self.follower.position, since, resume.since is not None), self.connections)
+        unlist = self.roster.add(connection, str(handshake.caller.address))
+        greeting = Greeting(ready, self.follower.position, since, resume.since is not None)
+        connection.open(greeting, self.connections, on_close=unlist)

@@ -27,12 +27,12 @@ class Inspector:
         self._agents_due = 0.0
 
     async def report(self, db: DbConnection) -> Levels:
-        roster, batches = self._roster, self._registry.batches
-        if trio.current_time() > self._agents_due:  # Those that stay are noted too, in case this process is killed.
+        roster = self._roster
+        if trio.current_time() > self._agents_due:  # Connected agents are noted too, in case this process is killed.
             self._agents_due = trio.current_time() + AGENTS_SEEN_SECONDS
             roster.agents_seen.update(roster.sockets["agent"])
         for news, note in (
-            (batches, delays.measure),
+            (self._registry.deliveries, delays.measure),
             (roster.disconnects, records.note_disconnects),
             (roster.agents_seen, records.note_agents_seen),
         ):
@@ -70,15 +70,14 @@ class Inspector:
             return None
         start, end = self._roster.named(person.account.username.lower(), whole=True)
         connections = [each.describe() for each in self._roster.by_name[start:end] if each.connection.person is person]
-        statistics, recent = person.statistics(), person.mailbox.recent
+        last_seq, recent = person.mailbox.seq, person.mailbox.buffered()
         return {
             "gateway": f"{socket.gethostname()}, pid {os.getpid()}",
-            "seq": statistics.seq,
-            "streams": statistics.streams,
-            "mailbox": statistics.mailbox,
+            "seq": last_seq,
+            "streams": self._registry.count_streams(person),
             "replay_buffer": [
                 {"seq": seq, "type": orjson.loads(b"{" + effect.tail)["type"], "bytes": len(effect.tail)}
-                for seq, effect in enumerate(recent, statistics.seq - len(recent) + 1)
+                for seq, effect in enumerate(recent, last_seq - len(recent) + 1)
             ],
             "connections": connections,
         }

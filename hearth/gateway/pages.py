@@ -18,15 +18,15 @@ PAUSE_SECONDS = 0.001
 SHARE_OF_TIME = 0.15
 
 SortKey = tuple[Any, float]
-"""In an order: the key, and then the time of connecting."""
+"""The sorted column's value, and the time of connecting, which breaks ties."""
 
 _KEYS: dict[Sort, Callable[[Listing], Any]] = {
     "account": attrgetter("name_key"),
     "kind": attrgetter("kind"),
-    "tokenName": lambda listing: (listing.connection.link.viewer.token_name or "").lower(),
+    "tokenName": lambda listing: (listing.connection.receiver.viewer.token_name or "").lower(),
     "address": attrgetter("address"),
     "connectedAt": attrgetter("connected_at"),
-    "lastSeq": attrgetter("connection.link.seq"),
+    "lastSeq": attrgetter("connection.receiver.seq"),
     "queuedBytes": attrgetter("connection.wire.queued_bytes"),
     "roundTripMs": lambda listing: listing.connection.wire.round_trip_ms or 0,
 }
@@ -48,7 +48,7 @@ async def page(roster: Roster, query: ConnectionQuery, after: SortKey | None) ->
 def _cut(
     by_name: list[Listing], start: int, end: int, query: ConnectionQuery, after: SortKey | None
 ) -> list[tuple[SortKey, Listing]]:
-    """The usual order costs the same however many are connected."""
+    """The default order is a slice of `by_name`, so it costs the same however many are connected."""
     if query.descending:
         end = bisect_left(by_name, after, start, end, key=name_order) if after else end
         start = max(start, end - query.limit - 1)
@@ -81,9 +81,10 @@ async def _search(
 
 
 async def _in_turns(items: list[T], size: int) -> AsyncIterator[list[T]]:
-    """A pause, not just a checkpoint: a delivery takes many turns of the loop, and would wait for a portion in each.
+    """Yield portions with a sleep between them. After a mere checkpoint, every step of a delivery would wait for one.
 
-    The pauses of an overloaded gateway run long, so each earns a share of its length, or the answer would be too late.
+    Sleeps run long in an overloaded gateway. So that the answer still comes in time, each sleep is followed by work
+    for a share of its length.
     """
     until = 0.0
     for start in range(0, len(items), size):

@@ -6,7 +6,7 @@ from functools import partial
 
 import trio
 
-from hearth.core.writes.batcher import LANES, PATIENT_LANES, Batcher
+from hearth.core.writes.batcher import LANES, WAITING_LANES, Batcher
 from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
 from hearth.gateway.handshake import Handshake
@@ -26,9 +26,9 @@ STOPPING_SECONDS = 2
 
 
 async def serve(settings: Settings) -> None:
-    """Runs until cancelled; then answers the frames that it has taken, and closes each socket with 1012."""
+    """Runs until cancelled; then answers the frames that it has read, and closes each socket with 1012."""
     with (
-        closing(Pool(settings.dsn, LANES + PATIENT_LANES)) as write_pool,
+        closing(Pool(settings.dsn, LANES + WAITING_LANES)) as write_pool,
         closing(Pool(settings.dsn, REPLAYS_AT_ONCE, REPLAY_WAIT_SECONDS)) as replay_pool,
     ):
         batcher = Batcher(write_pool)
@@ -37,7 +37,7 @@ async def serve(settings: Settings) -> None:
             registry = Registry(lasting, replay_pool)
             hub = Hub(settings, registry, batcher)
             async with reporting(settings.dsn, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
-                await listed.wait()  # Or it could have a socket that the operator doesn't see.
+                await listed.wait()  # The dashboard must know of this gateway before it has any socket.
                 await _run(settings, hub, registry, batcher)
 
 
@@ -79,7 +79,7 @@ async def _take_over(hub: Hub, settings: Settings, api: socket.socket) -> None:
             api.send(handoff.TAKEN)
             handshake = Handshake(client)
             handshake.read(head, settings)
-            hub.knock(handshake)
+            hub.enqueue(handshake)
         except Refusal as refusal:
             handshake.refuse(refusal)
         except Exception:

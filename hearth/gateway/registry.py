@@ -1,7 +1,7 @@
-"""The connected people of this process, and which streams lead to whose mailbox."""
+"""The actors of this process, and which streams lead to whose mailbox."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -11,20 +11,16 @@ import trio
 
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import Person
-from hearth.dashboard.delays import Batch
+from hearth.dashboard.delays import Delivery
 from hearth.db.pool import Pool
 from hearth.log.entries import Control, Effect, Entry, read_control
 from hearth.models.frames import Close
-from hearth.runtime.meters import counts
 
-BATCHES_PER_REPORT = 10_000
+DELIVERIES_PER_REPORT = 10_000
 
 logger = structlog.get_logger()
 
-
-class _Listeners(set[Person]):
-    sockets = 0
-    """Theirs together, so that counting deliveries takes one step however many there are."""
+Mail = defaultdict[Person, list[Effect]]
 
 
 class Registry:
@@ -32,29 +28,29 @@ class Registry:
 
     def __init__(self, nursery: trio.Nursery, replay_pool: Pool) -> None:
         self.people: dict[int, Person] = {}
-        self.batches: deque[Batch] = deque(maxlen=BATCHES_PER_REPORT)
-        self._listeners: dict[int, _Listeners] = {}
+        self.deliveries: deque[Delivery] = deque(maxlen=DELIVERIES_PER_REPORT)
+        self._streams: dict[Person, set[int]] = {}
+        self._subscribers: dict[int, set[Person]] = {}
         self._nursery = nursery
         self._replay_pool = replay_pool
 
     def person_for(self, arrival: Arrival) -> Person:
-        """The arrival must be as of the position that the log has been taken up to."""
+        """The account's actor, started if need be. The log must have been taken up to the arrival's position."""
         account = arrival.viewer.account
         person = self.people.get(account.id)
         if person and not person.ended:
             return person
         if person:
             self._deregister(person)
-        person = self.people[account.id] = Person(account, arrival.seq, arrival.streams, self._replay_pool)
-        for stream in person.streams:
+        person = self.people[account.id] = Person(account, arrival.seq, self._replay_pool)
+        self._streams[person] = set()
+        for stream in arrival.streams:
             self._subscribe(person, stream)
         self._nursery.start_soon(self._supervise, person, name=f"person {account.id}")
         return person
 
-    def count_sockets(self, person: Person, change: int) -> None:
-        person.sockets += change
-        for stream in person.streams:
-            self._listeners[stream].sockets += change
+    def count_streams(self, person: Person) -> int:
+        return len(self._streams[person])
 
     async def _supervise(self, person: Person) -> None:
         try:
@@ -64,62 +60,57 @@ class Registry:
 
     def _deregister(self, person: Person) -> None:
         if self.people.get(person.account.id) is person:
-            del self.people[person.account.id]
-            for stream in list(person.streams):
+            for stream in list(self._streams[person]):
                 self._unsubscribe(person, stream)
+            del self.people[person.account.id], self._streams[person]
 
     def _subscribe(self, person: Person, stream: int) -> None:
-        listeners = self._listeners.setdefault(stream, _Listeners())
-        if person not in listeners:
-            person.streams.add(stream)
-            listeners.add(person)
-            listeners.sockets += person.sockets
+        self._streams[person].add(stream)
+        self._subscribers.setdefault(stream, set()).add(person)
 
     def _unsubscribe(self, person: Person, stream: int) -> None:
-        if stream in person.streams:
-            person.streams.remove(stream)
-            self._listeners[stream].remove(person)
-            self._listeners[stream].sockets -= person.sockets
-            if not self._listeners[stream]:
-                del self._listeners[stream]
+        if stream in self._streams[person]:
+            self._streams[person].remove(stream)
+            self._subscribers[stream].remove(person)
+            if not self._subscribers[stream]:
+                del self._subscribers[stream]
 
     def take(self, entries: Sequence[Entry]) -> None:
-        """Post each effect to its listeners; then each of them handles all of its mail at once."""
-        posted: set[Person] = set()
-        deliveries = 0
+        """Sort the effects by person first, so that each socket gets all of its share in one write."""
+        mail: Mail = defaultdict(list)
+        count = 0
         for stream, run in groupby(entries, itemgetter(1)):
             if stream is None:
-                for row in run:
-                    self._apply(read_control(row), posted)
-            elif listeners := self._listeners.get(stream):
+                for control in map(read_control, run):
+                    if control.revoke or control.limit:
+                        count += self._post(mail)  # Earlier effects go out under the earlier limits.
+                    self._apply(control)
+            elif subscribers := self._subscribers.get(stream):
                 effects = [Effect(*row) for row in run]
-                for person in listeners:
-                    person.mailbox.waiting += effects
-                posted |= listeners
-                deliveries += len(effects) * listeners.sockets
-        self._handle(posted)
-        if deliveries:
-            counts["deliveries"] += deliveries
-            self.batches.append((entries[0][0], time.time(), deliveries))
+                for person in subscribers:
+                    mail[person] += effects
+        if count := count + self._post(mail):
+            self.deliveries.append(Delivery(entries[0][0], time.time(), count))
 
-    def _handle(self, people: set[Person]) -> None:
-        for person in people:
+    def _post(self, mail: Mail) -> int:
+        """Empties `mail`, and returns the number of deliveries."""
+        count = 0
+        for person, effects in mail.items():
             try:
-                person.mailbox.handle()
+                count += person.mailbox.post(effects)
             except Exception:
                 logger.exception("actor failed", account=person.account.id)
                 self._drop(person, Close.FAULT)
-        people.clear()
+        mail.clear()
+        return count
 
-    def _apply(self, control: Control, posted: set[Person]) -> None:
+    def _apply(self, control: Control) -> None:
         for account_id, stream in control.unsubscribe:
             if person := self.people.get(account_id):
                 self._unsubscribe(person, stream)
         for account_id, stream in control.subscribe:
             if person := self.people.get(account_id):
                 self._subscribe(person, stream)
-        if control.revoke or control.limit:
-            self._handle(posted)  # What came before goes out under the old limits.
         for account_id, credential_id in control.revoke:
             if person := self.people.get(account_id):
                 person.mailbox.revoke(credential_id)
@@ -127,7 +118,7 @@ class Registry:
             if person := self.people.get(account_id):
                 person.mailbox.limit(credential_id, server_ids)
 
-    def lose_place(self) -> None:
+    def lose_position(self) -> None:
         self.close_all(Close.RESTARTING)
 
     def close_all(self, code: Close) -> None:
@@ -135,6 +126,6 @@ class Registry:
             self._drop(person, code)
 
     def _drop(self, person: Person, code: Close) -> None:
-        """Their next connection builds a new actor from the log."""
+        """The person's next connection builds a new actor from the log."""
         self._deregister(person)
-        person.close_all(code)
+        person.mailbox.close_all(code)

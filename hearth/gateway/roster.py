@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_left, insort
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
@@ -10,7 +11,6 @@ from random import getrandbits
 from typing import Any
 
 from hearth.gateway.connection import Connection
-from hearth.gateway.registry import Registry
 from hearth.models.frames import Close
 from hearth.models.operator import Reason, State
 from hearth.models.shapes import Kind
@@ -43,17 +43,19 @@ class Listing:
 
     @property
     def state(self) -> State:
-        return "stalled" if self.connection.wire.queued_bytes else "live" if self.connection.link.live else "replaying"
+        return (
+            "stalled" if self.connection.wire.queued_bytes else "live" if self.connection.receiver.live else "replaying"
+        )
 
     def describe(self) -> dict[str, Any]:
-        """The fields of an `OpenConnection`, which the asker builds, to spare the gateway."""
-        link, wire = self.connection.link, self.connection.wire
+        """The fields of an `OpenConnection`. The API process builds the model, to spare the gateway's time."""
+        receiver, wire = self.connection.receiver, self.connection.wire
         return self._identify() | {
             "id": self.id,
-            "scope": "read" if link.viewer.read_only else "write",
-            "server_ids": link.server_ids,
+            "scope": "read" if receiver.viewer.read_only else "write",
+            "server_ids": receiver.server_ids,
             "connected_at": self.connected_at,
-            "last_seq": link.seq,
+            "last_seq": receiver.seq,
             "queued_bytes": wire.queued_bytes,
             "round_trip_ms": wire.round_trip_ms,
             "state": self.state,
@@ -66,35 +68,35 @@ class Listing:
         return self._identify() | ending | {"connection_id": self.id}
 
     def _identify(self) -> dict[str, Any]:
-        viewer = self.connection.link.viewer
+        viewer = self.connection.receiver.viewer
         return {"account": vars(viewer.account), "token_name": viewer.token_name, "address": self.address}
 
 
 class Roster:
     """A connection leaves it as soon as either side has closed, though its socket may take a minute to finish."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self) -> None:
         self.listings: dict[int, Listing] = {}
         self.by_name: list[Listing] = []
         self.sockets: dict[Kind, Counter[int]] = {"human": Counter(), "agent": Counter()}
-        """By account."""
+        """How many sockets each account has open."""
         self.agents_seen: set[int] = set()
         self.disconnects: deque[dict[str, Any]] = deque(maxlen=DISCONNECTS_PER_REPORT)
-        self._registry = registry
         self._latest = 0.0
 
-    def add(self, connection: Connection, address: str) -> None:
+    def add(self, connection: Connection, address: str) -> Callable[[], None]:
+        """Returns the function that removes it again."""
         account = connection.person.account
         self._latest = max(time.time(), self._latest + 1e-6)
         listing = Listing(connection, address, account.username.lower(), account.kind, self._latest)
         self.listings[listing.id] = listing
         insort(self.by_name, listing, key=name_order)
-        connection.wire.closed = partial(self._remove, listing.id)
         self._count(connection, 1)
         counts["connects"] += 1
+        return partial(self._remove, listing.id)
 
     def named(self, text: str, *, whole: bool = False) -> tuple[int, int]:
-        """The stretch of `by_name` whose names start with this, or are all of it. Usernames are ASCII."""
+        """The slice of `by_name` whose names start with `text`, or with `whole` equal it. Usernames are ASCII."""
         beyond = text + ("\0" if whole else "\x7f")
         start, end = (bisect_left(self.by_name, name, key=attrgetter("name_key")) for name in (text, beyond))
         return start, end
@@ -116,4 +118,3 @@ class Roster:
             del sockets[account.id]
         if account.kind == "agent":
             self.agents_seen.add(account.id)
-        self._registry.count_sockets(connection.person, change)

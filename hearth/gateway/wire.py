@@ -18,12 +18,13 @@ QUEUE_BYTES = 1024 * 1024
 READ_BYTES = 16 * 1024
 CLOSING_SECONDS = 5
 STALLED_CLOSING_SECONDS = 60
-# Pings, pongs and fragments are cheap to send and dear to parse. Past a few in one read, reading pauses for each.
+# Pings, pongs and fragments cost a client little and us more. When one read has over FREE_FRAMES of them, the next
+# read waits FRAME_SECONDS for each extra one.
 FREE_FRAMES = 32
 FRAME_SECONDS = 0.01
 
 
-class _Headers(dict[int, bytes]):
+class _FrameHeaders(dict[int, bytes]):
     """The header of an unmasked text frame, by its length (RFC 6455, section 5.2). No event is as long as 64 KiB."""
 
     def __missing__(self, length: int) -> bytes:
@@ -31,7 +32,7 @@ class _Headers(dict[int, bytes]):
         return header
 
 
-_headers = _Headers()
+_headers = _FrameHeaders()
 
 
 def _is_utf8(data: bytearray) -> bool:
@@ -47,9 +48,9 @@ def _nothing() -> None:
 
 
 class Wire:
-    """Writes go straight to the socket. Only when it is full does `start_draining` have to give `drain` a task."""
+    """Writes go straight to the socket. When that is full, the wire calls `start_draining`, which must run `drain`."""
 
-    def __init__(self, sock: socket.socket, protocol: ServerProtocol) -> None:
+    def __init__(self, sock: socket.socket, protocol: ServerProtocol, handshake: bytes) -> None:
         self.start_draining: Callable[[], object] = _nothing
         self.closed: Callable[[], object] = _nothing
         """Called once, as soon as nothing more will be sent."""
@@ -59,6 +60,7 @@ class Wire:
         """Whoever reads from the wire does so in this scope, and calls `release` after it."""
         self._sock = sock
         self._protocol = protocol
+        self._handshake = handshake
         self._open = True
         self._queue: deque[bytes | memoryview] | None = None
         self._emptied: trio.Event | None = None
@@ -69,20 +71,25 @@ class Wire:
 
     @property
     def close_code(self) -> int:
-        """Of whichever side closed first; 1006 if neither did."""
+        """The code of whichever side closed first, or 1006 if neither did."""
         return self._protocol.close_sent.code if self._protocol.close_sent else 1006
 
     @property
     def closed_by_client(self) -> bool:
         return bool(self._protocol.close_rcvd_then_sent)
 
+    def open(self) -> None:
+        """Answer the handshake."""
+        handshake, self._handshake = self._handshake, b""
+        self._write(handshake)
+
     def send(self, texts: list[bytes]) -> None:
-        """All of them leave in one write."""
+        """Send each as a text frame, all in one write."""
         if self._open:
             self._write(b"".join([_headers[len(text)] + text for text in texts]))
 
     def ping(self, after_text: bytes | None) -> None:
-        """Both leave in one write, which is most of what an idle socket costs."""
+        """The text and the ping leave in one write, since writes are most of what an idle socket costs."""
         if self._open:
             if after_text:
                 self._protocol.send_text(after_text)
@@ -101,7 +108,7 @@ class Wire:
         self.flush()
 
     def flush(self) -> None:
-        """Write what the protocol has to say: the handshake, pings, pongs and closing."""
+        """Write what the protocol has to say: pings, pongs and closing."""
         if self._open and self._protocol.state is not State.OPEN:
             self._shut()
             stalled = self._queue or self.close_code == Close.TOO_SLOW
@@ -123,11 +130,11 @@ class Wire:
         if self.queued_bytes > QUEUE_BYTES:
             if self._open:
                 self.close(Close.TOO_SLOW)
-            elif self.queued_bytes > 8 * QUEUE_BYTES:  # It keeps sending pings, and reads none of the pongs.
+            elif self.queued_bytes > 8 * QUEUE_BYTES:  # The client keeps sending pings, and reads no pongs.
                 self.life.cancel()
 
     def _try_write(self, data: bytes | memoryview) -> int:
-        """Empty data is the protocol's way to say that it has no more."""
+        """Returns the bytes written. Empty data is how `websockets` asks for the sending side to be shut down."""
         try:
             if data:
                 return self._sock.send(data)

@@ -12,7 +12,7 @@ from hearth.settings import Settings
 COOKIE = "hearth_session"
 
 
-class Headers(Protocol):
+class HeaderLookup(Protocol):
     def __call__(self, name: str, /) -> list[str]:
         """All values of a header."""
 
@@ -24,7 +24,7 @@ def read_query(query: str) -> dict[str, str]:
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    headers: Headers
+    headers: HeaderLookup
     peer: str
     settings: Settings
 
@@ -38,10 +38,10 @@ class Caller:
 
     @property
     def digest(self) -> bytes:
-        """Of the token, or else of the sign-in."""
+        """The digest of the bearer token, or else of the sign-in's cookie."""
         if (token := self.bearer) is not None:
             return digest_of("agent", token)
-        # Ours is never quoted. Werkzeug's parser takes seconds over a header that is mostly spaces.
+        # Werkzeug's parser takes seconds over a header that is mostly spaces, and our cookie is never quoted.
         for cookie in ";".join(self.headers("Cookie")).split(";"):
             name, _, secret = cookie.strip().partition("=")
             if name == COOKIE:
@@ -60,7 +60,7 @@ class Caller:
 
     @property
     def address(self) -> IPv4Address | IPv6Address:
-        """The last hop that a trusted proxy vouches for. Whatever stands before it, the client may have made up."""
+        """The last hop that a trusted proxy vouches for. The client could have made up any earlier one."""
         address = _parse_address(self.peer)
         hops = [hop for hop in self.header("X-Forwarded-For").split(",") if hop]
         while hops and any(address in network for network in self.settings.trusted_proxies):
@@ -72,5 +72,5 @@ def _parse_address(text: str) -> IPv4Address | IPv6Address:
     try:
         address = ip_address(text.strip())
     except ValueError:
-        return IPv4Address(0)  # All that can't be read share one allowance.
+        return IPv4Address(0)  # Addresses that can't be read share one limit.
     return getattr(address, "ipv4_mapped", None) or address

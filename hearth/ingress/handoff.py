@@ -21,14 +21,14 @@ MAX_HEAD_BYTES = 64 * 1024
 TAKEN = b"+"
 
 
-def away() -> Unavailable:
+def delivery_down() -> Unavailable:
     return Unavailable("Live delivery is down right now; try again in a moment.")
 
 
 async def upgrade(gateway: Path, client: socket.socket, head: bytes) -> None:
     """Pass a client on, or answer it 503. Either way, close `client` afterwards without shutting it down."""
     if not await _hand_over(gateway, [client.fileno()], head):
-        refuse(client, away())
+        refuse(client, delivery_down())
 
 
 async def is_delivering(gateway: Path) -> bool:

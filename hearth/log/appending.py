@@ -15,7 +15,7 @@ class Appender:
         self._effects: list[dict[str, object]] = []
 
     def post(self, stream: int, home_id: int | None, payload: bytes, variants: Sequence[Variant] = ()) -> None:
-        """`home_id` is what a limited credential must reach to get the effect; None lets every one through."""
+        """A server-limited token gets the effect only if `home_id` is one of its servers, or is None."""
         self._effects.append(
             {"stream": stream, "home_id": home_id, "payload": orjson.Fragment(payload), "variants": variants or None}
         )
@@ -35,6 +35,6 @@ def _records(subscriptions: list[Subscription]) -> str:
 
 
 def _json(value: object) -> str:
-    """A literal, since a string of two statements can't have parameters. No text can break out of base64."""
+    """An SQL literal, since a string of two statements can't have parameters. Base64 keeps text from escaping it."""
     encoded = b64encode(orjson.dumps(value, default=list)).decode()
     return f"convert_from(decode('{encoded}', 'base64'), 'UTF8')::json"

@@ -9,7 +9,7 @@ from hearth.db.connection import Row
 
 COLUMNS = "position, stream, home_id, convert_to(payload::text, 'UTF8'), variants"
 Entry: TypeAlias = Row | tuple[Any, ...]
-"""A row of those."""
+"""A row with those columns."""
 
 Variant: TypeAlias = tuple[list[int], dict[str, Any]]
 """Accounts, and the keys that they get in place of the payload's. It never changes who gets the effect."""
@@ -42,14 +42,14 @@ class Subscription(NamedTuple):
 
 @dataclass
 class Control:
-    """Goes ahead of the effects of its transaction, so it is ordered with everything that it lets in or cuts off."""
+    """Changes to who gets what. It is logged ahead of its transaction's effects, so it already applies to them."""
 
     subscribe: list[Subscription] = field(default_factory=list)
     unsubscribe: list[Subscription] = field(default_factory=list)
     revoke: list[tuple[int, int]] = field(default_factory=list)
-    """An account, and its credential that stops working."""
+    """Each is an account, and a credential of its that stops working."""
     limit: list[tuple[int, int, list[int] | None]] = field(default_factory=list)
-    """An account, its credential, and the homes that this now reaches."""
+    """Each is an account, a token of its, and the servers that the token is now limited to."""
 
     def __bool__(self) -> bool:
         return bool(self.subscribe or self.unsubscribe or self.revoke or self.limit)

@@ -1,4 +1,4 @@
-"""Reading the log for one account: where it stands, and what it missed."""
+"""Reading the log for one account: its seq, its streams, and the effects that it missed."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ def seq_of(account: str) -> str:
 
 
 def streams_of(account: str) -> str:
-    """SQL for the streams that an account listens to now."""
+    """SQL for the streams that an account is subscribed to now."""
     return f"{account} || array(select stream from subscriptions where account_id = {account} and to_position is null)"
 
 

@@ -77,8 +77,3 @@ class Unavailable(Refusal):
     """A write refused with this may still have been stored; repeat it with the same nonce."""
 
     status, default_code = 503, "unavailable"
-
-
-def refusal_for(error: Exception) -> Refusal:
-    """What to tell a caller about any exception, without leaking its details."""
-    return error if isinstance(error, Refusal) else Fault("Something went wrong on our side; please try again.")

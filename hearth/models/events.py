@@ -32,7 +32,7 @@ class MessageCreated(Event):
     server_id: int | None
     message: shapes.Message
     nonce: Omitted[str] = None
-    """For the author alone."""
+    """Only the author's copy has it."""
 
 
 class MessageUpdated(Event):

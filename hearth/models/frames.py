@@ -14,7 +14,6 @@ Ref = Annotated[text.Text, Field(max_length=256)] | Annotated[int, Field(gt=-(2*
 
 
 class Close(IntEnum):
-    TOO_LARGE = 1009
     FAULT = 1011
     RESTARTING = 1012
     SIGNED_OUT = 4401
@@ -40,7 +39,7 @@ class Ready(Model):
 
 
 class Heartbeat(Model):
-    """All that this connection may see up to `lastSeq` has been sent. Two missed mean that the link is dead."""
+    """All that this connection may see up to `lastSeq` has been sent. Two missed mean a dead connection."""
 
     type: Literal["heartbeat"] = "heartbeat"
     last_seq: int

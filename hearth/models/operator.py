@@ -52,9 +52,9 @@ class OpenConnection(Model):
     connected_at: datetime
     last_seq: int
     queued_bytes: int
-    """What the operating system wouldn't take yet."""
+    """Output that waits because the socket's buffer is full."""
     round_trip_ms: float | None
-    """Of the last ping. Null until the first heartbeat."""
+    """The round trip of the last ping. Null until the first heartbeat."""
     state: State
 
 
@@ -64,7 +64,7 @@ class Connections(Model):
     connections: list[OpenConnection]
     next: str | None
     silent_gateways: int
-    """Those that didn't answer, whose connections are missing here."""
+    """Gateways that didn't answer, whose connections are missing here."""
 
 
 class BufferedEvent(Model):
@@ -79,8 +79,6 @@ class Actor(Model):
     gateway: str
     seq: int
     streams: int
-    mailbox: int
-    """Events that wait to be handled."""
     replay_buffer: list[BufferedEvent]
     connections: list[OpenConnection]
 
@@ -117,7 +115,7 @@ class AccountDetail(AccountStatus):
 
 
 class Levels(Model):
-    """How things stand. An account that is connected to two gateways counts twice."""
+    """Current totals. An account that is connected to two gateways counts twice."""
 
     people: int = 0
     agents: int = 0
@@ -128,10 +126,10 @@ class Levels(Model):
 
 
 class Point(Levels):
-    """Five seconds."""
+    """Five seconds of a chart."""
 
     at: int
-    """Their start, in seconds since 1970."""
+    """Its start, in seconds since 1970."""
     messages_per_second: float
     deliveries_per_second: float
     connects_per_second: float
@@ -148,13 +146,13 @@ class Process(Model):
     pid: int
     started_at: datetime
     cpu_percent: float
-    """Of one core."""
+    """As a share of one core."""
     memory_bytes: int
     loop_lag_ms: float
     levels: Levels | None
     """For a gateway."""
     responding: bool = True
-    """If not, the rest is as it last reported."""
+    """When false, the other figures are from its last report."""
 
 
 class Overview(Model):

@@ -36,7 +36,7 @@ class Server(Model):
     show_agents: bool
     """Whether the viewer sees agent activity here."""
     permissions: list[Permission]
-    """The viewer's."""
+    """The viewer's permissions."""
 
 
 class Invite(Model):
@@ -120,7 +120,7 @@ class Page(Model):
     messages: list[Message]
     """Oldest first."""
     has_more: bool
-    """In the direction of travel."""
+    """Whether there are more messages in the direction of paging."""
     first_unread_id: int | None
 
 

@@ -1,4 +1,4 @@
-"""What has happened in this process since its last report. `hearth.operator.reporter` takes it away each second."""
+"""What has happened in this process since its last report. The dashboard's reporter resets it each second."""
 
 from collections import defaultdict
 

@@ -13,8 +13,8 @@ _open_folders: dict[tuple[int, int], int] = {}
 def short_path(path: Path) -> str:
     """A path to the same socket that `bind` and `connect` accept, however deep its folder is.
 
-    It holds for this user's other processes too, as long as this one lives. It has no comma,
-    which a Postgres address would take for a list of hosts.
+    It works in this user's other processes too, as long as this process lives.
+    It has no comma, which a Postgres address would take for a list of hosts.
     """
     plain = str(path.absolute())
     if sys.platform != "linux" or (len(os.fsencode(plain)) <= _SOCKET_PATH_BYTES and "," not in plain):

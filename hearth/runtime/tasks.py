@@ -27,7 +27,7 @@ class Doorbell:
 
 @asynccontextmanager
 async def shielded_nursery() -> AsyncIterator[trio.Nursery]:
-    """Its tasks run until the block ends, even if that is cancelled earlier, so its clean-up can still use them."""
+    """A nursery whose tasks outlast a cancellation and end only with the block, so clean-up can still use them."""
 
     async def hold(task_status: trio.TaskStatus[trio.Nursery]) -> None:
         async with trio.open_nursery() as inner:
@@ -53,7 +53,7 @@ async def wait_until(condition: Callable[[], object], seconds: float) -> None:
 
 
 async def acquire_within(semaphore: trio.Semaphore, seconds: float) -> bool:
-    """False if the time ran out. It pauses only when it has to wait."""
+    """Returns False if the time ran out. It skips trio's checkpoint when the semaphore is free."""
     if semaphore.value:
         semaphore.acquire_nowait()
         return True
@@ -64,7 +64,7 @@ async def acquire_within(semaphore: trio.Semaphore, seconds: float) -> bool:
 
 
 def spare_descriptors() -> int:
-    """How many a process may spend on clients, and still be able to reach the database."""
+    """How many file descriptors a process may spend on clients, and still be able to reach the database."""
     allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return allowed - min(256, allowed // 4)
 

@@ -36,19 +36,19 @@ class Child:
         command: Sequence[str | Path],
         *,
         stop_signal: signal.Signals = signal.SIGTERM,
-        patience: float = 15,
+        stop_seconds: float = 15,
         **options: Any,
     ) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
         self._stop_signal = stop_signal
-        self._patience = patience
+        self._stop_seconds = stop_seconds
         self._will = LastWill("kill", "-s", stop_signal.name.removeprefix("SIG"), str(self.process.pid))
 
     def stop(self) -> None:
-        """Ask it to stop and wait. After `patience` seconds, kill it."""
+        """Ask it to stop and wait. After `stop_seconds` seconds, kill it."""
         self.process.send_signal(self._stop_signal)
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(self._patience)
+            self.process.wait(self._stop_seconds)
         self.process.kill()
         self.process.wait()
         self._will.revoke()

@@ -1,7 +1,8 @@
 """Keeping Python's garbage collector from pausing a process.
 
 A full collection takes a good part of a second with 10,000 sockets open, and Python starts one whenever a quarter of
-its objects are new, which steady reconnecting brings about every minute. Nearly all of ours die by reference count.
+its objects are new, which steady reconnecting brings about every minute. Nearly all of our objects are freed by
+reference counting, so full collections can be rare.
 """
 
 import gc
@@ -14,7 +15,7 @@ CHECK_SECONDS = 10
 
 async def collect_sparingly() -> None:
     """Keep the young collections small, and collect everything only once the heap has doubled."""
-    gc.freeze()  # What start-up made lives for ever.
+    gc.freeze()  # Objects from start-up are never garbage, so no collection need visit them.
     gc.set_threshold(2000, 2, 2**30)
     live = sys.getallocatedblocks()
     while True:

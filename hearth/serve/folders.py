@@ -22,7 +22,7 @@ def make_private_folder(folder: Path) -> None:
 
 @contextmanager
 def temporary_folder(prefix: str) -> Iterator[str]:
-    """It is removed even if this process is killed."""
+    """A temporary folder that is removed even if this process is killed."""
     with tempfile.TemporaryDirectory(prefix=prefix) as folder:
         will = LastWill("rm", "-rf", folder)
         try:

@@ -9,7 +9,7 @@ from contextlib import closing
 
 from hearth.settings import CannotStart
 
-# Holds every client reconnecting at once after a restart. The kernel caps it at net.core.somaxconn.
+# The backlog holds every client reconnecting at once after a restart. The kernel caps it at net.core.somaxconn.
 _BACKLOG = 65535
 # The API processes of a Hearth that was just killed take a moment to let go of the port.
 _RELEASE_SECONDS = 1.5

@@ -45,7 +45,7 @@ class Storage:
             raise CannotStart(f"There is no Hearth in {self}: set HEARTH_DATA_DIR or DATABASE_URL as Hearth has it.")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with self._dsn() as dsn:
-            return bridge.run(partial(_errand, dsn, purpose, work))
+            return bridge.run(partial(_run_interruptibly, dsn, purpose, work))
 
     @contextmanager
     def _dsn(self) -> Iterator[str]:
@@ -56,7 +56,7 @@ class Storage:
                 yield dsn
 
 
-async def _errand(dsn: str, purpose: str, work: Callable[[DbConnection], Awaitable[T]]) -> T:
+async def _run_interruptibly(dsn: str, purpose: str, work: Callable[[DbConnection], Awaitable[T]]) -> T:
     interrupted = False
 
     async def hang_up_on_signal() -> None:

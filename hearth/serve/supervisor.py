@@ -12,7 +12,7 @@ from hearth.settings import CannotStart
 
 logger = structlog.get_logger()
 
-# A process that dies young waits twice as long as last time before it starts again.
+# Each time that a process dies within this long of starting, the pause before its restart doubles.
 _YOUNG_SECONDS = 5
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3

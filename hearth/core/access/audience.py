@@ -10,7 +10,10 @@ from hearth.models.events import Event
 
 
 def view_stream(server_id: int, sees_agents: bool) -> int:
-    """Each member listens to the server's own stream, and to one of these two. They lie above every id."""
+    """The stream of a server's members who see agents, or of those who don't. Its number is above every id.
+
+    Each member is subscribed to one of the two, and to the server's own stream.
+    """
     return server_id + (MAX_ID + 1) * (2 if sees_agents else 1)
 
 
@@ -19,9 +22,9 @@ class Audience:
     home_id: int | None
     everyone: Sequence[int]
     plain: Sequence[int]
-    """The streams of those who don't see agents, where the audience is mixed."""
+    """The streams of those who don't see agents."""
     full: Sequence[int]
-    """The streams of the rest."""
+    """The streams of those who do."""
 
     @classmethod
     def server(cls, id: int) -> "Audience":
@@ -29,7 +32,7 @@ class Audience:
 
     @classmethod
     def private_channel(cls, server_id: int, id: int) -> "Audience":
-        """Never mixed: agents have private channels only in their own servers."""
+        """All of its members have one view, because agents have private channels only in agent-only servers."""
         return cls(server_id, [id], [], [id])
 
     @classmethod
@@ -38,7 +41,7 @@ class Audience:
 
 
 def variant(account_ids: Collection[int], **keys: Model | str | bool) -> list[Variant]:
-    """Give some of an audience other values for some of an event's keys."""
+    """For these accounts, replace these keys of an event."""
     if not account_ids:
         return []
     values = {key: value.model_dump(mode="json") if isinstance(value, Model) else value for key, value in keys.items()}

@@ -1,35 +1,44 @@
-"""Fetching and authorising in one call, so that what is hidden is simply missing."""
+"""Looking things up for a viewer. One call both fetches and authorises, so what is hidden is simply missing."""
 
 from collections.abc import Collection
+from dataclasses import fields
+from operator import itemgetter
 from typing import NamedTuple
 
 from hearth.core.access import rules
 from hearth.core.access.rules import ChannelFeed, ConversationFeed, Feed, Standing
-from hearth.core.access.transactions import Change, Reading, take_locks
+from hearth.core.access.transactions import Change, Transaction, take_locks
 from hearth.core.access.viewer import account_from
 from hearth.db.connection import DbConnection, Row
 from hearth.models.errors import NotFound
 from hearth.models.shapes import Kind
 
 STANDING = """
-    s.id, s.name, s.owner_id, s.agent_only, s.allow_agents, s.owner_id = me.account_id,
+    s.id as server_id, s.name as server_name, s.owner_id, s.agent_only, s.allow_agents,
+    s.owner_id = me.account_id as is_owner,
     me.kind, me.sees_agents, me.role_ids,
     case when me.role_ids = '{}' then '{}' else
-        array(select unnest(permissions) from roles where id = any(me.role_ids)) end
+        array(select unnest(permissions) from roles where id = any(me.role_ids)) end as granted
 """
 STANDINGS = "members me join servers s on s.id = me.server_id"
-CHANNEL = f"{STANDING}, c.id, c.name, c.private, c.role_ids, c.overrides"
+CHANNEL = f"{STANDING}, c.id as channel_id, c.name, c.private, c.role_ids as open_to, c.overrides"
+
+_standing_columns = itemgetter(*(field.name for field in fields(Standing)))
 
 
 def standing_from(row: Row) -> Standing:
-    return Standing(*row[:10])
+    return Standing(*_standing_columns(row))
 
 
 def channel_from(row: Row) -> ChannelFeed:
-    return ChannelFeed(standing_from(row), *row[10:15])
+    return ChannelFeed(
+        standing_from(row), row["channel_id"], row["name"], row["private"], row["open_to"], row["overrides"]
+    )
 
 
 class Pair(NamedTuple):
+    """An account, and a channel or conversation."""
+
     account_id: int
     feed_id: int
 
@@ -43,7 +52,7 @@ async def load_channels(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair,
             lateral ({_channel_sql("asked.account_id", "asked.id")} limit 1) seen""",
         *zip(*pairs, strict=True),
     )
-    return {Pair(row["asker"], row[10]): channel_from(row) for row in rows}
+    return {Pair(row["asker"], row["channel_id"]): channel_from(row) for row in rows}
 
 
 def _channel_sql(account: str, channel: str) -> str:
@@ -59,13 +68,17 @@ async def load_conversations(db: DbConnection, pairs: Collection[Pair]) -> dict[
     if not pairs:
         return {}
     rows = await db.rows(
-        f"""select p.account_id, p.conversation_id, {rules.shares_server("p.account_id", "p.other_id")},
-                a.id, a.username, a.kind
+        f"""select p.account_id, p.conversation_id, a.id, a.username, a.kind,
+                {rules.shares_server("p.account_id", "p.other_id")} as shares_server
             from unnest($1::bigint[], $2::bigint[]) asked(account_id, conversation_id)
             join participants p using (account_id, conversation_id) join accounts a on a.id = p.other_id""",
         *zip(*pairs, strict=True),
     )
-    return {Pair(row[0], row[1]): ConversationFeed(row[1], row[0], account_from(row), row[2]) for row in rows}
+    feeds = [
+        ConversationFeed(row["conversation_id"], row["account_id"], account_from(row), row["shares_server"])
+        for row in rows
+    ]
+    return {Pair(feed.account_id, feed.id): feed for feed in feeds}
 
 
 class Group(NamedTuple):
@@ -74,7 +87,7 @@ class Group(NamedTuple):
 
 
 async def member_groups(db: DbConnection, server_id: int) -> list[Group]:
-    """The owner, the holders of roles and the agents, in groups that may do the same. The rest may all do the same."""
+    """The owner, holders of roles and viewers of agents, grouped by their rights. Ordinary members are left out."""
     rows = await db.rows(
         f"""
         select {STANDING}, me.account_ids from servers s, lateral (
@@ -83,7 +96,7 @@ async def member_groups(db: DbConnection, server_id: int) -> list[Group]:
             from (
                 select * from members where server_id = s.id and (role_ids <> '{{}}' or sees_agents)
                 union select * from members where server_id = s.id and account_id = s.owner_id
-            ) notable
+            ) special
             group by account_id = s.owner_id, kind, role_ids
         ) me
         where s.id = $1
@@ -99,7 +112,7 @@ async def account_named(db: DbConnection, kind: Kind, username: str) -> Row | No
     )
 
 
-async def server(at: Reading, server_id: int) -> Standing:
+async def server(at: Transaction, server_id: int) -> Standing:
     row = await at.db.row(
         f"select {STANDING} from {STANDINGS} where me.account_id = $1 and me.server_id = $2", at.viewer.id, server_id
     )
@@ -108,14 +121,14 @@ async def server(at: Reading, server_id: int) -> Standing:
     return standing_from(row)
 
 
-async def channel(at: Reading, channel_id: int) -> ChannelFeed:
+async def channel(at: Transaction, channel_id: int) -> ChannelFeed:
     row = await at.db.row(_channel_sql("$1", "$2"), at.viewer.id, channel_id)
-    if row is None or not at.viewer.reaches(row[0]):
+    if row is None or not at.viewer.reaches(row["server_id"]):
         raise NotFound
     return channel_from(row)
 
 
-async def conversation(at: Reading, conversation_id: int) -> ConversationFeed:
+async def conversation(at: Transaction, conversation_id: int) -> ConversationFeed:
     pair = Pair(at.viewer.id, conversation_id)
     found = (await load_conversations(at.db, [pair])).get(pair)
     if found is None or not at.viewer.reaches(conversation_id):
@@ -123,7 +136,7 @@ async def conversation(at: Reading, conversation_id: int) -> ConversationFeed:
     return found
 
 
-async def message(at: Reading, message_id: int) -> tuple[Row, Feed]:
+async def message(at: Transaction, message_id: int) -> tuple[Row, Feed]:
     """A message's stored row, placeholders included, and its feed."""
     row = await at.db.row("select * from messages where id = $1", message_id)
     if row is None:
@@ -134,8 +147,8 @@ async def message(at: Reading, message_id: int) -> tuple[Row, Feed]:
     return row, feed
 
 
-def require_unlimited(at: Reading) -> None:
-    """For what lies outside every server: a server-limited token doesn't see it."""
+def require_unlimited(at: Transaction) -> None:
+    """Refuse a server-limited token, which sees nothing outside its servers."""
     if at.viewer.server_ids is not None:
         raise NotFound
 
@@ -151,7 +164,7 @@ async def locked_channel(change: Change, channel_id: int) -> ChannelFeed:
 
 
 async def locked_message(change: Change, message_id: int) -> tuple[Row, Feed]:
-    """Locks the message's home alone: follow it with `change.lock` for the accounts. A placeholder can't be changed."""
+    """Lock a message's home, and load the message. A placeholder is 404. The caller then locks the accounts."""
     await take_locks(change.db, [(await message(change, message_id))[0]["home_id"]], changes_access=False)
     row, feed = await message(change, message_id)
     if row["author_id"] is None:

@@ -34,11 +34,12 @@ def within_limit(home: str, server_ids: str) -> str:
 
 
 def sees_agents_in(home: str, account: str) -> str:
-    """Always true of a conversation, in which nothing is hidden."""
+    """Whether an account sees agent traffic in a home. It always does in a conversation."""
     return f"coalesce((select sees_agents from members where (account_id, server_id) = ({account}, {home})), true)"
 
 
 def sees(agent_traffic: str, sees_agents: str) -> str:
+    """Agent traffic is seen only by those who see agents."""
     return f"({sees_agents} or not {agent_traffic})"
 
 
@@ -52,9 +53,22 @@ def traffic_seen(sees_agents: str) -> str:
     return f"(case when {sees_agents} then array[false, true] else array[false] end)"
 
 
+def blocked_by(account: str) -> str:
+    """The accounts that this one blocks. Their messages are concealed from it."""
+    return f"array(select blocked_id from blocks where blocker_id = {account})"
+
+
+def blockers_of(account: str) -> str:
+    """The accounts that block this one."""
+    return f"array(select blocker_id from blocks where blocked_id = {account})"
+
+
 def not_blocked(author: str, account: str) -> str:
-    """Not true of a placeholder either: its null author is compared with the 0, if with nothing else."""
-    return f"{author} <> all(array(select 0 union all select blocked_id from blocks where blocker_id = {account}))"
+    """Whether a message counts for an account: it is neither blocked nor a placeholder.
+
+    A placeholder's author is null. `<> all` of an empty array is true even of null, so the array always holds a 0.
+    """
+    return f"{author} <> all(0::bigint || {blocked_by(account)})"
 
 
 def shares_server(account: str, other: str) -> str:
@@ -74,7 +88,7 @@ _NEEDS: dict[Permission, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """A member's standing in a server."""
+    """What a member is in a server: whether they own it, their roles, and whether they see agents."""
 
     server_id: int
     server_name: str
@@ -86,7 +100,7 @@ class Standing:
     sees_agents: bool
     role_ids: list[int]
     granted: list[Permission]
-    """By those roles."""
+    """The permissions that those roles grant."""
 
     @property
     def server_kind(self) -> Kind:
@@ -153,7 +167,7 @@ class ChannelFeed:
 
     @property
     def can_delete(self) -> bool:
-        """Other people's messages. It also lifts the sending limit here."""
+        """Whether the member may delete other people's messages here. Those who may have no sending limit."""
         standing = self.standing
         return standing.kind == standing.server_kind and self._effective("delete", standing.has("deleteMessages"))
 

@@ -13,24 +13,26 @@ from hearth.log import reading
 
 
 def account_locks(account_ids: Iterable[int]) -> list[int]:
-    """Negative, so that passing an account's id as a server's can't take a lock out of order."""
+    """Accounts' locks are negative, so a request that names an account as a server can't lock it out of order."""
     return [-id for id in sorted(set(account_ids))]
 
 
 @dataclass
-class Reading:
+class Transaction:
+    """An open transaction, and the viewer that it runs for."""
+
     db: DbConnection
     viewer: Viewer
 
 
 @dataclass
-class Snapshot(Reading):
+class Snapshot(Transaction):
     seq: int
-    """The viewer's, as of this snapshot."""
+    """The viewer's seq, as of this snapshot."""
 
 
 @dataclass
-class Change(Reading):
+class Change(Transaction):
     """An action locks what it touches, and only then reads what it decides on.
 
     There is one order of locks: homes (servers and conversations), then accounts, each by ascending id, then the log.
@@ -43,7 +45,7 @@ class Change(Reading):
     ) -> None:
         """Lock these and the viewer's account, then check the viewer's credential again.
 
-        Senders' cached access under these locks goes stale, unless the action promises not to change any.
+        With `changes_access`, the locks get new versions, so that batches drop the access that they have cached.
         """
         await take_locks(self.db, [*sorted(set(homes)), *account_locks([self.viewer.id, *accounts])], changes_access)
         found = await viewers.load_viewers(self.db, [self.viewer.credential_id])

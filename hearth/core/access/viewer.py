@@ -9,10 +9,9 @@ from hearth.db.connection import DbConnection, Row
 from hearth.models.errors import Forbidden, Unauthorized
 from hearth.models.shapes import Account, Kind
 
-COLUMNS = """
+COLUMNS = f"""
     a.id, a.username, a.kind, cr.id as credential_id, cr.name as token_name, cr.scope, cr.server_ids,
-    array(select blocked_id from blocks where blocker_id = a.id) as blocked,
-    array(select blocker_id from blocks where blocked_id = a.id) as blockers
+    {rules.blocked_by("a.id")} as blocked, {rules.blockers_of("a.id")} as blockers
 """
 SOURCE = "credentials cr join accounts a on a.id = cr.account_id and not a.suspended"
 
@@ -79,6 +78,6 @@ async def authenticate(db: DbConnection, digest: bytes) -> Viewer:
 
 
 async def load_viewers(db: DbConnection, credential_ids: Collection[int]) -> list[Viewer]:
-    """Those that still work."""
+    """The viewers of those credentials that still work."""
     rows = await db.rows(f"select {COLUMNS} from {SOURCE} where cr.id = any($1)", credential_ids)
     return [Viewer.from_row(row) for row in rows]

@@ -2,7 +2,7 @@
 
 from hearth.core.access import lookup, transactions
 from hearth.core.access.audience import Audience
-from hearth.core.access.transactions import Change, Reading, Snapshot, account_locks, committing, take_locks
+from hearth.core.access.transactions import Change, Snapshot, Transaction, account_locks, committing, take_locks
 from hearth.core.access.viewer import Viewer, account_from, authenticate, digest_of
 from hearth.core.accounts import credentials, passwords
 from hearth.core.servers import members, servers
@@ -31,8 +31,8 @@ async def create(db: DbConnection, kind: Kind, username: str, password_hash: str
 
 
 async def sign_up(pool: Pool, request: SignUp) -> tuple[Account, str]:
-    """The account and its first sign-in's secret. With an invite code that doesn't work, nothing is created."""
-    async with pool.connection() as db:  # What will be refused anyway isn't worth a hash.
+    """Returns the account and its first sign-in's secret. With an invite code that doesn't work, nothing is created."""
+    async with pool.connection() as db:  # Hashing is slow, so the refusals that need no hash come first.
         if request.invite_code:
             await members.invited_to(db, "human", request.invite_code)
         if await lookup.account_named(db, "human", request.username):
@@ -54,7 +54,7 @@ async def sign_in(pool: Pool, request: SignIn) -> tuple[Account, str]:
     if not await passwords.matches(row["password_hash"] if row else None, request.password) or row is None:
         raise wrong
     async with pool.connection() as db, db.transaction():
-        # A change of password while it was being checked must win.
+        # The password may have been changed while it was being checked.
         await take_locks(db, account_locks([row["id"]]), changes_access=False)
         password_hash, suspended = await db.one(
             "select password_hash, suspended from accounts where id = $1", row["id"]
@@ -103,7 +103,7 @@ async def delete(pool: Pool, viewer: Viewer, request: Unchecked[Confirmation]) -
         await _anonymise(change, known_in)
 
 
-async def _servers_that_know(at: Reading) -> list[int]:
+async def _servers_that_know(at: Transaction) -> list[int]:
     return await at.db.column(
         """select server_id from members where account_id = $1
            union select server_id from past_members where account_id = $1 order by 1""",

@@ -14,8 +14,8 @@ IpAddress = IPv4Address | IPv6Address
 
 class AttemptLimit(NamedTuple):
     counts: str | None
-    """The code of the refusal that counts, or None if it is success."""
-    most: int
+    """The code of the refusal that counts as an attempt, or None if it is successes that count."""
+    maximum: int
     seconds: int
 
 
@@ -45,7 +45,7 @@ async def limited(pool: Pool, limit: AttemptLimit, address: IpAddress) -> AsyncI
         )
     outcome = None
     try:
-        if count > limit.most:
+        if count > limit.maximum:
             raise TooMany("There have been too many attempts from your address; try again later.", retry_after=wait)
         yield
     except Refusal as refusal:

@@ -10,7 +10,7 @@ from hearth.models.requests import NewToken
 
 
 async def issue(db: DbConnection, account_id: int, token: NewToken | None = None) -> tuple[Row, str]:
-    """A token, or else a sign-in, and its secret, which is never stored."""
+    """Create a token, or without `token` a sign-in. Returns its row and its secret, which is never stored."""
     # The prefix lets secret scanners recognise a leaked token.
     secret = ("hearth_" if token else "") + secrets.token_urlsafe(32)
     row = await db.one(
@@ -27,6 +27,6 @@ async def of_account(db: DbConnection, account_id: int) -> list[int]:
 
 
 async def revoke(db: DbConnection, effects: Effects, account_id: int, credential_ids: Collection[int]) -> None:
-    """The account must be locked."""
+    """Delete credentials and close their sockets. The caller must have locked the account."""
     await db.execute("delete from credentials where id = any($1)", credential_ids)
     effects.control.revoke += [(account_id, id) for id in credential_ids]

@@ -26,7 +26,7 @@ async def find(db: DbConnection, username: str, kind: Kind | None) -> Account:
 
 
 async def create_person(db: DbConnection, request: SignUp) -> Account:
-    """Whatever the mode of sign-up."""
+    """Create an account, even if sign-up is closed."""
     return await accounts.create(db, "human", request.username, await passwords.hash_of(request.password))
 
 

@@ -1,4 +1,4 @@
-"""Argon2, off the event loop. Each hash takes 19 MiB, so only a few run at once and only so many may wait."""
+"""Argon2, off the event loop. Each hash takes 19 MiB, so only a few run at once and the queue is capped."""
 
 import secrets
 from collections.abc import Callable

@@ -1,7 +1,7 @@
 """Agents and their tokens."""
 
 from hearth.core.access.audience import Effects
-from hearth.core.access.transactions import Change, Reading, Snapshot, account_locks, committing, take_locks
+from hearth.core.access.transactions import Change, Snapshot, Transaction, account_locks, committing, take_locks
 from hearth.core.accounts import accounts, credentials
 from hearth.core.ids import time_of
 from hearth.core.limits import TOKENS
@@ -39,7 +39,7 @@ async def _issue(db: DbConnection, effects: Effects, agent_id: int, token: NewTo
     return IssuedToken(**dict(_token_from(row)), token=secret)
 
 
-async def _own(at: Reading) -> dict[int, Token]:
+async def _own(at: Transaction) -> dict[int, Token]:
     if not at.viewer.is_agent:
         raise NotFound
     rows = await at.db.rows("select * from credentials where account_id = $1 order by id", at.viewer.id)

@@ -1,4 +1,4 @@
-"""What the actor of a new connection starts from."""
+"""An arrival is what a new connection starts from: its viewer, its seq and its streams, at one position of the log."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -17,10 +17,10 @@ class Arrival(NamedTuple):
 
 class Arrivals(NamedTuple):
     position: int
-    """All else here is as of this position in the log."""
+    """The position in the log that all of these arrivals are read at."""
     pruned: int
     by_digest: dict[bytes, Arrival]
-    """Only the credentials that work."""
+    """Credentials that no longer work are left out."""
 
 
 _ARRIVALS = f"""

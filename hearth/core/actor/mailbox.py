@@ -1,7 +1,7 @@
-"""The state of one connected person's actor. It is synchronous and does no I/O; `person.py` gives it a life."""
+"""A person's mailbox: their seq, their replay buffer, and each connection's token filter. It does no I/O."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
@@ -15,7 +15,7 @@ REPLAY_BUFFER = 64
 
 
 class Outlet(Protocol):
-    """One connection, as an actor sees it."""
+    """What an actor needs of a socket."""
 
     def send(self, texts: list[bytes]) -> None:
         """Never blocks. An outlet that falls too far behind closes itself."""
@@ -23,22 +23,24 @@ class Outlet(Protocol):
     def close(self, code: Close) -> None: ...
 
     async def drained(self) -> None:
-        """Wait until all that was sent has left. Raises `trio.ClosedResourceError` once it is closed."""
+        """Wait until all that was sent has left. Raises `trio.ClosedResourceError` once the outlet is closed."""
 
 
 @dataclass(slots=True, eq=False)
-class Link:
+class Receiver:
+    """The actor's record of one connection. Only the actor changes it."""
+
     outlet: Outlet
     viewer: Viewer
     server_ids: list[int] | None
-    """The scope filter, kept current from the log."""
+    """The servers that its token is limited to, kept current from the log."""
     seq: int
-    """All that this link may see up to here has been sent."""
+    """All that this connection may see up to here has been sent."""
     live: bool = False
-    """Until then, the actor's task sends what it has missed."""
+    """False while the actor is still replaying what the connection missed."""
 
     def deliver(self, effects: Iterable[Effect]) -> None:
-        """Number and send the account's next effects. One that the filter holds back leaves a gap."""
+        """Number and send the account's next effects. One that the token may not see leaves a gap."""
         account_id, server_ids, seq = self.viewer.account.id, self.server_ids, self.seq
         texts = []
         for effect in effects:
@@ -51,42 +53,60 @@ class Link:
 
 
 class Mailbox:
-    """Numbers the effects that are posted to a person, keeps the latest, and passes them on to each live link."""
+    """Numbers the effects that are posted to a person, keeps the latest, and passes them on to each live receiver."""
 
-    __slots__ = ("links", "recent", "seq", "waiting")
+    __slots__ = ("_receivers", "_recent", "_seq")
 
     def __init__(self, seq: int) -> None:
-        self.seq = seq
-        self.waiting: list[Effect] = []
-        self.recent: deque[Effect] = deque(maxlen=REPLAY_BUFFER)
-        self.links: list[Link] = []
+        self._seq = seq
+        self._recent: deque[Effect] = deque(maxlen=REPLAY_BUFFER)
+        self._receivers: tuple[Receiver, ...] = ()  # A tuple, since delivering to one may close and remove it.
 
-    def handle(self) -> None:
-        """Nothing here can block, so the poster calls it, which spares waking a task for each person."""
-        effects, self.waiting = self.waiting, []
-        self.seq += len(effects)
-        self.recent += effects
-        for link in self.links:
-            if link.live:
-                link.deliver(effects)
+    @property
+    def seq(self) -> int:
+        return self._seq
+
+    def add(self, receiver: Receiver) -> None:
+        self._receivers += (receiver,)
+
+    def remove(self, receiver: Receiver) -> None:
+        self._receivers = tuple(each for each in self._receivers if each is not receiver)
+
+    def post(self, effects: Sequence[Effect]) -> int:
+        """Returns the number of deliveries. Nothing here blocks, so posting wakes no task."""
+        receivers = self._receivers
+        self._seq += len(effects)
+        self._recent += effects
+        for receiver in receivers:
+            if receiver.live:
+                receiver.deliver(effects)
+        return len(effects) * len(receivers)
+
+    def buffered(self) -> list[Effect]:
+        """The replay buffer, which ends at `seq`."""
+        return list(self._recent)
 
     def buffered_after(self, seq: int, count: int) -> list[Effect] | None:
         """The next `count` effects after `seq`, if the replay buffer reaches back that far."""
-        start = len(self.recent) - (self.seq - seq)
-        return list(islice(self.recent, start, start + count)) if start >= 0 else None
+        start = len(self._recent) - (self._seq - seq)
+        return list(islice(self._recent, start, start + count)) if start >= 0 else None
 
     def forget_until(self, position: int) -> None:
-        """The buffer keeps nothing that the log has dropped, so that a replay doesn't depend on where it is asked."""
-        while self.recent and self.recent[0].position <= position:
-            self.recent.popleft()
+        """Drop what the log has dropped, so that every gateway gives the same answer to a request for a replay."""
+        while self._recent and self._recent[0].position <= position:
+            self._recent.popleft()
 
     def revoke(self, credential_id: int) -> None:
-        for link in self._opened_with(credential_id):
-            link.outlet.close(Close.SIGNED_OUT)
+        for receiver in self._opened_with(credential_id):
+            receiver.outlet.close(Close.SIGNED_OUT)
 
     def limit(self, credential_id: int, server_ids: list[int] | None) -> None:
-        for link in self._opened_with(credential_id):
-            link.server_ids = server_ids
+        for receiver in self._opened_with(credential_id):
+            receiver.server_ids = server_ids
 
-    def _opened_with(self, credential_id: int) -> list[Link]:
-        return [link for link in self.links if link.viewer.credential_id == credential_id]
+    def close_all(self, code: Close) -> None:
+        for receiver in self._receivers:
+            receiver.outlet.close(code)
+
+    def _opened_with(self, credential_id: int) -> list[Receiver]:
+        return [receiver for receiver in self._receivers if receiver.viewer.credential_id == credential_id]

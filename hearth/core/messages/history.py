@@ -1,75 +1,29 @@
 """Reading messages, as one viewer sees them."""
 
 from collections.abc import Collection
-from typing import Any, TypeVar
 
 from hearth.core.access import lookup, rules
 from hearth.core.access.rules import ChannelFeed, Feed
-from hearth.core.access.transactions import Reading, Snapshot
-from hearth.core.ids import time_of
-from hearth.core.messages import unread
+from hearth.core.access.transactions import Snapshot, Transaction
+from hearth.core.messages import building, unread
 from hearth.db.connection import DbConnection, Row
 from hearth.models.base import MAX_ID
 from hearth.models.errors import Invalid
 from hearth.models.requests import CatchUp, Paging, Unchecked
-from hearth.models.shapes import Account, Found, Message, MessageText, Page
-from hearth.models.text import PALETTE
-
-T = TypeVar("T", bound=MessageText)
-
-
-def _columns(account: str, sees_agents: str) -> str:
-    """Of a message `m` and its `author`, in the order that `_fields` reads them."""
-    return f"""
-        m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, m.body, m.edited_at,
-        m.author_id, author.username, author.kind,
-        case when {sees_agents} then m.replies else m.plain_replies end,
-        case when m.reacted then array(
-            select array[emoji, count(*), count(*) filter (where account_id = {account})] from reactions
-            where message_id = m.id and {rules.sees("by_agent", sees_agents)} group by emoji order by emoji
-        ) end
-    """
-
-
-_AUTHOR = "left join accounts author on author.id = m.author_id"
-_BLOCKED = {"author": None, "body": "", "blocked": True}
-
-
-def _fields(row: Row, blocked: Collection[int]) -> dict[str, Any]:
-    """A `Message`'s. Validating a whole page of these at once takes half as long as building each."""
-    id, server, channel, conversation, parent, body, edited_at, author, username, kind, replies, reactions = row[:12]
-    fields = {
-        "id": id,
-        "serverId": server,
-        "channelId": channel,
-        "conversationId": conversation,
-        "parentId": parent,
-        "author": author and {"id": author, "username": username, "kind": kind},
-        "body": body,
-        "createdAt": time_of(id),
-        "editedAt": edited_at,
-        "deleted": author is None,
-        "blocked": False,
-        "replyCount": replies,
-        "reactions": [{"emoji": PALETTE[i], "count": n, "mine": mine} for i, n, mine in reactions] if reactions else (),
-    }
-    return fields | _BLOCKED if author in blocked else fields
-
-
-def as_blocked(message: T) -> T:
-    return message.model_copy(update=_BLOCKED)
+from hearth.models.shapes import Account, Found, Message, Page
 
 
 async def load_found(db: DbConnection, wanted: Collection[tuple[int, int]]) -> list[Found]:
-    """Messages with where they are, in the order asked. Each is an (account, message) known to be seen, unblocked."""
+    """Load (account, message) pairs in the order given. Each account must see its message, and not block its author."""
     if not wanted:
         return []
     rows = await db.rows(
         f"""
-        select {_columns("asked.account_id", "me.sees_agents")},
-            s.name, c.name, other.id, other.username, other.kind
+        select {building.columns("asked.account_id", "me.sees_agents")},
+            s.name as server_name, c.name as channel_name,
+            other.id as other_id, other.username as other_name, other.kind as other_kind
         from unnest($1::bigint[], $2::bigint[]) with ordinality asked(account_id, message_id, n)
-        join messages m on m.id = asked.message_id {_AUTHOR}
+        join messages m on m.id = asked.message_id {building.AUTHOR}
         cross join lateral (select {rules.sees_agents_in("m.home_id", "asked.account_id")} offset 0) me(sees_agents)
         left join servers s on s.id = m.server_id
         left join channels c on c.id = m.channel_id
@@ -82,26 +36,26 @@ async def load_found(db: DbConnection, wanted: Collection[tuple[int, int]]) -> l
     )
     return [
         Found(
-            message=_fields(row, ()),
-            server_name=row[12],
-            channel_name=row[13],
-            with_=row[14] and Account(id=row[14], username=row[15], kind=row[16]),
+            message=building.fields_of(row),
+            server_name=row["server_name"],
+            channel_name=row["channel_name"],
+            with_=row["other_id"] and Account(id=row["other_id"], username=row["other_name"], kind=row["other_kind"]),
         )
         for row in rows
     ]
 
 
-async def load(at: Reading, message_id: int, feed: Feed) -> Message | None:
+async def load(at: Transaction, message_id: int, feed: Feed) -> Message | None:
     row = await at.db.row(
-        f"select {_columns('$2', '$3')} from messages m {_AUTHOR} where m.id = $1",
+        f"select {building.columns('$2', '$3')} from messages m {building.AUTHOR} where m.id = $1",
         message_id,
         at.viewer.id,
         feed.sees_agents,
     )
-    return None if row is None else Message.model_validate(_fields(row, at.viewer.blocked))
+    return None if row is None else building.message_of(row, at.viewer.blocked)
 
 
-async def load_existing(at: Reading, message_id: int, feed: Feed) -> Message:
+async def load_existing(at: Transaction, message_id: int, feed: Feed) -> Message:
     message = await load(at, message_id, feed)
     assert message
     return message
@@ -138,14 +92,14 @@ def require_thread(parent: Row, feed: Feed) -> None:
 def _page_sql(direction: str) -> str:
     # Each kind of traffic is its own range of the index, so hidden messages are never stepped over.
     return f"""
-        select {_columns("$2", "$3")}, {unread.first_unread("$2", "$7::bigint", "$3")} as first_unread_id
+        select {building.columns("$2", "$3")}, {unread.first_unread("$2", "$7::bigint", "$3")} as first_unread_id
         from (
             select m.* from unnest({rules.traffic_seen("$3")}) traffic, lateral (
                 select * from messages where list_id = $1 and agent_traffic = traffic and id > $4 and id < $5
                 order by id {direction} limit $6
             ) m
             order by id {direction} limit $6
-        ) m {_AUTHOR}
+        ) m {building.AUTHOR}
         order by m.id {direction}
     """
 
@@ -186,7 +140,7 @@ async def of_server(at: Snapshot, server_id: int, query: Unchecked[CatchUp]) -> 
     direction = "desc" if paging.after is None else "asc"
     rows = await at.db.rows(
         f"""
-        select {_columns("$2", "$3")} from messages m {_AUTHOR}
+        select {building.columns("$2", "$3")} from messages m {building.AUTHOR}
         where m.home_id = $1 and m.id > $4 and {rules.sees("m.agent_traffic", "$3")} and m.channel_id = any(array(
             select c.id from {rules.CHANNEL_VIEWERS} where me.server_id = $1 and me.account_id = $2
         ))
@@ -205,5 +159,5 @@ async def of_server(at: Snapshot, server_id: int, query: Unchecked[CatchUp]) -> 
 
 def _page_from(at: Snapshot, rows: list[Row], limit: int, first_unread_id: int | None) -> Page:
     blocked = set(at.viewer.blocked)
-    messages = [_fields(row, blocked) for row in rows[:limit]]
+    messages = [building.fields_of(row, blocked) for row in rows[:limit]]
     return Page(messages=messages, has_more=len(rows) > limit, first_unread_id=first_unread_id)

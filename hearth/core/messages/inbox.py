@@ -29,7 +29,7 @@ def mentioned(author_kind: Kind, body: str) -> set[Name]:
 
 
 async def resolve(db: DbConnection, names: Collection[Name]) -> dict[Name, int]:
-    """The accounts with these names. Lock them before notifying, so as not to race their reading of the inbox."""
+    """The accounts with these names. Lock them before notifying, or they could be marking the inbox read just then."""
     if not names:
         return {}
     rows = await db.rows(
@@ -37,7 +37,7 @@ async def resolve(db: DbConnection, names: Collection[Name]) -> dict[Name, int]:
            where name_key = key collate "C" and not deleted""",
         *zip(*names, strict=True),
     )
-    return {Name(row[0], row[1]): row[2] for row in rows}
+    return {Name(kind, key): id for kind, key, id in rows}
 
 
 class Mention(NamedTuple):
@@ -50,7 +50,7 @@ class Mention(NamedTuple):
 
 
 async def notify(db: DbConnection, effects: Effects, mentions: Collection[Mention]) -> None:
-    """Notify those who can see the message, once for each message. It must be stored already."""
+    """Notify those who can see the message, once for each message. Call this after storing the messages."""
     wanted = [m for m in mentions if m.account_id != m.author.id and not m.author.has_block_with(m.account_id)]
     if not wanted:
         return

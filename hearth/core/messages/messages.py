@@ -1,10 +1,10 @@
 """Editing and deleting messages."""
 
-from hearth.core.access import lookup
+from hearth.core.access import lookup, rules
 from hearth.core.access.audience import variant
 from hearth.core.access.rules import Feed
 from hearth.core.access.transactions import Change
-from hearth.core.messages import history, inbox, search_index
+from hearth.core.messages import building, history, inbox, search_index
 from hearth.db.connection import Row
 from hearth.models import events
 from hearth.models.errors import Forbidden
@@ -38,7 +38,7 @@ async def edit(change: Change, message_id: int, request: Unchecked[Edit]) -> Mes
     change.effects.tell(
         feed.audience,
         events.MessageUpdated(server_id=message.server_id, message=text),
-        variant(change.viewer.blockers, message=history.as_blocked(text)),
+        variant(change.viewer.blockers, message=building.as_blocked(text)),
         agent_traffic=row["agent_traffic"],
     )
     mentions = [inbox.Mention(id, now, message_id, feed.id, change.viewer, row["agent_traffic"]) for id in mentioned]
@@ -66,7 +66,7 @@ async def delete(change: Change, message_id: int) -> None:
         await change.db.execute("delete from messages where id = $1", message_id)
         full = gone
     plain = None if row["agent_traffic"] else full if row["plain_replies"] else gone
-    blockers = await change.db.column("select blocker_id from blocks where blocked_id = $1", row["author_id"])
+    blockers = await change.db.value(f"select {rules.blockers_of('$1')}", row["author_id"])
     never_counted = variant([row["author_id"], *blockers], counted=False)
     change.effects.tell_views(feed.audience, plain=plain, full=full, variants=never_counted)
     if row["parent_id"]:

@@ -1,5 +1,7 @@
-"""Removing what a deleted channel or server leaves behind. It is out of everyone's sight at once, and goes in small
-steps afterwards, so that a large one holds nobody up."""
+"""Removing the rows that a deleted channel or server leaves behind.
+
+Nobody can see them once it is deleted. They are removed later in small steps, so that a large channel holds nobody up.
+"""
 
 from collections.abc import Collection
 
@@ -12,7 +14,7 @@ STEP = 500
 
 
 async def schedule(db: DbConnection, channel_ids: Collection[int], server_id: int | None = None) -> None:
-    """With `server_id`, the server goes too."""
+    """With `server_id`, the server's streams are purged too."""
     streams = [server_id, view_stream(server_id, False), view_stream(server_id, True)] if server_id else []
     await db.execute(
         "insert into purges select id, id || $2::bigint[] from unnest($1::bigint[]) id", channel_ids, streams
@@ -20,7 +22,7 @@ async def schedule(db: DbConnection, channel_ids: Collection[int], server_id: in
 
 
 async def purge_some(db: DbConnection) -> bool:
-    """Take one step. True if there was one to take."""
+    """Take one step. Returns False if there was nothing to purge."""
     async with committing(db) as effects:
         purge = await db.row("select channel_id, streams from purges limit 1 for update skip locked")
         if purge is None:
@@ -31,7 +33,7 @@ async def purge_some(db: DbConnection) -> bool:
             streams,
         )
         effects.control.unsubscribe += [Subscription(*row) for row in listening]
-        # Replies go before the messages that lead to them.
+        # Replies are found through their parents, so they are deleted first.
         first = f"select id from messages where list_id = $1 order by agent_traffic, id limit {STEP}"
         if not (
             listening

@@ -13,11 +13,12 @@ from hearth.models.requests import Search, Unchecked
 from hearth.models.shapes import Found
 
 RESULTS = 50
-FIRST_LOOK = 128  # Ranges that are asked for at first. For a common word they are enough.
-FIRST_ROUND, MAX_ROUND = 8, 64  # Ranges read at once.
-BITS_TESTED = 20  # More would rule out next to nothing more.
+FIRST_LOOK = 128  # How many ranges of ids the first query asks for. That is enough for a common word.
+FIRST_ROUND, MAX_ROUND = 8, 64  # How many ranges are read at once.
+BITS_TESTED = 20  # Testing more bits of a filter would rule out hardly any more chunks.
 
-# The newest $4 ranges of ids before $3 that may hold a match: each home's unindexed end, and the chunks that pass.
+# The newest $4 ranges of ids before $3 that may hold a match: each home's messages that aren't indexed yet, and the
+# chunks whose filters pass.
 _RANGES = f"""
     with homes(home) as (
         select server_id from members where account_id = $1

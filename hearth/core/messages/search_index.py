@@ -12,10 +12,10 @@ from hearth.db.connection import DbConnection
 
 # The hashing and these two sizes are part of the stored format.
 SIGNATURE_BYTES = 3968  # Two chunks fit a page.
-_PROBES = {2: 3, 3: 2, 4: 2}  # By length of run. A search for two characters has only one run to go by.
+_PROBES = {2: 3, 3: 2, 4: 2}  # Bits set for a run, by its length. Pairs get more, as a search may be one pair.
 
-CHUNK_BYTES = 5000  # Of UTF-8, which sets about a third of the bits in any script.
-MIN_BYTES = 20  # What a short message counts for, so that a chunk never has many.
+CHUNK_BYTES = 5000  # This much UTF-8 sets about a third of the bits, in any script.
+MIN_BYTES = 20  # A shorter message counts as this long, which caps the messages in a chunk.
 STEP = 500
 
 # Edits share this lock, and the indexer takes it alone, so that no chunk is made from text that is being replaced.
@@ -66,14 +66,14 @@ async def add_edit(db: DbConnection, home_id: int, message_id: int, body: str) -
 
 
 class Indexer:
-    """Works through the homes that are a chunk or more behind: at first among all, then among the active ones."""
+    """Indexes the homes that have a chunk of new text. It looks at every home once, and then at the active ones."""
 
     def __init__(self) -> None:
         self._behind: list[int] = []
         self._looked_at: int | None = None
 
     async def step(self, db: DbConnection) -> bool:
-        """True if more waits."""
+        """Returns True if there is more to index."""
         if not self._behind:
             now = await db.value("select coalesce(max(id), 0) from messages")
             self._behind = await _homes_behind(db, self._looked_at)
@@ -84,7 +84,7 @@ class Indexer:
 
 
 async def _homes_behind(db: DbConnection, active_since: int | None) -> list[int]:
-    """A message that commits late may go unnoticed, which only leaves its home's chunk for the next one."""
+    """This can miss a message that commits late. Its home is then indexed after its next message."""
     every = "select id from servers union select conversation_id from participants"
     active = "select distinct home_id from (select home_id from messages where id > $1 offset 0) latest"
     return await db.column(
@@ -99,7 +99,7 @@ async def _homes_behind(db: DbConnection, active_since: int | None) -> list[int]
 
 
 async def _index_some(db: DbConnection, home_id: int) -> bool:
-    """Make the home's next few chunks. True if more may wait."""
+    """Make the home's next few chunks. Returns True if there may be more."""
     async with db.transaction():
         await db.execute(f"select pg_advisory_xact_lock({_LOCK})")
         rows = await db.rows(

@@ -12,7 +12,7 @@ from hearth.models.events import ReadUpdated
 
 
 def last_read(account: str, feed: str, sees_agents: str) -> str:
-    """SQL for an account's mark."""
+    """SQL for an account's read mark."""
     return f"""(
         select greatest(last_read_id, case when {sees_agents} then joined_after_id end)
         from reads where feed_id = {feed} and account_id = {account}
@@ -20,7 +20,7 @@ def last_read(account: str, feed: str, sees_agents: str) -> str:
 
 
 def _unread_after(mark: str, account: str, feed: str, sees_agents: str) -> str:
-    """The account's own messages are never among them, since sending moves the mark."""
+    """SQL for the count of unread messages. None is the account's own, since sending moves the mark."""
     return f"""(
         select count(*) from messages
         where list_id = {feed} and agent_traffic = any({rules.traffic_seen(sees_agents)}) and id > coalesce({mark}, 0)
@@ -57,7 +57,7 @@ def _latest(feed: str, sees_agents: str) -> str:
 
 
 async def start_with_all_read(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair, int | None]:
-    """For accounts that have just gained these channels. Returns the marks as those who see agents have them."""
+    """Mark all read for accounts that have just gained these channels. The marks returned include agent traffic."""
     if not pairs:
         return {}
     rows = await db.rows(
@@ -72,7 +72,7 @@ async def start_with_all_read(db: DbConnection, pairs: Collection[Pair]) -> dict
         """,
         *zip(*pairs, strict=True),
     )
-    return {Pair(row[0], row[1]): row[2] for row in rows}
+    return {Pair(account_id, feed_id): mark for account_id, feed_id, mark in rows}
 
 
 _MOVE_MARKS = f"""

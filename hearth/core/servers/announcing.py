@@ -58,7 +58,7 @@ async def _access_of_each(change: Change, server_id: int, account_ids: Collectio
         server_id,
         account_ids,
     )
-    for row in rows:  # Every member has at least one, for `general`.
+    for row in rows:  # Every member has at least one row, since all see `general`.
         view, channel = views[row["account_id"]], lookup.channel_from(row)
         view.standing, view.channels[channel.id] = channel.standing, channel
     return views
@@ -87,7 +87,7 @@ def _differences(
 
 
 async def server_updated(change: Change, standing: Standing) -> None:
-    """Tell every member, each with their own permissions."""
+    """Tell every member of a change to the server, each with their own permissions."""
     groups = await lookup.member_groups(change.db, standing.server_id)
     for sees_agents in (False, True):
 
@@ -135,6 +135,6 @@ def _ordinary(standing: Standing) -> Standing:
 
 
 def _variants(groups: list[Group], ordinary: Model, key: str, view: Callable[[Standing], Model]) -> list[Variant]:
-    """One for each group whose view isn't an ordinary member's, so that ordinary members cost nothing."""
+    """A variant for each group whose view differs from an ordinary member's. Ordinary members need none."""
     views = [(account_ids, view(standing)) for standing, account_ids in groups]
     return [each for account_ids, seen in views if seen != ordinary for each in variant(account_ids, **{key: seen})]

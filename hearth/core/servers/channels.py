@@ -3,7 +3,7 @@
 from hearth.core import limits
 from hearth.core.access import lookup, rules
 from hearth.core.access.rules import ChannelFeed
-from hearth.core.access.transactions import Change, Reading, Snapshot
+from hearth.core.access.transactions import Change, Snapshot, Transaction
 from hearth.core.messages import purging, unread
 from hearth.core.servers import announcing
 from hearth.models import events
@@ -14,7 +14,7 @@ from hearth.models.shapes import Channel
 GENERAL = "general"
 
 
-async def _with_read_state(at: Reading, condition: str, *args: object) -> list[Channel]:
+async def _with_read_state(at: Transaction, condition: str, *args: object) -> list[Channel]:
     rows = await at.db.rows(
         f"""select {lookup.CHANNEL}, unread, last_read_id
             from {rules.CHANNEL_VIEWERS}, {unread.read_state("$1", "c.id", "me.sees_agents")}

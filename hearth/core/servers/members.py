@@ -5,32 +5,28 @@ from collections.abc import Collection
 from hearth.core import limits
 from hearth.core.access import lookup, rules
 from hearth.core.access.rules import Standing
-from hearth.core.access.transactions import Change, Reading, Snapshot
+from hearth.core.access.transactions import Change, Snapshot, Transaction
 from hearth.core.servers import announcing
-from hearth.db.connection import DbConnection, Row
+from hearth.db.connection import DbConnection
 from hearth.models import events
 from hearth.models.errors import Forbidden, Invalid, NotFound
 from hearth.models.requests import Join, MemberPaging, Unchecked
 from hearth.models.shapes import Kind, Member, Server
 
 _MEMBERS = """
-    select a.id, a.username, a.kind, a.id = (select owner_id from servers where id = $1), m.role_ids
+    select a.id, a.username, a.kind, a.id = (select owner_id from servers where id = $1) as owner, m.role_ids
     from members m join accounts a on a.id = m.account_id where m.server_id = $1
 """
-
-
-def _member_from(row: Row) -> Member:
-    return Member(id=row[0], username=row[1], kind=row[2], owner=row[3], role_ids=row[4])
 
 
 async def load(db: DbConnection, server_id: int, account_ids: Collection[int]) -> list[Member]:
     """Those of these accounts that are members, in name order."""
     rows = await db.rows(f"{_MEMBERS} and m.account_id = any($2) order by a.name_key", server_id, account_ids)
-    return [_member_from(row) for row in rows]
+    return [Member(**row) for row in rows]
 
 
-async def target(at: Reading, server_id: int, account_id: int) -> Member:
-    """A member to act on. To a person an agent is never one, even to a person who sees agents."""
+async def target(at: Transaction, server_id: int, account_id: int) -> Member:
+    """The member whom an action names. For a person, an agent is 404, even if they see agents."""
     found = await load(at.db, server_id, [account_id])
     if not found or (found[0].kind == "agent" and not at.viewer.is_agent):
         raise NotFound
@@ -44,7 +40,7 @@ async def list_members(at: Snapshot, server_id: int, query: Unchecked[MemberPagi
     seen = rules.sees("kind = 'agent'", "$2")
     after_key = ""
     if paging.after is not None:
-        # A member may leave between two pages. Any other account must stay unknown.
+        # The cursor may be a member who has left since the last page. It must not reveal any other account.
         sql = f"""select name_key from accounts where id = $1 and {seen} and (
                       exists(select from members where (account_id, server_id) = ($1, $3))
                       or exists(select from past_members where (account_id, server_id) = ($1, $3))
@@ -63,7 +59,7 @@ async def list_members(at: Snapshot, server_id: int, query: Unchecked[MemberPagi
         prefix,
         paging.limit,
     )
-    return [_member_from(row) for row in rows]
+    return [Member(**row) for row in rows]
 
 
 async def invited_to(db: DbConnection, kind: Kind, code: str) -> int:
@@ -141,7 +137,7 @@ def require_removable(change: Change, standing: Standing, account_id: int) -> No
 
 
 async def end_membership(change: Change, standing: Standing, account_ids: Collection[int]) -> None:
-    """Their roles, private channels and view of agents go with it, for good."""
+    """They lose their roles, private channels and view of agents, and don't get them back by rejoining."""
     server_id = standing.server_id
     async with announcing.access_of(change, server_id, account_ids):
         private = await change.db.column(

@@ -3,7 +3,7 @@
 from hearth.core import limits
 from hearth.core.access import lookup
 from hearth.core.access.rules import Standing
-from hearth.core.access.transactions import Change, Reading, Snapshot
+from hearth.core.access.transactions import Change, Snapshot, Transaction
 from hearth.core.servers import announcing, members
 from hearth.db.connection import DbConnection
 from hearth.models import events
@@ -12,7 +12,7 @@ from hearth.models.requests import NewRole, RoleChanges, Unchecked
 from hearth.models.shapes import Role
 
 
-async def find(at: Reading, server_id: int, role_id: int) -> Role:
+async def find(at: Transaction, server_id: int, role_id: int) -> Role:
     row = await at.db.row("select * from roles where (id, server_id) = ($1, $2)", role_id, server_id)
     if row is None:
         raise NotFound

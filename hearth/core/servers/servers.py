@@ -6,7 +6,7 @@ from hearth.core import limits
 from hearth.core.access import lookup, rules
 from hearth.core.access.audience import view_stream
 from hearth.core.access.rules import Standing
-from hearth.core.access.transactions import Change, Reading, Snapshot
+from hearth.core.access.transactions import Change, Snapshot, Transaction
 from hearth.core.messages import purging
 from hearth.core.servers import announcing, channels, members
 from hearth.log.entries import Subscription
@@ -15,14 +15,14 @@ from hearth.models.errors import Invalid, NotFound
 from hearth.models.requests import NewServer, ServerChanges, Unchecked, View
 from hearth.models.shapes import Invite, Server
 
-_CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None that look alike.
+_CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # No two of these look alike.
 
 
 def _new_code() -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
 
 
-async def standings(at: Reading) -> list[Standing]:
+async def standings(at: Transaction) -> list[Standing]:
     rows = await at.db.rows(
         f"""select {lookup.STANDING} from {lookup.STANDINGS}
             where me.account_id = $1 and {rules.within_limit("me.server_id", "$2")} order by me.joined""",
@@ -50,7 +50,7 @@ async def create(change: Change, request: Unchecked[NewServer]) -> Server:
         """with server as (
                insert into servers (name, owner_id, agent_only, invite_code) values ($1, $2, $3, $4) returning id
            ),
-           -- With no version, senders' cached access would outlive a restore that lost this server.
+           -- A version from the start makes cached access stale if a restore loses this server.
            versioned as (insert into versions select id, id from server)
            insert into channels (server_id, name, private) select id, $5, false from server returning server_id""",
         request.check().name,

@@ -11,7 +11,7 @@ WINDOW = 5 * SECOND
 
 
 class Allowances:
-    """The latest counted sends of some locked accounts, as message ids, which are times."""
+    """When some locked accounts last sent. The times are kept as message ids."""
 
     def __init__(self, sent: dict[int, list[int]]) -> None:
         self._sent = sent

@@ -30,7 +30,7 @@ _LOCATIONS = {
 
 
 class Location(NamedTuple):
-    """Where a target is, which never changes."""
+    """The home and feed that a target belongs to. They never change, so they can be cached."""
 
     home_id: int
     feed_id: int
@@ -39,7 +39,7 @@ class Location(NamedTuple):
 
 
 class Committer:
-    """Decides from cached access, which is good for as long as the version of its lock stays the same."""
+    """Caches viewers and channel access. An entry holds while its account's or server's lock keeps its version."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -48,12 +48,12 @@ class Committer:
         self._channels: dict[Pair, tuple[int | None, ChannelFeed]] = {}
 
     def home_of(self, job: Job) -> int:
-        """Until it has been looked up, the target stands in for its home."""
+        """The job's home, or its target's id while the home hasn't been looked up."""
         location = self._locations.get(job.target)
         return location.home_id if location else job.target.id
 
-    async def commit(self, jobs: list[Job], patient: bool) -> tuple[dict[int, Outcome], set[int]]:
-        """The outcomes by index, and the homes that were busy. A job with no outcome was left for later."""
+    async def commit(self, jobs: list[Job], wait_for_homes: bool) -> tuple[dict[int, Outcome], set[int]]:
+        """Returns the outcomes by index, and the homes that were locked. A job with no outcome was left for later."""
         for cache in (self._locations, self._viewers, self._channels):
             if len(cache) > MAX_CACHED:
                 cache.clear()
@@ -61,7 +61,7 @@ class Committer:
             locations = await self._locate(db, {job.target for job in jobs})
             mentioned = await inbox.resolve(db, {name for job in jobs for name in _mentions(job)})
             async with committing(db) as effects:
-                busy, versions, first_id = await _lock(db, jobs, locations, mentioned, patient)
+                busy, versions, first_id = await _lock(db, jobs, locations, mentioned, wait_for_homes)
                 ready = _not_held_up(jobs, locations, busy)
                 viewers = await self._load_viewers(db, ready, versions)
                 feeds = await self._load_feeds(db, ready, locations, versions)
@@ -144,16 +144,16 @@ async def _lock(
     jobs: list[Job],
     locations: Mapping[Target, Location],
     mentioned: Mapping[inbox.Name, int],
-    patient: bool,
+    wait_for_homes: bool,
 ) -> tuple[set[int], dict[int, int], int]:
-    """The homes that were busy, the versions of the locks, and the first of one id for each job."""
+    """Take the locks, and an id for each job. Returns the homes that were busy, the versions, and the first id."""
     accounts = [job.account.id for job in jobs]
     accounts += [id for location in locations.values() for id in location.participants]
     busy, locks, versions, first_id = await db.one(
         "select * from lock_batch($1, $2, $3, $4)",
         sorted({location.home_id for location in locations.values()}),
         account_locks([*accounts, *mentioned.values()]),
-        patient,
+        wait_for_homes,
         len(jobs),
     )
     return set(busy), dict(zip(locks, versions, strict=True)), first_id

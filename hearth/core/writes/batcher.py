@@ -9,16 +9,16 @@ import trio
 from hearth.core.writes.batch import Committer
 from hearth.core.writes.jobs import Job, Outcome, Sent
 from hearth.db.pool import Pool, too_busy
-from hearth.models.errors import Refusal, refusal_for
 from hearth.models.requests import NewMessage
 from hearth.models.text import mentioned_names
+from hearth.runtime.faults import refusal_for
 from hearth.runtime.meters import counts
 from hearth.runtime.tasks import Doorbell
 
-LANES = 3
+LANES = 3  # Batches that may be under way at once.
 SLOW_SECONDS = 0.02  # Batches go one at a time, which makes them larger, unless one takes longer than this.
-PATIENT_LANES = 4
-MAX_BATCH = 256  # In accounts to lock.
+WAITING_LANES = 4  # Batches that may be waiting for a locked home.
+MAX_BATCH = 256  # Counted in accounts to lock: senders, and those that they mention.
 MAX_WAITING = 20_000
 
 logger = structlog.get_logger()
@@ -34,7 +34,7 @@ class Batcher:
         self._busy_senders: set[Hashable] = set()
         self._busy_homes: Counter[int] = Counter()
         self._free_lanes = LANES
-        self._patient_lanes = trio.CapacityLimiter(PATIENT_LANES)
+        self._waiting_lanes = trio.CapacityLimiter(WAITING_LANES)
         self._doorbell = Doorbell()
         self.waiting = 0
 
@@ -58,17 +58,17 @@ class Batcher:
                         await finished.wait()
 
     async def _lane(self, nursery: trio.Nursery, jobs: list[Job], homes: Counter[int], finished: trio.Event) -> None:
-        for home in await self._commit(jobs, patient=False):
+        for home in await self._commit(jobs, wait_for_homes=False):
             self._busy_homes[home] += 1
-            nursery.start_soon(self._patient_lane, home)
+            nursery.start_soon(self._waiting_lane, home)
         self._free_lanes += 1
         self._release(homes)
         finished.set()
 
-    async def _patient_lane(self, home: int) -> None:
-        async with self._patient_lanes:
+    async def _waiting_lane(self, home: int) -> None:
+        async with self._waiting_lanes:
             if jobs := self._take(only=home):
-                await self._commit(jobs, patient=True)
+                await self._commit(jobs, wait_for_homes=True)
         self._release(Counter([home]))
 
     def _hold(self, jobs: list[Job]) -> Counter[int]:
@@ -81,7 +81,7 @@ class Batcher:
         self._doorbell.ring()
 
     def _take(self, only: int | None = None) -> list[Job]:
-        """From the front of each free sender's queue, as far as its homes are free. Those served go to the back."""
+        """The next batch: each idle sender's first jobs, up to one whose home is busy. Those senders then go last."""
         jobs: list[Job] = []
         size = 0
         for sender, queue in self._queues.items():
@@ -100,15 +100,14 @@ class Batcher:
                 self._queues[sender] = queue
         return jobs
 
-    async def _commit(self, jobs: list[Job], *, patient: bool) -> set[int]:
+    async def _commit(self, jobs: list[Job], *, wait_for_homes: bool) -> set[int]:
         """Answers the jobs, or puts them back. Returns the homes that were passed over."""
         outcomes: dict[int, Outcome]
         try:
-            outcomes, busy = await self._committer.commit(jobs, patient)
+            outcomes, busy = await self._committer.commit(jobs, wait_for_homes)
         except Exception as error:
-            if not isinstance(error, Refusal):
-                logger.exception("batch failed", jobs=len(jobs))
-            outcomes, busy = dict.fromkeys(range(len(jobs)), refusal_for(error)), set()
+            refusal = refusal_for(error, "batch failed", jobs=len(jobs))
+            outcomes, busy = dict.fromkeys(range(len(jobs)), refusal), set()
         for index in reversed(range(len(jobs))):
             if index not in outcomes:
                 self._queues.setdefault(jobs[index].sender, deque()).appendleft(jobs[index])

@@ -25,7 +25,7 @@ class Sent(NamedTuple):
 
 
 Outcome = Sent | Refusal | None
-"""None answers a read mark."""
+"""A read mark's outcome is None."""
 
 
 class Job:
@@ -42,7 +42,7 @@ class Job:
         done: Callable[[Outcome], object],
     ) -> None:
         self.sender = sender
-        # The rest of the viewer may have changed by the time that the job's locks are held.
+        # Only these two are kept, since the rest of the viewer may change before the job's locks are held.
         self.account = viewer.account
         self.credential_id = viewer.credential_id
         self.target = target

@@ -23,7 +23,7 @@ def _fingerprint(list_id: int, body: str) -> bytes:
 
 
 class Nonces:
-    """What some nonces of locked accounts were used for."""
+    """The messages that some nonces were used for. Their accounts must be locked."""
 
     def __init__(self, used: dict[Key, tuple[int, bytes]]) -> None:
         self._used = used
@@ -61,7 +61,7 @@ class Nonces:
 
 
 async def forget_old(db: DbConnection) -> bool:
-    """True if more may wait."""
+    """Delete some expired nonces. Returns True if there may be more."""
     return await db.execute(f"""
         delete from nonces where ctid = any(array(
             select ctid from nonces where message_id < (select take_ids()) - {KEPT} limit {STEP}

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from hearth.core.access import rules
 from hearth.core.access.audience import Effects, variant
 from hearth.core.access.rules import ChannelFeed, Feed
-from hearth.core.access.transactions import Reading
+from hearth.core.access.transactions import Transaction
 from hearth.core.access.viewer import Viewer
-from hearth.core.ids import time_of
-from hearth.core.messages import conversations, history, inbox
+from hearth.core.messages import building, conversations, history, inbox
 from hearth.core.writes import nonces
 from hearth.core.writes.allowances import Allowances
 from hearth.core.writes.jobs import Outcome, Sent
@@ -64,7 +63,7 @@ class Sending:
     _accepted: list[_Accepted] = field(default_factory=list)
 
     async def send_all(self, sends: list[Send]) -> dict[int, Outcome]:
-        """An outcome for each send's job. One refusal doesn't touch the others."""
+        """Returns an outcome for each send's job. Refusing one send doesn't affect the others."""
         db = self.db
         if parent_ids := {send.parent_id for send in sends if send.parent_id}:
             self._parents = {
@@ -92,12 +91,12 @@ class Sending:
             await allowances.store(db)
             await used.store(db)
         for send, message_id in repeats:
-            earlier = await history.load(Reading(db, send.author), message_id, send.feed)
+            earlier = await history.load(Transaction(db, send.author), message_id, send.feed)
             outcomes[send.job] = Sent(earlier, is_new=False) if earlier and not earlier.deleted else nonces.reused()
         return outcomes
 
     def _decide(self, send: Send, allowances: Allowances, used: Nonces) -> Message | int:
-        """The new message, or the id of the one that its nonce was used for. Refusals come in their order of rank."""
+        """The new message, or the id of the one that its nonce was used for. Checks go in the refusals' order."""
         _, author, feed, parent_id, request = send
         parent = self._parents.get(parent_id) if parent_id else None
         if parent_id and not (parent and rules.is_seen(parent["agent_traffic"], feed)):
@@ -117,19 +116,7 @@ class Sending:
         if key:
             used.use(key, list_id, request.body, id)
         self.next_id += 1
-        message = Message(
-            **feed.place,
-            parent_id=parent_id,
-            id=id,
-            author=author.account,
-            body=request.body,
-            created_at=time_of(id),
-            edited_at=None,
-            deleted=False,
-            blocked=False,
-            reply_count=0,
-            reactions=[],
-        )
+        message = building.new_message(id, feed, parent_id, author.account, request.body)
         agent_traffic = author.is_agent or bool(parent and parent["agent_traffic"])
         self._accepted.append(_Accepted(author, feed, message, request.nonce, agent_traffic))
         return message
@@ -165,7 +152,7 @@ class Sending:
         author, feed, message, nonce, agent_traffic = accepted
         variants = variant([author.id], nonce=nonce) if nonce else []
         if author.blockers:
-            variants += variant(author.blockers, message=history.as_blocked(message))
+            variants += variant(author.blockers, message=building.as_blocked(message))
         event = events.MessageCreated(server_id=message.server_id, message=message)
         self.effects.tell(feed.audience, event, variants, agent_traffic=agent_traffic)
 

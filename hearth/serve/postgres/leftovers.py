@@ -12,7 +12,7 @@ from hearth.settings import CannotStart
 
 PID_FILE = "postmaster.pid"
 SOCKET = ".s.PGSQL.5432"
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 def clear_leftovers(folder: Path, descriptor: int) -> None:
@@ -20,7 +20,7 @@ def clear_leftovers(folder: Path, descriptor: int) -> None:
 
     Every process of a Postgres that Hearth started inherits this lock, so getting it proves that all are gone.
     """
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while not try_lock(descriptor):
         if time.monotonic() > deadline:
             raise CannotStart(f"An earlier Postgres is still using {folder} and does not stop.")
@@ -29,7 +29,7 @@ def clear_leftovers(folder: Path, descriptor: int) -> None:
                 orphan.send_signal(signal.SIGINT)
         time.sleep(0.05)
     # Postgres would take any process with the recorded id for a rival, even a zombie or one from after a reboot.
-    # One that is really there was started by hand, and Postgres is right to refuse.
+    # If a Postgres really is running here, someone started it by hand, so its files stay and ours refuses to start.
     if not _postmaster(folder):
         for name in (PID_FILE, f"{SOCKET}.lock"):
             (folder / name).unlink(missing_ok=True)

@@ -45,7 +45,7 @@ def _candidates() -> Iterator[Path]:
 
 
 def _major_of(folder: Path, user: PostgresUser) -> int | None:
-    """None unless the user can run a server from here."""
+    """The major version of the programs in a folder, or None if this user can't run them."""
     if not all(os.access(folder / program, os.X_OK) for program in ("postgres", "initdb")):
         return None
     try:

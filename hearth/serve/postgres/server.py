@@ -120,7 +120,7 @@ class PrivatePostgres:
             return Child(
                 [programs / "postgres", "-D", user.way_into(self.folder, descriptor), *settings],
                 stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave
-                patience=60,
+                stop_seconds=60,
                 pass_fds=[descriptor],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -147,7 +147,7 @@ class PrivatePostgres:
         return len(lines) >= 8 and lines[0] == str(child.process.pid) and lines[7].strip() == "ready"
 
     def _read_log(self, child: Child, start_up: list[str]) -> None:
-        """Keep what it says while starting, to explain a failure. Log what it says from then until it shuts down."""
+        """Keep Postgres's output while it starts, to explain a failure. Log it from then until it shuts down."""
         assert child.process.stdout
         with child.process.stdout as lines:
             for line in lines:
@@ -165,6 +165,6 @@ def _reason(lines: list[str]) -> str:
     """The first error among a Postgres program's lines of output."""
     for line in lines:
         for level in ("FATAL:", "PANIC:", "error:"):
-            if level in line and "the database system is" not in line:  # That only turns an early client away.
+            if level in line and "the database system is" not in line:  # That one only refused an early client.
                 return line.partition(level)[2].strip().rstrip(".")
     return lines[0].strip().rstrip(".") if lines else "it gave no reason"

@@ -9,7 +9,6 @@ from trio.testing import wait_all_tasks_blocked
 
 from hearth.core.access.viewer import Viewer
 from hearth.core.actor.arrivals import Arrival
-from hearth.core.actor.mailbox import Link
 from hearth.core.actor.person import LINGER_SECONDS, Greeting
 from hearth.gateway.registry import Registry
 from hearth.models.frames import Close, Ready
@@ -47,11 +46,10 @@ def join(registry, account_id, since=0, listen=trio.sleep_forever, server_ids=No
     account = Account(id=account_id, username="ana", kind="agent")
     viewer = Viewer(account, account_id, "initial", False, server_ids, [], [])
     person = registry.person_for(Arrival(viewer, 0, [ROOM]))
-    link = Link(Outlet(), viewer, server_ids, person.mailbox.seq)
-    ready = Ready(account=account, last_seq=link.seq, epoch="e", heartbeat_seconds=25)
-    person.add(link)
-    person.start(link, partial(person.greet, link, Greeting(ready, 0, since), listen))
-    return person, link
+    receiver = person.connect(Outlet(), viewer)
+    ready = Ready(account=account, last_seq=receiver.seq, epoch="e", heartbeat_seconds=25)
+    person.start(receiver, partial(person.greet, receiver, Greeting(ready, 0, since), listen))
+    return person, receiver
 
 
 def effect(position, home_id=ROOM):
@@ -62,34 +60,34 @@ def control(position, **changes):
     return position, None, None, json.dumps(changes).encode(), None
 
 
-async def test_what_is_posted_while_a_link_starts_comes_after_ready():
+async def test_what_is_posted_while_a_connection_starts_comes_after_ready():
     async with open_registry() as registry:
-        _, link = join(registry, 1)
+        _, receiver = join(registry, 1)
         registry.take([effect(1), effect(2)])
         await wait_all_tasks_blocked()
         registry.take([effect(3)])
-        assert link.outlet.seen == ["ready", 1, 2, 3]
+        assert receiver.outlet.seen == ["ready", 1, 2, 3]
 
 
 async def test_a_change_of_limits_falls_exactly_between_two_effects():
     async with open_registry() as registry:
-        _, link = join(registry, 1)
+        _, receiver = join(registry, 1)
         await wait_all_tasks_blocked()
         registry.take([effect(1), control(2, limit=[[1, 1, [7]]]), effect(3), effect(4, home_id=7), effect(5, None)])
-        assert link.outlet.seen == ["ready", 1, 3, 4]
+        assert receiver.outlet.seen == ["ready", 1, 3, 4]
 
 
 async def test_an_actor_lingers_with_its_replay_buffer_and_then_ends(autojump_clock):
     async with open_registry() as registry:
-        person, link = join(registry, 1)
+        person, receiver = join(registry, 1)
         await wait_all_tasks_blocked()
-        person.remove(link)
+        person.disconnect(receiver)
         registry.take([effect(1), effect(2)])
         await trio.sleep(LINGER_SECONDS - 1)
-        _, link = join(registry, 1, since=1)
+        _, receiver = join(registry, 1, since=1)
         await trio.sleep(LINGER_SECONDS)
-        assert link.outlet.seen == [2, "ready"]
-        person.remove(link)
+        assert receiver.outlet.seen == [2, "ready"]
+        person.disconnect(receiver)
         await trio.sleep(LINGER_SECONDS + 1)
         assert not registry.people
 
@@ -106,7 +104,7 @@ async def test_a_fault_stays_in_its_actor():
         await wait_all_tasks_blocked()
         failed_mail.outlet.send = None
         registry.take([effect(1)])
-        assert [link.outlet.closed_with for link in (failed_task, failed_mail, fine)] == [
+        assert [receiver.outlet.closed_with for receiver in (failed_task, failed_mail, fine)] == [
             Close.FAULT,
             Close.FAULT,
             None,

@@ -902,7 +902,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** An account with its actors: their sockets, mailboxes and replay buffers. */
+        /** An account with its actors: their sockets and replay buffers. */
         get: operations["operatorAccount"];
         put?: never;
         post?: never;
@@ -1057,8 +1057,6 @@ export interface components {
             gateway: string;
             seq: number;
             streams: number;
-            /** @description Events that wait to be handled. */
-            mailbox: number;
             replayBuffer: components["schemas"]["BufferedEvent"][];
             connections: components["schemas"]["OpenConnection"][];
         };
@@ -1247,7 +1245,7 @@ export interface components {
             total: number;
             connections: components["schemas"]["OpenConnection"][];
             next: string | null;
-            /** @description Those that didn't answer, whose connections are missing here. */
+            /** @description Gateways that didn't answer, whose connections are missing here. */
             silentGateways: number;
         };
         ControlFrame: components["schemas"]["ResyncRequired"] | components["schemas"]["Ready"] | components["schemas"]["Heartbeat"] | components["schemas"]["Ack"];
@@ -1324,7 +1322,7 @@ export interface components {
         };
         /**
          * Heartbeat
-         * @description All that this connection may see up to `lastSeq` has been sent. Two missed mean that the link is dead.
+         * @description All that this connection may see up to `lastSeq` has been sent. Two missed mean a dead connection.
          */
         Heartbeat: {
             /**
@@ -1378,7 +1376,7 @@ export interface components {
         };
         /**
          * Levels
-         * @description How things stand. An account that is connected to two gateways counts twice.
+         * @description Current totals. An account that is connected to two gateways counts twice.
          */
         Levels: {
             /** @default 0 */
@@ -1515,7 +1513,7 @@ export interface components {
             serverId: number | null;
             message: components["schemas"]["Message"];
             /**
-             * @description For the author alone.
+             * @description Only the author's copy has it.
              * @default null
              */
             nonce: string | null;
@@ -1740,9 +1738,9 @@ export interface components {
             /** Format: date-time */
             connectedAt: string;
             lastSeq: number;
-            /** @description What the operating system wouldn't take yet. */
+            /** @description Output that waits because the socket's buffer is full. */
             queuedBytes: number;
-            /** @description Of the last ping. Null until the first heartbeat. */
+            /** @description The round trip of the last ping. Null until the first heartbeat. */
             roundTripMs: number | null;
             /** @enum {string} */
             state: "live" | "replaying" | "stalled";
@@ -1782,13 +1780,13 @@ export interface components {
         Page: {
             /** @description Oldest first. */
             messages: components["schemas"]["Message"][];
-            /** @description In the direction of travel. */
+            /** @description Whether there are more messages in the direction of paging. */
             hasMore: boolean;
             firstUnreadId: number | null;
         };
         /**
          * Point
-         * @description Five seconds.
+         * @description Five seconds of a chart.
          */
         Point: {
             /** @default 0 */
@@ -1804,7 +1802,7 @@ export interface components {
             logLag: number;
             /** @default 0 */
             logEntries: number;
-            /** @description Their start, in seconds since 1970. */
+            /** @description Its start, in seconds since 1970. */
             at: number;
             messagesPerSecond: number;
             deliveriesPerSecond: number;
@@ -1825,14 +1823,14 @@ export interface components {
             pid: number;
             /** Format: date-time */
             startedAt: string;
-            /** @description Of one core. */
+            /** @description As a share of one core. */
             cpuPercent: number;
             memoryBytes: number;
             loopLagMs: number;
             /** @description For a gateway. */
             levels: components["schemas"]["Levels"] | null;
             /**
-             * @description If not, the rest is as it last reported.
+             * @description When false, the other figures are from its last report.
              * @default true
              */
             responding: boolean;
@@ -2000,7 +1998,7 @@ export interface components {
             allowAgents: boolean;
             /** @description Whether the viewer sees agent activity here. */
             showAgents: boolean;
-            /** @description The viewer's. */
+            /** @description The viewer's permissions. */
             permissions: ("manageChannels" | "deleteMessages" | "removeMembers" | "banMembers")[];
         };
         /** ServerAdded */
