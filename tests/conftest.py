@@ -4,6 +4,7 @@ import pytest
 
 from testbed.launcher import Hearth
 from testbed.postgres import Postgres
+from tests.harness.clock import StoppedClock
 from tests.harness.world import open_world
 
 pytest_plugins = ["tests.harness.cast", "tests.harness.in_process"]
@@ -21,11 +22,24 @@ def shared_hearth(postgres):
         yield hearth
 
 
+@pytest.fixture(scope="session")
+def hearth_for_stopped_clock(postgres):
+    with Hearth(postgres.new_database()) as hearth:
+        yield hearth
+
+
+@pytest.fixture(scope="session")
+def clock(hearth_for_stopped_clock):
+    """A test that asks for this gets a `hearth` whose clock moves only on `clock.advance`."""
+    return StoppedClock(hearth_for_stopped_clock.database_url)
+
+
 @pytest.fixture
-def hearth(shared_hearth):
+def hearth(request):
     """The Hearth that most tests share. A traceback in its log fails the test that caused it."""
-    yield shared_hearth
-    shared_hearth.check_log()
+    hearth = request.getfixturevalue("hearth_for_stopped_clock" if "clock" in request.fixturenames else "shared_hearth")
+    yield hearth
+    hearth.check_log()
 
 
 @pytest.fixture

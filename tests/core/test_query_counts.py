@@ -16,8 +16,9 @@ from hearth.settings import Settings
 from testbed.seeding import Plan
 from testbed.text import RARE_WORD
 from tests.harness.in_process import finish, on_postgres
+from tests.harness.world import unique
 
-# Beginning and committing count too.
+# The counts include the statements that begin and commit a transaction.
 EXPECTED = {
     "GET /servers": 4,
     "GET /channels": 4,
@@ -25,19 +26,31 @@ EXPECTED = {
     "GET /servers/<server_id>/members": 5,
     "GET /conversations": 4,
     "GET /channels/<channel_id>/messages": 5,
-    "POST /channels/<channel_id>/messages": 4,
-    "POST /messages/<message_id>/replies": 6,
     "GET /messages/<message_id>/replies": 6,
     "POST /channels/<channel_id>/read": 4,
     "PUT /messages/<message_id>/reactions/<emoji>": 12,
     "GET /notifications": 6,
     "GET /search": 6,
 }
+TO_CHANNEL = "POST /channels/<channel_id>/messages"
+TO_THREAD = "POST /messages/<message_id>/replies"
+TO_CONVERSATION = "POST /conversations/<conversation_id>/messages"
+# The sending limit counts a member's sends and all direct messages. Hearth's own clients always give a nonce.
+EXPECTED_OF_SENDS = {
+    (TO_CHANNEL, "owner", "plain"): 4,
+    (TO_CHANNEL, "owner", "nonce"): 6,
+    (TO_CHANNEL, "member", "plain"): 6,
+    (TO_CHANNEL, "member", "nonce"): 8,
+    (TO_CHANNEL, "member", "nonce and mention"): 12,
+    (TO_THREAD, "owner", "plain"): 6,
+    (TO_THREAD, "member", "nonce"): 10,
+    (TO_CONVERSATION, "member", "nonce"): 11,
+}
 BY_NAME = {f"{route.method} {route.path}": route for routes in ROUTES.values() for route in routes}
 
 
 @on_postgres
-@pytest.mark.parametrize(("members", "channels", "messages"), [(3, 1, 10), (300, 20, 5000)])
+@pytest.mark.parametrize(("members", "channels", "messages"), [(10, 1, 10), (300, 20, 5000)])
 async def test_hot_routes_pin_their_number_of_queries(seeded, monkeypatch, members, channels, messages):
     plan = Plan()
     users = plan.add_users(members)
@@ -54,18 +67,26 @@ async def test_hot_routes_pin_their_number_of_queries(seeded, monkeypatch, membe
         services = Services(Settings(), pool, Batcher(pool))
         nursery.start_soon(services.batcher.run)
 
-        async def call(name, user=users[0], body="hello", **instead):
+        async def call(name, user=users[0], body=None, **instead):
             headers = {"Cookie": [f"hearth_session={user.secret}"]}
             caller = Caller(lambda header: headers.get(header, []), "127.0.0.1", services.settings)
-            input = Input(path | instead, f"q={RARE_WORD}".encode(), json.dumps({"body": body}).encode())
+            input = Input(path | instead, f"q={RARE_WORD}".encode(), json.dumps(body or {}).encode())
             statements.clear()
             return await BY_NAME[name].run(Call(services, caller, 200), input)
 
-        mention = await call("POST /channels/<channel_id>/messages", users[1], f"@{users[0].name}")
+        mention = await call(TO_CHANNEL, users[1], {"body": f"@{users[0].name}"})
         path["message_id"] = str(json.loads(mention)["id"])
         counts = {}
+        # Each case has a member of its own, who stays under the sending limit.
+        for member, (name, who, kind) in zip(users[2:], EXPECTED_OF_SENDS, strict=False):
+            conversation = json.loads(await call("POST /conversations", member, {"username": users[0].name}))
+            for _ in range(2):  # The first send fills the cache of access.
+                body = {"body": f"@{users[1].name}" if "mention" in kind else "hello"}
+                body |= {"nonce": unique("nonce")} if "nonce" in kind else {}
+                await call(name, users[0] if who == "owner" else member, body, conversation_id=str(conversation["id"]))
+            counts[name, who, kind] = len(statements)
         for name in EXPECTED:
-            await call(name, emoji="🎉")  # A sender's access is cached from here on.
+            await call(name, emoji="🎉")  # The first call fills the cache of access.
             await call(name)
             counts[name] = len(statements)
-    assert counts == EXPECTED
+    assert counts == EXPECTED | EXPECTED_OF_SENDS

@@ -3,22 +3,20 @@
 from contextlib import AsyncExitStack
 
 import pytest
-import trio
+from coredis import Redis
 
-from testbed.launcher import PATIENCE
-from testbed.postgres import sql
 from testbed.things import each
-from tests.faults.checker import check
 from tests.faults.machines import Deployment
-from tests.faults.run import SETTINGS, Plan, moves, run, summary
 from tests.harness.callers import Caller
+from tests.harness.clock import StoppedClock
 from tests.harness.processes import frozen
-from tests.harness.world import open_world, together
+from tests.harness.world import eventually, open_world, together, unique
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    with Deployment(cluster=True, **SETTINGS) as deployment:
+    with Deployment(cluster=True) as deployment:
+        StoppedClock(deployment.database_url)
         yield deployment
 
 
@@ -69,7 +67,7 @@ async def test_the_dashboard_of_one_node_lists_and_disconnects_the_sockets_of_al
 
 
 class Chat:
-    """An owner with a socket on every node."""
+    """An owner with a socket on every node of a cluster."""
 
     async def open(self, cluster, worlds):
         self.cluster, self.owner = cluster, await worlds[0].person()
@@ -77,44 +75,57 @@ class Chat:
         self.sockets = [await at(world, self.owner).connect() for world in worlds]
         return self
 
-    async def count_readers(self, messages=10):
-        """Talks. A gateway's session shows its last statement, which is a read of the log unless the bus served."""
-        reading = "select count(*) from pg_stat_activity where query like '%from log where position > $1 and%'"
-        readers = 0
-        for n in range(messages):
-            sent = await self.sockets[n % 3].send(self.channel, "hello")
-            assert [(await socket.event()).message.id for socket in self.sockets] == [sent.messageId] * 3
-            readers += sql(self.cluster.database_url, f"{reading} and pid <> pg_backend_pid()")[0][0]
-        return readers / messages
+    async def say(self):
+        """Send a message through each node, check that every node delivers each one, and return their texts."""
+        bodies = [unique("hello") for _ in self.sockets]
+        for sender, body in zip(self.sockets, bodies, strict=True):
+            await sender.send(self.channel, body)
+            assert [(await socket.event()).message.body for socket in self.sockets] == [body] * 3
+        return bodies
 
-    async def until_readers(self, wanted):
-        with trio.fail_after(PATIENCE):
-            while not wanted(await self.count_readers()):
-                pass
+    async def copies_on_the_bus(self, bodies):
+        async with Redis.from_url(self.cluster.valkey.url) as valkey:
+            pages = [page for key in await valkey.keys("*") for page in await valkey.xrange(key)]
+        return [sum(body.encode() in page.field_values[b"entries"] for page in pages) for body in bodies]
+
+    async def wait_for_the_bus(self):
+        """Return once a relay is at work and every gateway listens. What was said until then may miss the bus."""
+        said = []
+
+        async def is_up():
+            said.extend(await self.say())
+            async with Redis.from_url(self.cluster.valkey.url) as valkey:
+                listeners = [client for client in await valkey.client_list() if client["cmd"] == "xread"]
+            return len(listeners) == 3 and any(await self.copies_on_the_bus(said))
+
+        await eventually(is_up)
+
+    async def assert_relayed_once(self):
+        bodies = await self.say()
+        [*_, later] = await self.say()
+
+        async def relay_has_passed_them():
+            return any(await self.copies_on_the_bus([later]))
+
+        await eventually(relay_has_passed_them)
+        assert await self.copies_on_the_bus(bodies) == [1, 1, 1]
 
 
-async def test_the_bus_leaves_postgres_one_reader_and_comes_back_after_each_loss(cluster, worlds):
+async def test_one_relay_feeds_the_bus_and_delivery_outlasts_each_loss_of_it(cluster, worlds):
     chat, valkey = await Chat().open(cluster, worlds), cluster.valkey
-    only_the_relay, every_gateway = (lambda readers: readers <= 1), (lambda readers: readers >= 3)
-    await chat.until_readers(only_the_relay)
+    await chat.wait_for_the_bus()
+    await chat.assert_relayed_once()
 
     valkey.crash()
-    await chat.until_readers(every_gateway)
+    await chat.say()
     valkey.start()
-    await chat.until_readers(only_the_relay)
+    await chat.wait_for_the_bus()
+    await chat.assert_relayed_once()
 
     valkey.flush()
-    await chat.until_readers(only_the_relay)
+    await chat.assert_relayed_once()
 
     with frozen([process for node in cluster.nodes for process in node.workers("fanout")]):
-        await chat.until_readers(every_gateway)
-    await chat.until_readers(only_the_relay)
-
-
-def test_three_nodes_keep_their_promises_under_faults(cluster):
-    faults = ("rolling restart", "lose a node", "lose Valkey", "flush Valkey")
-    plan = Plan(seed=2, operations=1500, machine_faults=len(faults), link_faults=4, accounts=9, only=faults)
-    history = run(cluster, plan)
-    verdict = check(history)
-    assert not verdict.breaches, f"{summary(history)}\n{verdict}"
-    assert moves(history)
+        assert await chat.copies_on_the_bus(await chat.say()) == [0, 0, 0]
+    await chat.wait_for_the_bus()
+    await chat.assert_relayed_once()

@@ -6,6 +6,7 @@ from testbed.launcher import Hearth
 from testbed.postgres import Postgres
 from testbed.things import each, only
 from tests.faults.machines import Database
+from tests.harness.clock import StoppedClock
 from tests.harness.world import open_world, together
 
 
@@ -121,6 +122,7 @@ async def test_a_restored_backup_calls_for_a_resync_even_once_seq_has_caught_up(
 async def test_two_hearths_on_one_database_share_one_order_and_one_limit(launch):
     first = launch()
     second = launch(first.database_url, HEARTH_API_WORKERS=2)
+    StoppedClock(first.database_url)
     async with open_world(first) as here, open_world(second) as there:
         ana, ben, general = await cast(here)
         far_ana, far_ben = await there.sign_in(ana.name), await there.sign_in(ben.name)

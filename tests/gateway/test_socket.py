@@ -7,7 +7,7 @@ from tests.harness.proxy import Proxy
 from tests.harness.world import open_world
 
 
-async def test_ready_comes_once_and_says_where_the_connection_stands(ana, lab):
+async def test_ready_comes_once_and_says_where_the_connection_stands(ana, general):
     socket = await ana.connect(opening=False)
     ready = await socket.frame()
     assert ready == {
@@ -17,6 +17,12 @@ async def test_ready_comes_once_and_says_where_the_connection_stands(ana, lab):
         "epoch": (await ana.connect()).ready.epoch,
         "heartbeatSeconds": 25,
     }
+    await ana.send(general, "replayed")
+    resumed = await ana.connect(opening=False, since=ready.lastSeq)
+    assert each([await resumed.frame() for _ in range(2)], "type") == ["message.created", "ready"]
+    await ana.send(general, "live")
+    assert each([await socket.frame() for _ in range(2)], "type") == ["message.created"] * 2
+    assert (await resumed.frame()).type == "message.created"
 
 
 async def test_what_commits_after_the_upgrades_answer_arrives(ana, ben, general):

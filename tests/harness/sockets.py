@@ -30,6 +30,7 @@ class Socket:
         self.resynced = False
         self.replayed = []
         self.ready = None
+        self._has_had_ready = False
         self._events = []
         self._acks = []
         self._refs = itertools.count(1)
@@ -54,6 +55,9 @@ class Socket:
         frame = read(text)
         (_EVENT if "seq" in frame else _CONTROL).validate_json(text)
         assert frame.get("status") != 500, frame
+        if frame.type == "ready":
+            assert not self._has_had_ready, "`ready` came twice."
+            self._has_had_ready = True
         if "seq" in frame:
             in_order = self.seq in (None, frame.seq - 1) or (self.caller.limited and self.seq < frame.seq)
             assert in_order, f"{frame} came after seq {self.seq}."

@@ -2,8 +2,10 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from tests.harness.proxy import Proxy
+from tests.harness.world import unique
 from tests.webui.chromium import PATIENCE_MS, open_chromium
 from tests.webui.people import Town
 from tests.webui.screen import WIDE, Screen
@@ -85,3 +87,17 @@ def bens(town, ben, lab):
     screen = town.open(ben)
     screen.expect_open("general")
     return screen
+
+
+@pytest.fixture
+def catch_up(ana, lab):
+    """`catch_up(screen)` returns once a screen that is open at the lab shows every event so far.
+
+    A count that is checked after it is final, and not one that the page is only passing through.
+    """
+
+    def catch_up(screen):
+        marker = ana.new_channel(lab, unique("marker").replace("_", "-"))
+        expect(screen.button(marker.name)).to_be_visible()
+
+    return catch_up

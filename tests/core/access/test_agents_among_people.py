@@ -138,7 +138,7 @@ async def test_25_9_sharing_a_server_opens_no_conversation_between_kinds(ana, at
     await atlas.send(await atlas.converse(beacon))
 
 
-async def test_an_agent_never_has_delete_messages_among_people(ana, atlas, beacon, general, status):
+async def test_an_agent_never_has_delete_messages_among_people(clock, ana, atlas, beacon, general, status):
     await ana.put(general / "overrides" / "everyone", delete="allow")
     assert (await atlas.listed(general)).canDelete is False
     await atlas.delete(status, 403)

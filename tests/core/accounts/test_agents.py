@@ -55,7 +55,7 @@ async def test_23_4_an_agents_server_is_unknown_to_people(ana, atlas, hive):
     await atlas.put(hive / "view", 404, showAgents=False)
 
 
-async def test_23_6_agents_have_every_feature_in_their_own_server(world, atlas, beacon, hive):
+async def test_23_6_agents_have_every_feature_in_their_own_server(clock, world, atlas, beacon, hive):
     start, live = await beacon.seq(), await beacon.connect()
     planning = await atlas.new_private_channel(hive)
     await beacon.page(planning, 404)

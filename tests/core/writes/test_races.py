@@ -134,7 +134,15 @@ async def test_a_socket_that_opens_during_a_revocation_does_not_outlive_it(atlas
 
 async def test_crossed_writes_never_deadlock(ana, ben, lab, general):
     await ana.put(general / "overrides" / "everyone", delete="allow")
-    conversation = await ana.converse(ben)
+    conversation, accepted = await ana.converse(ben), []
+
+    async def write_privately(sender):
+        """It races both people's blocks, so it is either stored or refused for a block."""
+        answer = await sender.request("POST", conversation / "messages", json={"body": "hi"})
+        if answer.status_code == 201:
+            accepted.append(answer.json()["id"])
+        else:
+            assert (answer.status_code, answer.json()["error"]) == (403, "You can't message this person.")
 
     async def busy(one, other):
         for _ in range(5):
@@ -146,9 +154,10 @@ async def test_crossed_writes_never_deadlock(ana, ben, lab, general):
                 one.put(f"/blocks/{other.id}"),
                 one.post("/notifications/read"),
                 one.post(general / "read"),
-                one.request("POST", conversation / "messages", json={"body": "hi"}),
+                write_privately(one),
             )
             await together(one.delete(message), one.delete(f"/blocks/{other.id}"))
 
     await together(busy(ana, ben), busy(ben, ana))
     assert [(message.deleted, message.replyCount) for message in await ana.history(general)] == [(True, 1)] * 10
+    assert each(await ana.history(conversation), "id") == sorted(accepted)

@@ -1,13 +1,15 @@
-import trio
+import pytest
 
-from testbed.things import each
+from testbed.things import each, read
 from tests.harness.world import together
+
+pytestmark = pytest.mark.usefixtures("clock")
 
 TOO_FAST = "You're sending messages too fast."
 
 
 async def allowance(person, place):
-    """How many of six messages are accepted. They travel together, so even a slow machine sends them in time."""
+    """How many of six messages are accepted."""
     acks = await (await person.connect()).send_all(place, "abcdef")
     statuses = each(acks, "status")
     assert statuses == sorted(statuses)
@@ -15,21 +17,25 @@ async def allowance(person, place):
     return statuses.count(201)
 
 
-async def test_20_1_the_sixth_message_is_refused_until_the_time_given(ana, ben, general):
+async def test_20_1_the_sixth_message_is_refused_until_the_time_given(clock, ana, ben, general):
     parent, conversation, socket = await ana.send(general), await ben.converse(ana), await ben.connect()
-    for place in (general, parent, conversation, parent, general):
+    await ben.send(general)
+    clock.advance(2)
+    for place in (parent, conversation, parent, general):
         await ben.send(place)
     for place in (parent, conversation):
-        ack = await socket.send(place, "sixth")
-        assert ack.has(status=429, error=TOO_FAST)
-        assert 1 <= ack.retryAfter <= 5
+        assert (await socket.send(place, "sixth")).has(status=429, error=TOO_FAST, retryAfter=3)
     response = await ben.request("POST", general / "messages", json={"body": "sixth"})
-    refusal = response.json()
-    assert (response.status_code, refusal["error"]) == (429, TOO_FAST)
-    assert response.headers["Retry-After"] == str(refusal["retryAfter"])
+    assert (response.status_code, response.headers["Retry-After"]) == (429, "3")
+    assert read(response.content).has(error=TOO_FAST, retryAfter=3)
     assert await ana.search("sixth") == []
-    await trio.sleep(refusal["retryAfter"])  # The wait is the promise under test.
-    await ben.send(general)
+
+    clock.advance(2.9)
+    assert (await ben.send(general, status=429)).retryAfter == 1
+    clock.advance(0.1)
+    assert await allowance(ben, general) == 1  # Only the first message has left the window.
+    clock.advance(2)
+    assert await allowance(ben, general) == 4
 
 
 async def test_20_3_only_accepted_messages_count(ana, ben, lab, general):

@@ -51,10 +51,11 @@ def test_25_5_agent_traffic_is_not_on_screen(ana, atlas, lab, bens, status):
     expect(bens.page.locator("body")).not_to_contain_text(atlas.name)
 
 
-def test_26_3_a_hidden_agents_message_is_not_unread(ana, atlas, lab, bens):
+def test_26_3_a_hidden_agents_message_is_not_unread(ana, atlas, lab, bens, catch_up):
     releases = ana.new_channel(lab)
     atlas.send(releases, "an agent's")
     ana.send(releases, "a person's")
+    catch_up(bens)
     bens.expect_unread("releases", 1)
     bens.click("releases")
     bens.expect_divider_above("a person's")

@@ -17,8 +17,10 @@ def entries(panel):
     return panel.get_by_role("listitem")
 
 
-def test_15_1_a_mention_notifies_once_and_live(ben, anas, bens):
+def test_15_1_a_mention_notifies_once_and_live(ben, anas, bens, catch_up):
     anas.say(f"@{ben.name} look, @{ben.name}!")
+    expect(bens.log.get_by_role("article")).to_have_count(1)
+    catch_up(bens)
     bens.expect_unread("Inbox", 1)
 
 
@@ -51,12 +53,15 @@ def test_15_5_a_notification_opens_at_its_message(ana, ben, bens):
 
 
 def test_15_7_a_deleted_messages_notification_goes(ana, ben, lab, bens):
+    unseen = ana.send(lab.general, f"@{ben.name}")
+    bens.expect_unread("Inbox", 1)
+    ana.delete(unseen)
+    bens.expect_unread("Inbox", 0)
     bens.click("Inbox")
     mention = ana.send(lab.general, f"@{ben.name}")
     expect(entries(bens.inbox)).to_have_count(1)
     ana.delete(mention)
     expect(entries(bens.inbox)).to_have_count(0)
-    bens.expect_unread("Inbox", 0)
 
 
 def test_15_8_notifications_follow_access(ana, ben, lab, bens):
@@ -77,27 +82,34 @@ def test_the_inbox_pages(ana, ben, lab, bens):
     expect(entries(bens.inbox)).to_have_count(53)
 
 
-def test_16_1_unread_counts_are_live(ana, ben, releases, bens):
+def test_16_1_unread_counts_are_live(ana, ben, releases, bens, catch_up):
     ana.fill(releases, ["one", "two", "three"])
     ana.fill(ana.converse(ben), ["one", "two"])
+    catch_up(bens)
     bens.expect_unread("releases", 3)
     bens.expect_unread(ana.name, 2)
 
 
-def test_16_2_replies_and_ones_own_messages_do_not_count(ana, ben, releases, bens):
-    ana.send(ana.send(releases), "a reply")
+def test_16_2_replies_and_ones_own_messages_do_not_count(ana, ben, releases, bens, catch_up):
+    parent = ana.send(releases)
+    ana.send(parent, "a reply")
     ana.send(releases)
+    ben.send(parent, "his own reply, which reads nothing")
+    catch_up(bens)
     bens.expect_unread("releases", 2)
     ben.send(releases)
+    catch_up(bens)
     bens.expect_unread("releases", 0)
 
 
-def test_16_3_a_deleted_message_stops_counting(ana, releases, bens):
+def test_16_3_a_deleted_message_stops_counting(ana, releases, bens, catch_up):
     plain, parent = ana.fill(releases, ["plain", "parent"])
     ana.send(parent)
+    catch_up(bens)
     bens.expect_unread("releases", 2)
     for message, left in [(plain, 1), (parent, 0)]:
         ana.delete(message)
+        catch_up(bens)
         bens.expect_unread("releases", left)
     bens.click("releases")
     bens.expect_messages(["Original message was deleted."])
@@ -138,13 +150,14 @@ def test_16_6_the_divider_marks_the_first_unread_until_leaving(ana, ben, release
     expect(bens.divider).to_have_count(0)
 
 
-def test_a_hidden_tab_reads_nothing(ana, ben, lab, bens):
+def test_a_hidden_tab_reads_nothing(ana, ben, lab, bens, catch_up):
+    bens.page.clock.install()  # It controls only the timers that are set after this.
     bens.set_hidden(True)
     ana.send(lab.general, "while away")
     bens.expect_unread("general", 1)
     expect(bens.page).to_have_title("(1) #general · Lab · Hearth")
-    bens.page.clock.install()
     bens.page.clock.run_for(3000)
+    catch_up(bens)
     assert ben.unread(lab.general) == 1
     bens.set_hidden(False)
     bens.expect_divider_above("while away")

@@ -71,12 +71,11 @@ def test_sends_lost_with_the_link_keep_their_text_and_are_retried_with_their_non
     assert ben.bodies(lab.general) == ["first", "second"]
 
 
-def test_20_2_a_message_over_the_limit_stays_in_the_composer(ben, lab, bens):
-    # However slow the machine, one of these is the sixth in five seconds.
-    while ben.request("POST", lab.general / "messages", json={"body": "burst"}).is_success:
-        bens.composer.fill("one too many")
-    bens.composer.press("Enter")
-    expect(bens.alert).to_have_text(re.compile(r"^You're sending messages too fast\. Try again in [1-5]s\.$"))
+def test_20_2_a_message_over_the_limit_stays_in_the_composer(clock, ben, lab, bens):
+    ben.fill(lab.general, ["burst"] * 5)
+    clock.advance(2)
+    bens.say("one too many")
+    expect(bens.alert).to_have_text("You're sending messages too fast. Try again in 3s.")
     expect(bens.composer).to_have_value("one too many")
     expect(bens.log).not_to_contain_text("one too many")
 

@@ -62,8 +62,9 @@ def test_10_4_a_direct_message_shows_live_to_both(ana, ben, chat, anas, bens):
         screen.expect_messages(["psst", "what?"])
 
 
-def test_10_5_the_first_message_lists_the_conversation(ana, ben, bens):
+def test_10_5_the_first_message_lists_the_conversation(ana, ben, bens, catch_up):
     ana.send(ana.converse(ben))
+    catch_up(bens)
     bens.expect_unread(ana.name, 1)
 
 
