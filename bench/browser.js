@@ -1,4 +1,4 @@
-// Runs in the page, so that what is timed is the page and not the link to Playwright.
+// Runs in the page, so that what is timed is the page and not the connection to Playwright.
 (() => {
   const longTasks = [];
   new PerformanceObserver((list) => longTasks.push(...list.getEntries().map((task) => task.duration))).observe({

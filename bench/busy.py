@@ -9,7 +9,7 @@ from testbed.seeding import Plan, Room
 class Service(NamedTuple):
     plan: Plan
     rooms: dict[str, Room]
-    """The servers whose owners are worth timing, by what is special about them."""
+    """The servers whose owners are worth timing, keyed by what is special about each."""
 
 
 def small() -> Service:

@@ -14,7 +14,7 @@ from zlib import crc32
 from bench.contenders import Contender
 from testbed.seeding import User
 
-CONNECTING_AT_ONCE = 64
+MAX_CONNECTING = 64
 
 _MARKS = re.compile(rb"\^\d{8}").findall
 _CARRIED = 8  # One byte short of a mark, so that a mark split over two reads is seen once.
@@ -33,7 +33,7 @@ class Socket(asyncio.Protocol):
         self.watch: Callable[[list[bytes], bytes], object] | None = None
         """Called with each read's marks and bytes."""
         self.opened: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
-        """What came up to `ready`, from its last read."""
+        """Resolves to the bytes of the read that held `ready`."""
         self.lost = False
         self._server = server
         self._query = query
@@ -54,7 +54,7 @@ class Socket(asyncio.Protocol):
             self.opened.set_exception(ConnectionError("The server closed a socket before it was ready."))
 
     def send(self, payload: bytes, opcode: int = 0x81) -> None:
-        """Masked with zeros, which costs nothing."""
+        """A client must mask its frames. A mask of zeros leaves the payload as it is, and so costs nothing."""
         size = len(payload)
         head = bytes([opcode, 0x80 | size]) if size < 126 else struct.pack("!BBH", opcode, 0xFE, size)
         self.transport.write(b"%b\0\0\0\0%b" % (head, payload))
@@ -67,7 +67,10 @@ class Socket(asyncio.Protocol):
         if self.watch:
             self.watch(marks, data)
         if data.endswith(self._server.ping):
-            self.send(*((self._server.pong,) if self._server.pong else (b"", 0x8A)))
+            if self._server.pong:
+                self.send(self._server.pong)
+            else:
+                self.send(b"", opcode=0x8A)
         if not self.opened.done():
             self._open(data)
 
@@ -92,7 +95,7 @@ async def connect(server: Contender, users: Sequence[User], queries: Sequence[st
             await asyncio.get_running_loop().create_connection(lambda s=socket: s, "127.0.0.1", server.port)  # type: ignore[misc]
             await socket.opened
 
-    await asyncio.gather(*(open_each() for _ in range(CONNECTING_AT_ONCE)))
+    await asyncio.gather(*(open_each() for _ in range(MAX_CONNECTING)))
     return sockets
 
 

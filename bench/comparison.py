@@ -44,11 +44,11 @@ WORKLOADS = {
 BASELINE = "Socket.IO (http)"
 
 Results = dict[str, list[Figures]]
-"""One workload's, by entrant, for each run."""
+"""One workload's figures: for each entrant, one item a run."""
 
 
 def compare(postgres: Postgres, names: Sequence[str], runs: int, seconds: float, alone: bool) -> dict[str, Results]:
-    """Within each run the entrants take turns, each in a new process, so that a slow spell falls on all alike."""
+    """Within each run the entrants take turns, each in a new process, so a busy machine slows all alike."""
     servers: dict[type[Contender], Contender] = {}
     everything = {}
     for name in filter(names.__contains__, WORKLOADS):

@@ -51,7 +51,7 @@ def throwaway_postgres() -> Iterator[Postgres]:
 
 
 def cpu_seconds(root: psutil.Process) -> float:
-    """Of a process and all under it, those that have ended too."""
+    """The CPU time of a process and all its descendants, including those that have ended."""
     total = 0.0
     for process in [root, *root.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):

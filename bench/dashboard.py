@@ -40,7 +40,7 @@ async def _every(seconds: float, step: Callable[[], Awaitable[object]]) -> None:
 
 
 class Watcher:
-    """Every second it types another filter, or clears it, and half the time picks another order."""
+    """An operator at the dashboard, who changes the filter every second, and half the time the order too."""
 
     def __init__(self, server: Hearth) -> None:
         self._server = server
@@ -89,7 +89,7 @@ async def _keep_reconnecting(server: Hearth, sockets: list[Socket]) -> None:
 
 
 async def _time_totals(server: Hearth, watcher: Watcher, leaving: list[Socket]) -> list[float]:
-    """Some sockets leave and come back. The total may be short by the one that is reconnecting."""
+    """Seconds until the total shows that sockets left or came back. It may lack the one that is reconnecting."""
     times = []
     for step in range(STEPS):
         await asyncio.sleep(random.random())

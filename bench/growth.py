@@ -15,7 +15,7 @@ from bench.traffic import Talk
 from testbed.seeding import Plan, Room
 
 SOAK_RATE = 1000
-SOAK_REPLAY_SECONDS = 60  # So that pruning has begun long before the end.
+SOAK_REPLAY_SECONDS = 60  # Short, so that the log is pruned for most of the soak.
 
 
 def room_sizes(postgres: Postgres, seconds: float) -> None:
@@ -53,7 +53,7 @@ async def _one_room(server: Hearth, room: Room, seconds: float) -> list[str]:
             await http.request(who, method, route, orjson.dumps({"code": f"code{room.id}"}))
             if name:
                 times[name].append(perf_counter() - start)
-            await asyncio.sleep(0.25)  # Until everyone has been told.
+            await asyncio.sleep(0.25)  # Lets the change reach everyone first.
     return [f"{deliveries:,.0f}", *(f"{median(each) * 1000:.1f}" for each in [delays, *times.values()])]
 
 

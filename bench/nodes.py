@@ -44,7 +44,7 @@ class Node(Hearth):
 
 
 def sessions_of(node: Node) -> list[psutil.Process]:
-    """Its Postgres sessions, taken to be those that began after it did; so ask before any client connects."""
+    """The Postgres sessions that began after the node did. They are all its own only until a client connects."""
     started = node.process.create_time()
     sessions = [each for each in node.postgres.process.children() if "hearth nodes" in " ".join(each.cmdline())]
     return [session for session in sessions if session.create_time() >= started]
@@ -76,7 +76,7 @@ async def cost(busy: Node, extra: Node) -> None:
 
 
 async def ceiling(dsn: str, batch: int) -> None:
-    """Durable appends and nothing else, from several connections."""
+    """Measure how fast the log takes durable appends, from several connections, with no other work."""
     commits = 0
 
     async def append(deadline: float) -> None:

@@ -10,7 +10,7 @@ _PANELS = {
     "history": "History: pages a second",
 }
 _TYPE = 'font-family="sans-serif" font-size="13" fill="#dbdee1"'
-_LEFT, _WIDEST, _ROW = 170, 460, 22
+_LEFT, _MAX_BAR_WIDTH, _ROW = 170, 460, 22
 
 
 def as_svg(everything: dict[str, Results]) -> str:
@@ -22,7 +22,7 @@ def as_svg(everything: dict[str, Results]) -> str:
             parts.append(f'<text x="16" y="{(y := y + _ROW + 8)}" font-weight="600">{title}</text>')
         for entrant, value in medians.items():
             y += _ROW
-            width = _WIDEST * value / max(medians.values())
+            width = _MAX_BAR_WIDTH * value / max(medians.values())
             colour = "#5865f2" if entrant.startswith("Hearth") else "#949ba4"
             parts += [
                 f'<text x="{_LEFT - 8}" y="{y}" text-anchor="end">{entrant}</text>',

@@ -1,4 +1,4 @@
-"""Talk in rooms, with every delivery checked."""
+"""Sends messages in rooms, and checks every delivery."""
 
 import asyncio
 import re
@@ -71,7 +71,7 @@ class Talk:
         self.bodies = text.bodies(10_000, seed=1)
         self.sent: dict[int, dict[bytes, tuple[User, float]]] = {room.id: {} for room in rooms}
         self.blocked: dict[User, User] = {}
-        """Whom a user has blocked, and so gets no text from."""
+        """The account that each user has blocked. Its messages reach that user without their text."""
         self._order: dict[int, list[bytes]] = {room.id: [] for room in rooms}
         for room in rooms:
             self.watch(self.sockets[room.members[0]], lambda marks, _, seen=self._order[room.id]: seen.extend(marks))
@@ -85,7 +85,7 @@ class Talk:
         socket.watch = (lambda *read: (earlier(*read), heard(*read))) if earlier else heard
 
     def senders(self, number: int, way: Way) -> list[Sender]:
-        """Spread over the rooms, and all moderators, so the sending limit doesn't apply."""
+        """The senders are spread over the rooms. All are moderators, so the sending limit doesn't apply."""
         rooms = self.rooms
         picks = [(rooms[n % len(rooms)], n // len(rooms)) for n in range(number)]
         return [Sender(self, room, self.sockets[room.moderators[turn]], way) for room, turn in picks]
@@ -99,7 +99,7 @@ class Talk:
         return sum(map(len, self._order.values()))
 
     def time_deliveries(self) -> list[float]:
-        """The list fills with the seconds from each send to each of its deliveries."""
+        """Returns a list that fills with the seconds from each send to each of its deliveries."""
         delays: list[float] = []
         for room in self.rooms:
 

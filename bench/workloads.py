@@ -18,7 +18,7 @@ from testbed.seeding import Plan, Room
 Figures = dict[str, float]
 
 WARM_UP_SECONDS = 2
-SETTLING_SECONDS = 12  # For the garbage collection that follows so many connects.
+SETTLING_SECONDS = 12  # Leaves time for the garbage collection that follows 10,000 connects.
 
 plan = Plan()
 _crowd, _mixed = plan.add_users(1000), plan.add_users(1000, agent_every=3)
@@ -76,7 +76,7 @@ async def flat_out(talk: Talk, senders: int, way: Way, seconds: float) -> Figure
 
 
 async def at_rate(senders: list[Sender], rate: float, seconds: float) -> None:
-    """An open loop, unless all the senders are still waiting, which flatters only an overloaded server."""
+    """Send at a fixed rate. It drops while every sender awaits an answer, which flatters an overloaded server."""
     idle: asyncio.Queue[Sender] = asyncio.Queue()
     for sender in senders:
         idle.put_nowait(sender)
@@ -153,7 +153,7 @@ async def history(server: Contender, seconds: float, way: Way) -> Figures:
 
 
 async def idle(server: Contender, seconds: float, way: Way) -> Figures:
-    """Long enough for everyone to be pinged."""
+    """Connect 10,000 sockets, and leave them idle for long enough that each is pinged."""
     await connect(server, BIG_ROOM.members[:200])
     before, start = server.memory(), perf_counter()
     sockets = await connect(server, [user for room in SMALL_ROOMS for user in room.members])
@@ -173,7 +173,7 @@ def since(socket: Socket) -> str:
 
 
 async def resume(server: Contender, seconds: float, way: Way) -> Figures:
-    """Everyone has missed one message, and the server is new."""
+    """Everyone reconnects to a restarted server, having missed one message."""
     talk = await Talk.open(server, SMALL_ROOMS)
     for sender in talk.senders(len(SMALL_ROOMS), "socket"):
         await sender.send()

@@ -32,7 +32,8 @@ class Hearth:
         self.database_url = database_url
         self.settings = {"HEARTH_OPERATOR_KEY": OPERATOR_KEY, "HEARTH_API_WORKERS": 1, **settings}
         self.port = reserve_port()
-        self.markers = {}
+        self.strangers = {}
+        """By kind, the id of an account that belongs nowhere. The tests block it to cause a marker event."""
         self._folder = tempfile.TemporaryDirectory(prefix="hearth-")
         self._stdout = Path(self._folder.name, "stdout")
         self._stderr = Path(self._folder.name, "stderr")

@@ -17,7 +17,7 @@ def use(tool, **arguments):
 
 
 class Gate(threading.Event):
-    """The step in which the model thinks until the test sets it, and then takes `step`."""
+    """A step that keeps the model waiting until the test calls `set`. The model then takes `step`."""
 
     def __init__(self, step="Late."):
         super().__init__()
@@ -44,7 +44,7 @@ class Request(Thing):
 
     @property
     def result(self):
-        """Of the last tool call."""
+        """What the last tool call returned."""
         content = self.messages[-1].content
         return read(content) if content.startswith(("[", "{")) else content
 

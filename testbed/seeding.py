@@ -1,4 +1,4 @@
-"""Filling a database directly, which is a thousand times quicker than going through the API."""
+"""Fills a database directly, which is far quicker than going through the API."""
 
 import asyncio
 import time
@@ -17,7 +17,7 @@ from testbed import text
 
 PASSWORD = "a-benchmark-password"
 IDS_PER_ROOM = 100
-COPIED_AT_ONCE = 100_000
+ROWS_PER_COPY = 100_000
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,16 @@ class User:
 
 @dataclass
 class Room:
-    """In Hearth, a server. Its first member owns it, and `moderators` may delete messages, which lifts their limit."""
+    """A server in Hearth, or a channel in a peer. The first member owns it; `moderators` have no sending limit."""
 
     id: int
     members: Sequence[User]
     moderators: Sequence[User] = ()
     channels: int = 1
     messages: int = 0
-    """Spread over the channels, and read by everyone."""
+    """How many messages it holds. They are spread over the channels, and everyone has read them."""
     unread: int = 0
-    """So many of them go to `general` first, and its owner has read none there."""
+    """The first `unread` messages all go to `general`, where the owner then has read nothing."""
 
     @property
     def general(self) -> int:
@@ -127,7 +127,7 @@ async def _seed_messages(db: "asyncpg.Connection[asyncpg.Record]", rooms: list[R
     """Rooms take turns, as they would have in life, so that no room's rows lie together."""
     total = sum(room.messages for room in rooms)
     ids = count(int(time.time() - total) * 1_000_000, 1_000_000)
-    rounds = total // COPIED_AT_ONCE + 1
+    rounds = total // ROWS_PER_COPY + 1
     columns = ["id", "server_id", "channel_id", "author_id", "agent_traffic", "body"]
     for round in range(rounds):
         turns = sorted(
@@ -138,7 +138,7 @@ async def _seed_messages(db: "asyncpg.Connection[asyncpg.Record]", rooms: list[R
         records = []
         for (_, index, n), body in zip(turns, text.bodies(len(turns), seed=round), strict=True):
             room = rooms[index]
-            author = room.members[1 + n * 7919 % (len(room.members) - 1)]  # Never the owner, who has them to read.
+            author = room.members[1 + n * 7919 % (len(room.members) - 1)]  # Anyone but the owner.
             planted = f"{body} {text.RARE_WORD} {text.RARE_PAIR}" if n == 1 else body
             channel_id = room.general if room.unread > n else room.general + n % room.channels
             records.append((next(ids), room.id, channel_id, author.id, author.kind == "agent", planted))
@@ -153,7 +153,7 @@ async def _seed_messages(db: "asyncpg.Connection[asyncpg.Record]", rooms: list[R
 
 
 async def wait_for_search_index(dsn: str) -> None:
-    """A running Hearth indexes in the background."""
+    """Return once a running Hearth has indexed the seeded messages in the background."""
     db = await asyncpg.connect(dsn)
     behind = f"""select exists(select from servers s where {CHUNK_BYTES // MIN_BYTES} < (
         select count(*) from messages where home_id = s.id and id > {indexed_until("s.id")}

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 COMMON_WORD = "release"
-RARE_WORD = "zeppelins"  # Only where a benchmark plants it.
+RARE_WORD = "zeppelins"  # It appears only where the seeder plants it.
 RARE_PAIR = "图书"
 
 _FREQUENT = (
@@ -37,7 +37,7 @@ def _vocabulary() -> np.ndarray:
 
 
 def bodies(count: int, seed: int) -> list[str]:
-    """Of 2 to 38 words, and about 120 characters on average."""
+    """Message texts of 2 to 38 words, and about 120 characters on average."""
     rng, vocabulary = np.random.default_rng(seed), _vocabulary()
     ends = np.cumsum(rng.integers(2, 39, size=count)).tolist()
     ranks = (len(vocabulary) ** rng.random(ends[-1] if ends else 0)).astype(int) - 1

@@ -27,11 +27,11 @@ class Thing(dict):
 
     @property
     def route(self):
-        """Where a server, channel, message or conversation lives."""
+        """The API path of a server, channel, message or conversation."""
         return Route(next(f"/{name}/{self.id}" for key, name in _COLLECTIONS.items() if key in self))
 
     def missing(self):
-        """Its like, with an id that nothing has."""
+        """A copy with an id that does not exist."""
         return Thing(self, id=MISSING_ID)
 
     def has(self, **fields):

@@ -9,7 +9,7 @@ from tooling.steps import run, say
 
 
 def provide_chromium() -> None:
-    """The one on PATH, or else Debian's where we may install it, or else Playwright's own."""
+    """Use the one on PATH. Otherwise install Debian's package if we are root, or else Playwright's build."""
     if shutil.which("chromium"):
         return
     say("Installing Chromium")
@@ -21,5 +21,5 @@ def provide_chromium() -> None:
 
 
 def _is_debian() -> bool:
-    """Not Ubuntu, whose package is a stub for a snap."""
+    """Ubuntu doesn't count, because its Chromium package only installs a snap."""
     return bool(shutil.which("apt-get")) and platform.freedesktop_os_release()["ID"] == "debian"

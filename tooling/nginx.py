@@ -1,4 +1,4 @@
-"""An nginx for the test of the shipped proxy configuration."""
+"""An nginx for the tests of the shipped proxy configuration and of a cluster."""
 
 import os
 import shutil

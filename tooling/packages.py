@@ -26,7 +26,7 @@ def install_packages(*, dev: bool) -> None:
 
 
 def write_lock(options: list[str]) -> None:
-    """Unlike `uv.lock`, this format records no download addresses."""
+    """Write the lock as a requirements file, which, unlike `uv.lock`, records no download addresses."""
     _install_uv()
     form = ["--universal", "--python-version", "3.11", "--generate-hashes", "--custom-compile-command", "bin/lock"]
     wanted = ["pyproject.toml", "--all-extras", "--group", "dev"]

@@ -16,7 +16,7 @@ from tooling.webui import WEBUI, install_webui_packages
 def develop() -> None:
     install_packages(dev=True)
     install_webui_packages()
-    # Installed only now.
+    # These imports need the packages that were installed just above.
     site.addsitedir(sysconfig.get_path("purelib"))
     import watchfiles
 
@@ -25,7 +25,7 @@ def develop() -> None:
     port = int(os.environ.get("PORT") or 3000)
     url = f"http://127.0.0.1:{port}"
     vite_environment = os.environ | {"PORT": str(port), "HEARTH_URL": f"http://127.0.0.1:{port + 1}"}
-    # Its own data, so that an unfinished migration can't touch a real community's.
+    # It has its own data folder, so that an unfinished migration can't touch a real community's.
     defaults = {"HEARTH_DATA_DIR": str(ROOT / ".tools" / "dev-data"), "HEARTH_PUBLIC_URL": url}
     environment = defaults | dict(os.environ) | {"PORT": str(port + 1)}
     server_code = watchfiles.PythonFilter(extra_extensions=[".sql"])

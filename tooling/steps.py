@@ -14,13 +14,13 @@ def say(text: str) -> None:
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> None:
-    """Its output goes to standard error, which leaves standard output to Hearth's URL."""
+    """Run a command, and exit if it fails. It prints to standard error, since standard output is for Hearth's URL."""
     if subprocess.run(command, cwd=cwd, stdout=sys.stderr).returncode:
         sys.exit(f"`{' '.join(map(str, command))}` failed; its own message is above.")
 
 
 def when_changed(files: Iterable[Path], stamp: Path, action: Callable[[], None]) -> None:
-    """List a step's outputs among its `files` too, and it also runs when they were removed or replaced."""
+    """Run `action` if `files` changed since it last ran. List its outputs too, to notice when they are removed."""
     files = sorted(files)
     if stamp.exists() and stamp.read_text() == _fingerprint(files):
         return

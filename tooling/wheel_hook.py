@@ -8,7 +8,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class WheelHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if version == "editable":  # reads both from the checkout
+        if version == "editable":  # An editable install reads both from the checkout.
             return
         sys.path.insert(0, self.root)
         from tooling.webui import build_webui

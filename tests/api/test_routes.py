@@ -157,7 +157,7 @@ async def test_every_kind_of_caller(world, route):
     method, path = route.split()
     scene = await Scene.cast(world, fresh=route in CHANGES_THE_CAST)
     expected = {kind: int(status) for kind, status in ROUTES[route].items() if status != "-"}
-    # These take something away, so the next caller needs it afresh.
+    # These routes remove something, so the scene must be set up again for the next caller.
     uses_up = method == "DELETE" or route == "POST /servers/{server}/channels"
     ids, answered = None, {}
     for kind in sorted(expected, key=expected.get, reverse=True):

@@ -52,7 +52,7 @@ async def attempts_allowed(caller, route, body):
 
 
 def forwarded(caller, address):
-    """As a proxy on this machine would pass the caller on. The address is only ever a header."""
+    """The caller as a local proxy would forward it. The address goes in a header, and is never connected to."""
     return Caller(caller.world, caller.headers | {"X-Forwarded-For": address})
 
 

@@ -50,7 +50,7 @@ def test_refusals_are_one_sentence(hearth, tmp_path):
 
 
 async def test_the_first_person_gets_in_when_sign_up_is_not_open(launch, tmp_path):
-    """On the private Postgres: before Hearth has ever run, and then while it runs."""
+    """The commands use the private Postgres, both before Hearth has ever run and while it runs."""
     private = {"HEARTH_DATA_DIR": tmp_path / "data"}
     [password] = command("create-person", "ana", "--generate", **private).stdout.splitlines()
     hearth = launch(DATABASE_URL=None, HEARTH_SIGNUP="invite", **private)

@@ -51,7 +51,7 @@ async def test_figures_are_summed_and_outlast_a_process(nodes, world, ana, ben, 
     await ben.send(general, "three")
     rises = {"messages": 3, "connects": 4, "replays": 1, "resyncs": 1}
     counted = {f"hearth_{name}_total": before[f"hearth_{name}_total"] + rise for name, rise in rises.items()}
-    delivered = 2 * len(await here.events()) + len(await there.events()) + 6  # The markers are 2 for each socket.
+    delivered = 2 * len(await here.events()) + len(await there.events()) + 6  # Each socket got 2 marker events.
     counted["hearth_deliveries_total"] = counted["hearth_delivery_delay_seconds_count"] = delivered
     await reaches(other, counted | {"hearth_sockets": 4, "hearth_connected_accounts human": 2})
 

@@ -37,7 +37,7 @@ async def test_the_demo_has_agents_at_work_and_leaves_nothing_behind(tmp_path):
             assert "(idris, #hardware)" in message.body
             assert await guest.search("Build 212")
 
-            # A newcomer tries every switch. The agents come back when they may.
+            # A newcomer shuts the agents out and lets them in again, and they must carry on.
             operator = Caller(world, {"X-Operator-Key": key})
             builder = only(await guest.get(club / "members"), username="builder")
             await guest.patch(club, allowAgents=False)

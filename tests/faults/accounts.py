@@ -1,4 +1,4 @@
-"""What one person or agent has open, and keeps fresh as the manual tells a client to."""
+"""The views that one person or agent has open. They are refetched when docs/api.md says to."""
 
 from collections import deque
 from random import Random

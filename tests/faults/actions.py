@@ -1,4 +1,4 @@
-"""Everything that people and agents do. They choose from what they were last told, so races come by themselves."""
+"""Everything that people and agents do. They act on what they last heard, which may be stale, so races occur."""
 
 import asyncio
 from urllib.parse import quote
@@ -44,7 +44,7 @@ class Turn:
         return f"n{next(self.crowd.serial)}"
 
     def _channel(self):
-        """Now and then someone else's."""
+        """Pick one of this account's channels, or now and then one of another account's."""
         account = self._any(self.crowd.accounts.values()) if self._chance(0.03) else self.me
         unlimited = [channel for channel in account.channels if channel["canDelete"]]
         return self._any(unlimited if unlimited and self._chance(0.9) else account.channels, {"id": 1, "serverId": 1})
@@ -154,7 +154,7 @@ class Turn:
 
     @act(20)
     async def watch(self):
-        """A busy feed and the unread counts change while they are being read, and again before the second look."""
+        """Fetch a busy feed and the unread counts twice, so that they change both during a fetch and between two."""
         channel = self._channel()
         for view in [View("feed", channel["id"], channel["serverId"]), View("channels")] * 2:
             await self.me.fetch(view)

@@ -31,7 +31,7 @@ class Crowd:
         self.history, self.port, self.seed = history, port, seed
         self.accounts, self.devices = {}, []
         self.regulars = {}
-        """Who comes to each server."""
+        """The accounts that join each server."""
         self.lasting = set()
         """The servers that nobody deletes."""
         self.roles = defaultdict(list)
@@ -51,7 +51,7 @@ class Crowd:
         return f"Cookie: {self.door.answer_headers['set-cookie'].partition(';')[0]}"
 
     async def arrive(self, size):
-        """A third are agents. They have a server of their own, and there is one more for every four people."""
+        """Make the accounts, a third of them agents; one server for the agents; and one for every four people."""
         for n in range(size):
             await self._enter(f"{'agent' if n % 3 == 2 else 'person'}{n}")
         people, agents = ([a for a in self.accounts.values() if a.kind == kind] for kind in ("human", "agent"))

@@ -11,7 +11,7 @@ from time import monotonic
 import orjson
 
 from tests.faults.history import Call, Connection
-from tests.faults.links import Network, Socket
+from tests.faults.links import Network, RawSocket
 
 SILENT_SECONDS = 3
 
@@ -82,7 +82,7 @@ class Device:
     async def _connect(self):
         query = "" if self.seq is None else f"?since={self.seq}" + (f"&epoch={self._epoch}" if self._epoch else "")
         self._connection = connection = Connection(self.account, self.credential, self.seq, monotonic())
-        self._socket = socket = await self.network.open(Socket(self.network, query, self._header, self._receive))
+        self._socket = socket = await self.network.open(RawSocket(self.network, query, self._header, self._receive))
         self._serial = len(self.history.connections)
         self.history.connections.append(connection)
         try:

@@ -1,4 +1,4 @@
-"""What goes wrong. A machine's faults block, and run in a thread; a link's run beside the clients."""
+"""The faults. Those of machines block, so they run in a thread. Those of network links run in the clients' loop."""
 
 import asyncio
 import time
@@ -11,8 +11,8 @@ LONG_FREEZE_SECONDS = 11
 
 
 class MachineFaults:
-    def __init__(self, deployment, random, long_freezes):
-        self.deployment, self.random, self._long_freezes = deployment, random, long_freezes
+    def __init__(self, deployment, random, long_freeze_share):
+        self.deployment, self.random, self._long_freeze_share = deployment, random, long_freeze_share
         self.kinds = {
             **{f"kill {kind}": partial(self._kill, kind) for kind in ("api", "gateway", "fanout")},
             **{f"freeze {kind}": partial(self._freeze, kind) for kind in ("api", "gateway", "fanout")},
@@ -32,7 +32,7 @@ class MachineFaults:
             }
 
     def strike(self, kind):
-        """Often the next fault comes before Hearth is over this one."""
+        """Cause a fault. Three times in ten this doesn't wait for Hearth to recover, so that faults overlap."""
         self.kinds[kind]()
         if self.random.random() < 0.7:
             self.wait_healthy()
@@ -56,7 +56,7 @@ class MachineFaults:
     def _hold(self, processes):
         """The long freeze outlasts the time for which Postgres lets a silent session keep its locks."""
         with frozen(processes):
-            time.sleep(LONG_FREEZE_SECONDS if self.random.random() < self._long_freezes else 0)
+            time.sleep(LONG_FREEZE_SECONDS if self.random.random() < self._long_freeze_share else 0)
             self._pause()
 
     def _kill_supervisor(self):
@@ -85,7 +85,7 @@ class MachineFaults:
 
 
 class LinkFaults:
-    """Each strikes about a third of the devices."""
+    """Faults of the clients' network links. Each strikes about a third of the devices."""
 
     def __init__(self, crowd, random):
         self.crowd, self.random = crowd, random
@@ -97,7 +97,7 @@ class LinkFaults:
         await asyncio.gather(*(self.kinds[kind](device.network, self.random.uniform(0.2, 2)) for device in devices))
 
     async def _cut(self, network, seconds):
-        """Again and again, so that replays are cut too."""
+        """Cut three times, so that the replays after a cut are cut too."""
         for _ in range(3):
             network.cut()
             await asyncio.sleep(seconds / 3)

@@ -8,7 +8,7 @@ import orjson
 
 
 class View(NamedTuple):
-    """Something that a client fetches: a list, or the list or feed of `id` in `server`."""
+    """Something that a client fetches. `id` and `server` say whose list or feed it is, where that applies."""
 
     kind: str
     id: int | None = None
@@ -56,13 +56,13 @@ class Connection:
     close_code: int | None = None
     node: str | None = None
     frames: list[tuple[int | None, dict]] = field(default_factory=list)
-    """Each event after its seq, and each control frame but `ack` after None."""
+    """`(seq, event)` for each event, and `(None, frame)` for each control frame except `ack`."""
 
 
 @dataclass
 class History:
     kinds: dict[int, str] = field(default_factory=dict)
-    """Of each account."""
+    """Each account's kind, human or agent, by its id."""
     calls: list[Call] = field(default_factory=list)
     """In the order that they began."""
     connections: list[Connection] = field(default_factory=list)
@@ -70,4 +70,4 @@ class History:
     left_behind: list[int] = field(default_factory=list)
     """The credentials whose socket had not caught up a minute after the end."""
     operations: int = 0
-    """Calls that got an answer from the product's rules: neither lost, nor 5xx, nor a repeat of one that did."""
+    """How many calls got an answer below 500. Deliberate repeats of an answered call don't count."""

@@ -1,4 +1,7 @@
-"""Bare HTTP and WebSocket clients, cheap enough to share a machine with the servers, on a network that can go bad."""
+"""Bare HTTP and WebSocket clients, cheap enough to share a machine with the servers, on a network that can go bad.
+
+A link is one TCP connection on that network.
+"""
 
 import asyncio
 import struct
@@ -8,7 +11,7 @@ ANSWER_SECONDS = 10
 
 
 class Network:
-    """One device's way to Hearth."""
+    """One device's links to Hearth."""
 
     def __init__(self, port):
         self.port = port
@@ -116,7 +119,7 @@ class _Http(_Link):
             self._answer.set_result(answer)
 
 
-class Socket(_Link):
+class RawSocket(_Link):
     """Hands each text frame to `receive`. Hearth never fragments one."""
 
     def __init__(self, network, query, credentials, receive):

@@ -13,36 +13,36 @@ from tests.faults.faults import LinkFaults, MachineFaults
 from tests.faults.history import History
 
 SETTINGS = {"HEARTH_HEARTBEAT_SECONDS": 1, "HEARTH_REPLAY_SECONDS": 60}
-"""Short, so that dead links are noticed and the log is pruned within a run."""
+"""These times are short, so that dead links are noticed and the log is pruned within a run."""
 
 
 @dataclass
-class Plan:
+class Schedule:
     seed: int
     operations: int
     machine_faults: int
     link_faults: int
     accounts: int = 24
-    long_freezes: float = 0
-    """Their share of all freezes."""
+    long_freeze_share: float = 0
+    """The share of freezes that last `LONG_FREEZE_SECONDS`."""
     only: tuple[str, ...] = ()
-    """The kinds of machine fault, if not all."""
+    """The kinds of machine fault to use. Empty means all."""
 
 
-def run(deployment, plan, say=lambda line: None):
-    """The seed fixes the order of faults and each account's dice; the machine's timing decides the rest."""
+def run(deployment, schedule, say=lambda line: None):
+    """The seed fixes the order of faults and each account's random choices; the machine's timing decides the rest."""
     history = History()
-    uvloop.run(_run(deployment, plan, history, say))
+    uvloop.run(_run(deployment, schedule, history, say))
     return history
 
 
-async def _run(deployment, plan, history, say):
+async def _run(deployment, schedule, history, say):
     async def afflict(count, kinds, strike):
         """Every kind strikes once before any strikes again."""
-        dice = Random(plan.seed)
+        dice = Random(schedule.seed)
         deck = [kind for _ in range(count) for kind in dice.sample(list(kinds), len(kinds))]
         for n, kind in enumerate(deck[:count], 1):
-            await reach(plan.operations * n // (count + 1))
+            await reach(schedule.operations * n // (count + 1))
             history.faults.append((monotonic(), kind))
             say(f"{history.operations:>9,} operations, fault {len(history.faults)}: {kind}")
             await strike(kind)
@@ -52,17 +52,19 @@ async def _run(deployment, plan, history, say):
             await until(lambda done=done: history.operations > done)
 
     async with asyncio.TaskGroup() as tasks:
-        crowd = Crowd(history, deployment.port, plan.seed, tasks)
-        machines = MachineFaults(deployment, Random(plan.seed), plan.long_freezes)
-        links = LinkFaults(crowd, Random(plan.seed))
-        await crowd.arrive(plan.accounts)
+        crowd = Crowd(history, deployment.port, schedule.seed, tasks)
+        machines = MachineFaults(deployment, Random(schedule.seed), schedule.long_freeze_share)
+        links = LinkFaults(crowd, Random(schedule.seed))
+        await crowd.arrive(schedule.accounts)
         living = [tasks.create_task(crowd.live(account)) for account in crowd.accounts.values()]
         await asyncio.gather(
             afflict(
-                plan.machine_faults, plan.only or machines.kinds, lambda kind: asyncio.to_thread(machines.strike, kind)
+                schedule.machine_faults,
+                schedule.only or machines.kinds,
+                lambda kind: asyncio.to_thread(machines.strike, kind),
             ),
-            afflict(plan.link_faults, links.kinds, links.strike),
-            reach(plan.operations),
+            afflict(schedule.link_faults, links.kinds, links.strike),
+            reach(schedule.operations),
         )
         await asyncio.to_thread(machines.wait_healthy)
         crowd.busy = False
@@ -72,7 +74,7 @@ async def _run(deployment, plan, history, say):
         crowd.leave()
 
 
-def moves(history):
+def resumes_on_another_node(history):
     """How often a device resumed on another node than its last."""
     last, count = {}, 0
     for connection in history.connections:
@@ -90,13 +92,14 @@ def summary(history):
     accepted = Counter(call.action for call in calls if call.succeeded)
     opened = [connection for connection in history.connections if connection.frames]
     events = sum(seq is not None for connection in opened for seq, _ in connection.frames)
+    moved = resumes_on_another_node(history)
     return "\n".join(
         [
             f"{history.operations:,} operations in {calls[-1].ended - calls[0].began:.0f} s",
             f"{len(history.faults)} faults: {_tally(Counter(kind for _, kind in history.faults))}",
             f"Answers: {_tally(answers)}",
             f"Accepted: {_tally(accepted)}",
-            f"{events:,} events on {len(opened):,} connections; {moves(history):,} resumed on another node",
+            f"{events:,} events on {len(opened):,} connections; {moved:,} resumed on another node",
         ]
     )
 

@@ -22,7 +22,7 @@ def cluster():
 
 @pytest.fixture
 async def worlds(cluster):
-    """One for each node, to reach it directly."""
+    """A world for each node, which reaches that node directly."""
     async with AsyncExitStack() as stack:
         yield [await stack.enter_async_context(open_world(node)) for node in cluster.nodes]
 

@@ -14,7 +14,7 @@ from tests.faults.checker.facts import Facts
 from tests.faults.checker.registers import YES
 from tests.faults.history import Call
 from tests.faults.machines import Deployment
-from tests.faults.run import SETTINGS, Plan, run, summary
+from tests.faults.run import SETTINGS, Schedule, run, summary
 
 PLANTED = {}
 
@@ -22,9 +22,9 @@ PLANTED = {}
 @pytest.fixture(scope="module")
 def history():
     faults = ("kill api", "kill gateway", "kill fanout", "freeze gateway", "kill hearth serve", "crash Postgres")
-    plan = Plan(seed=1, operations=1500, machine_faults=len(faults), link_faults=4, accounts=9, only=faults)
+    schedule = Schedule(seed=1, operations=1500, machine_faults=len(faults), link_faults=4, accounts=9, only=faults)
     with Deployment(cluster=False, **SETTINGS) as deployment:
-        return run(deployment, plan)
+        return run(deployment, schedule)
 
 
 def test_one_node_keeps_its_promises_under_faults(history):
@@ -58,7 +58,7 @@ class Tamperer:
         messages = sends.match(history, events, facts, Verdict())
 
         def surely_lasts(message):
-            """No unanswered call leaves room for doubt that its page had to show it."""
+            """Whether its page had to show it, whatever became of the calls that got no answer."""
             if not (page := stored.get(message.body)):
                 return False
             stands = not facts.holds(("gone", message.id), (0, math.inf))
@@ -91,7 +91,7 @@ class Tamperer:
         )
 
     def rewrite(self, account, seq, event):
-        """On all of the account's connections alike."""
+        """Replace the event with this seq on all of the account's connections."""
         for connection in self.connections(account):
             connection.frames[:] = [(at, event if at == seq else old) for at, old in connection.frames]
 
@@ -99,7 +99,7 @@ class Tamperer:
         return next(event for each in self.connections(account) for at, event in each.frames if at == seq)
 
     def pretend(self, action, **about):
-        """That the author did this before anything else."""
+        """Add a call in which the author did this, before everything else in the history."""
         self.history.calls.append(Call(self.author, 0, action, about, began=0, ended=0, status=204))
 
     def revise(self, call, change):

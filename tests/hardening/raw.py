@@ -1,4 +1,4 @@
-"""Speaking bytes to Hearth, as no well-made client would."""
+"""Sends raw bytes to Hearth, to make requests and frames that a correct client never would."""
 
 import json
 from contextlib import suppress
@@ -33,7 +33,7 @@ async def dial(hearth, data=b""):
 
 
 async def status_on(stream):
-    """Of the next answer, whose head alone is read; None if the connection ends first."""
+    """Read the head of the next answer and return its status, or None if the connection ends first."""
     answer = b""
     with trio.fail_after(PATIENCE), suppress(trio.BrokenResourceError):
         while not answer.endswith(b"\r\n\r\n") and (byte := await stream.receive_some(1)):
@@ -53,7 +53,7 @@ async def open_socket(caller):
 
 
 async def read_frames(stream, until):
-    """Up to the one that `until` accepts, or to the end of the connection."""
+    """Read frames up to the one that `until` accepts, or to the end of the connection."""
     protocol, frames = ClientProtocol(None, state=State.OPEN), []
     with trio.fail_after(PATIENCE), suppress(trio.BrokenResourceError):
         async for data in stream:

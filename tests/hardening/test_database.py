@@ -1,4 +1,4 @@
-"""Trouble in Postgres is a 503, never a false success, and it passes."""
+"""Trouble in Postgres gives 503, never a false success, and Hearth recovers from it."""
 
 import os
 import subprocess

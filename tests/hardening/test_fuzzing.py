@@ -1,4 +1,4 @@
-"""Generated requests and frames: never a fault, never a hang. `FUZZ_EXAMPLES=200` makes a long run."""
+"""Generated requests and frames cause no server error and no hang. `FUZZ_EXAMPLES=200` makes a long run."""
 
 import json
 import os
@@ -53,7 +53,7 @@ def test_every_operation_answers_as_the_openapi_document_says(hearth):
     schema = schemathesis.openapi.from_url(f"{hearth.url}/api/openapi.json")
     operations = [each.ok() for each in schema.get_all_operations()]
     statuses = set()
-    # What takes the scene apart goes last, from the inside out.
+    # Deletions go last, and a thing is deleted before whatever holds it.
     for operation in sorted(operations, key=lambda each: (each.method.upper() == "DELETE", -len(each.path))):
 
         @seeded(EXAMPLES)

@@ -47,7 +47,7 @@ async def test_a_message_may_come_in_fragments_with_a_ping_between(ana, general)
 
 @pytest.mark.parametrize("opening", [frame(b"", Opcode.PING), frame(b"", fin=False)], ids=["pings", "fragments"])
 async def test_a_flood_of_frames_that_say_nothing_is_not_read(ana, ben, general, opening):
-    """Unpaced, the flood would be through long before the other socket's sends were."""
+    """If the gateway didn't pace the flood, it would read all of it long before the other socket's sends ended."""
     filler = opening if opening[0] & 0x80 else frame(b"", Opcode.CONT, fin=False)
     other = await ana.connect()
     async with await open_socket(ben) as stream:
@@ -60,7 +60,7 @@ async def test_a_flood_of_frames_that_say_nothing_is_not_read(ana, ben, general,
 
 
 async def test_pipelined_frames_of_64_kib_are_each_answered_and_not_kept(ana, ben, general):
-    """Together they are larger than the memory that the gateway may take."""
+    """Together, the frames are larger than the memory that the gateway may take."""
     send = {"type": "message.send", "ref": 0, "channelId": general.id, "body": "w" * 65_000}
     other = await ana.connect()
 
@@ -93,7 +93,7 @@ async def test_one_account_cannot_fill_the_queue_of_sends(world, hearth, ana, cy
 
 
 async def test_stalled_replays_of_large_events_hold_little_memory(hearth, ana, ben, general):
-    """A whole page for each would be more than the gateway may take."""
+    """A whole page of events for each replay would need more memory than the gateway may take."""
     request = head(b"GET /ws?since=%d" % await ben.seq(), ben, UPGRADE)
     for _ in range(8):
         await ana.fill(general, ["\x01" * 2000] * 65)

@@ -17,7 +17,7 @@ _QUIET = logging.Logger("sockets", logging.CRITICAL)
 
 
 class Markers:
-    """Causes events for one account alone, and leaves nothing changed: it blocks and unblocks a stranger."""
+    """Causes marker events, which only one account gets and which change nothing: it blocks and unblocks a stranger."""
 
     def __init__(self, caller):
         self.caller = caller
@@ -30,7 +30,7 @@ class Markers:
         self.sent += 1
 
     def made(self, event):
-        return event.type.startswith("block.") and event.account.id in self.caller.world.hearth.markers.values()
+        return event.type.startswith("block.") and event.account.id in self.caller.world.hearth.strangers.values()
 
 
 class Caller:
@@ -43,7 +43,7 @@ class Caller:
         self.markers = markers or Markers(self)
         self.token = None
         self.limited = False
-        """Its token is, or will be, limited to some servers, so its seq may have gaps."""
+        """Whether its token is, or will be, limited to some servers, in which case its seq may have gaps."""
 
     @property
     def id(self):
@@ -109,7 +109,7 @@ class Caller:
         return socket
 
     async def refused_socket(self, **options):
-        """The status that comes in place of the upgrade."""
+        """Try to open /ws, and return the HTTP status that refuses it."""
         with pytest.raises(InvalidStatus) as refusal:
             await self.connect(**options)
         return refusal.value.response.status_code

@@ -1,4 +1,4 @@
-"""The usual cast. Only `ana` and `ben` start in `lab`, and nobody is connected."""
+"""Fixtures for the usual people, agents and servers. Only `ana` and `ben` start in `lab`, and nobody is connected."""
 
 import pytest
 

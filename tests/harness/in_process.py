@@ -1,4 +1,4 @@
-"""These tests run the core in the test's own process, on a database that the benchmarks' seeder has filled."""
+"""Runs the core in the test's own process, on a database that `testbed.seeding` has filled."""
 
 from contextlib import asynccontextmanager, closing
 

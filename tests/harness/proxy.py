@@ -7,7 +7,10 @@ from contextlib import suppress
 
 
 class Proxy:
-    """Forwards its own loopback port to `port`, inside a `with` block. It cuts links quiet for `idle_seconds`."""
+    """Forwards its own loopback port to `port`, inside a `with` block.
+
+    A link is one forwarded TCP connection. The proxy closes a link that has been quiet for `idle_seconds`.
+    """
 
     def __init__(self, port, idle_seconds=None):
         self._target = ("127.0.0.1", port)

@@ -120,7 +120,7 @@ class Socket:
         return self._events
 
     async def close(self):
-        """Hang up at once, as a lost link does."""
+        """Hang up at once, without a closing handshake, as when the network fails."""
         await trio.aclose_forcefully(self.connection)
 
     async def _read_until(self, done):

@@ -49,10 +49,10 @@ class World:
 
     async def stranger(self, kind):
         """The id of an account that belongs nowhere."""
-        if kind not in self.hearth.markers:
+        if kind not in self.hearth.strangers:
             made = await (self.person if kind == "human" else self.agent)("marker")
-            self.hearth.markers.setdefault(kind, made.id)
-        return self.hearth.markers[kind]
+            self.hearth.strangers.setdefault(kind, made.id)
+        return self.hearth.strangers[kind]
 
     async def _enter(self, route, status, body, markers=None):
         response = await self.visitor.request("POST", route, json=body)

@@ -1,4 +1,4 @@
-"""Set-up through the API. Synchronous, as Playwright is here."""
+"""Sets up browser tests through the API. It is synchronous, because the tests use Playwright's synchronous API."""
 
 import httpx
 
@@ -92,7 +92,7 @@ class Person:
 
 
 class Town:
-    """One Hearth's population. It makes the accounts, and `open` gives one of them a browser."""
+    """Makes the accounts of one Hearth, and opens browsers for them."""
 
     def __init__(self, hearth, transport, open_screen):
         self.hearth = hearth

@@ -57,7 +57,7 @@ class People:
         await getattr(self, name)()
 
     async def leave(self):
-        """Returns all that they were told, with ids, times, names' serials and invite codes made comparable."""
+        """Returns all that they were told, with ids, times, usernames and invite codes normalised for comparison."""
         for person in self.people:
             self.transcript += await self.sockets[person].events()
         ids = {}
@@ -110,7 +110,7 @@ class People:
         return self.random.choice(["plain word", f"word for @{self.other.name}", "other"])
 
     async def _send(self, place, channel_id=None):
-        # The sending limit depends on the clock, so nobody is let reach it.
+        # The sending limit depends on the clock, so everyone stays under it.
         if not any(channel.has(id=channel_id, canDelete=True) for channel in await self.someone.get("/channels")):
             self._counted[self.someone] += 1
             if self._counted[self.someone] > SENDING_ALLOWANCE:

@@ -12,7 +12,7 @@ async def place(request, ana, ben, general):
 
 
 async def unread_state(person, place):
-    """The count and the divider."""
+    """The unread count, and the id of the message that the New divider stands above."""
     return await person.unread(place), (await person.page(place)).firstUnreadId
 
 

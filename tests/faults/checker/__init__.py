@@ -1,4 +1,4 @@
-"""Judges a recorded history by the manual alone. It imports nothing of Hearth."""
+"""Judges a recorded history by the documented promises alone. It imports nothing of Hearth."""
 
 from collections import Counter, defaultdict
 
@@ -9,9 +9,9 @@ from tests.faults.checker.facts import Facts
 class Verdict:
     def __init__(self):
         self.breaches = defaultdict(list)
-        """By promise."""
+        """The breaches found, keyed by promise."""
         self.checked = Counter()
-        """How often each promise was put to the test, so that a run that proves nothing shows."""
+        """How often each promise was checked, which reveals a run that checked nothing."""
 
     def require(self, promise, holds, *evidence):
         self.checked[promise] += 1

@@ -31,13 +31,13 @@ def check_by_calls(events, messages, facts, verdict):
 
 def check_by_events(events, messages, facts, verdict):
     for account, stream in events.items():
-        standing = _Standing(account, messages, facts, verdict)
+        access = _KnownAccess(account, messages, facts, verdict)
         for seq, event in enumerate(stream, 1):
-            standing.judge(seq, event)
-            standing.apply(event)
+            access.judge(seq, event)
+            access.apply(event)
 
 
-class _Standing:
+class _KnownAccess:
     """What an account's events so far say that it may see and do."""
 
     def __init__(self, account, messages, facts, verdict):

@@ -18,7 +18,7 @@ class Facts:
         self.targets, self.tokens = defaultdict(set), defaultdict(set)
         self.participants = defaultdict(set)
         self.named = defaultdict(set)
-        """The ids that events gave each name. Names are never reused, so this finds what an unanswered call made."""
+        """The ids that events showed for each name. Names are unique, so this finds what an unanswered call made."""
         self._registers = {}
         self._read_events(events)
         writes = [call for call in history.calls if call.succeeded or call.in_doubt]
@@ -159,8 +159,9 @@ class Facts:
                 write(("limit", call.answer["id"]), call, _limit(about))
 
     def _list(self, call, server, channel, account):
-        """An owner is in already, so may or may not be put on the list."""
-        self.write(("listed", channel, account), call, *(True, False)[: 1 + (account in self.owners[server])])
+        """Record an addition to a private channel. An owner has access anyway, so may or may not be listed."""
+        possible = [True, False] if account in self.owners[server] else [True]
+        self.write(("listed", channel, account), call, *possible)
 
     def _remove(self, call, server, account):
         for key in [

@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import accumulate
 
 NO, MAYBE, YES = 0, 1, 2
-"""`min` is their "and", and `max` their "or"."""
+"""Three-valued logic, in which `min` is "and" and `max` is "or"."""
 
 LATE_SECONDS = 30
 """How long after its caller gave up a write may still land, from a frozen process or a queue."""
@@ -34,7 +34,7 @@ class Register:
         ]
 
     def _find_spans(self):
-        """A value may stand from its write's start to the end of the first sure write that began after its end."""
+        """A value may hold from its write's start until a later write, known to have succeeded, has ended."""
         self._writes.sort(key=lambda write: write[0])
         sure = [write for write in self._writes if write[2]]
         starts = [write[0] for write in sure]

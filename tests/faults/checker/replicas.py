@@ -61,7 +61,7 @@ class _List:
         self.view, self.puts, self.drops = view, dict(puts), dict(drops)
         self.items = {item["id"]: item for item in items}
         self.floor = 0
-        """Below this id, a page knows nothing."""
+        """The oldest id that the page covers."""
 
     def apply(self, type, event):
         if self.view.server not in (None, event.get("serverId")):
@@ -121,7 +121,7 @@ class _Feed(_List):
         super().__init__(view, map(self._plain, page["messages"]), drops={"message.deleted": "messageId"})
         self.floor = min(self.items) if page["hasMore"] else 0
         self.early = []
-        """What the page held although its event came after the page's seq."""
+        """Items that the page already held, although their events came after the page's seq."""
 
     def differences(self, fresh):
         return super().differences(fresh) + self.early
@@ -172,7 +172,7 @@ class _Inbox(_List):
             self.items.pop(event["notificationId"], None)
             self.unread -= not event["read"]
         elif type == "notifications.read":
-            # When only one server's were read, those beyond the page can't be counted.
+            # If only one server's notifications were read, we can't tell how many of them lay beyond the page.
             self.unread_known = "serverId" not in event or (self.unread_known and not self.floor)
             for item in self.items.values():
                 item["read"] |= event.get("serverId") in (None, item["server"])

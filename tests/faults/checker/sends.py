@@ -19,12 +19,12 @@ class Message:
     parent: int | None
     body: str
     span: tuple[float, float]
-    """It was committed at some time in this."""
+    """The earliest and the latest time at which it may have been committed."""
     among_agents: int = NO
 
 
 def match(history, events, facts, verdict):
-    """The messages by id, in its order."""
+    """Returns the messages, keyed by id and in order of id."""
     attempts, echoes, messages = defaultdict(list), defaultdict(list), {}
     for call in history.calls:
         if call.action == "send":
@@ -73,7 +73,7 @@ def _among_agents(message, parent, facts):
         return YES
     if parent is None:
         return NO
-    # A deleted parent may have been a placeholder that only those who see agents had.
+    # A deleted parent may have been a placeholder that only those who see agents could see.
     return max(parent.among_agents, min(MAYBE, facts.holds(("gone", parent.id), message.span)))
 
 

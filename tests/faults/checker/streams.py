@@ -84,7 +84,7 @@ def _check_revocation(connection, revoked_at, sent_at, facts, verdict):
     if facts.holds(key, (connection.opened, connection.closed)) == NO:
         verdict.require(REVOKED, connection.close_code != 4401, connection.credential, "was closed with 4401")
         return
-    # Opening it, and sending each message that it got, must have begun while the credential could still stand.
+    # The connection, and the send of each message that it got, must have begun before the revocation was certain.
     bodies = [frame["message"]["body"] for _, frame in connection.frames if frame["type"] == "message.created"]
     latest = max([connection.opened, *(sent_at.get(body, 0) for body in bodies)])
     verdict.require(REVOKED, facts.holds(key, (latest, latest), False), connection.credential, latest)

@@ -174,7 +174,7 @@ def test_other_servers_unread_show_on_the_server_list_and_in_the_title(ana, ben,
 
 
 def test_desktop_notifications_are_opt_in_and_for_mentions_and_direct_messages(ana, ben, releases, bens):
-    # Headless Chromium shows none, so the page's are recorded.
+    # Headless Chromium shows no desktop notifications, so this records those that the page asks for.
     bens.page.evaluate("""() => {
       window.shown = [];
       window.Notification = class {

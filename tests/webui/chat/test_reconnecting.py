@@ -17,7 +17,7 @@ def far(town, ben, lab, proxy):
 
 
 def expect_same_after_reload(screen):
-    # The pointer may be resting on a row.
+    # The pointer may be resting on a row, which would then show its buttons.
     screen.page.mouse.move(0, 0)
     seen = screen.page.locator("body").aria_snapshot()
     screen.page.reload()

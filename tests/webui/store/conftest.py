@@ -44,7 +44,7 @@ class WebApp:
 
 @pytest.fixture(scope="package")
 def web_app():
-    # Inside node_modules, so that Node finds the packages that the bundle imports.
+    # The bundle goes inside node_modules, so that Node finds the packages that it imports.
     folder = WEBUI / "node_modules/.cache/driver"
     build = ["npx", "vite", "build", "--ssr", "test/driver.ts", "--outDir", folder, "--logLevel", "error"]
     subprocess.run(build, cwd=WEBUI, check=True)

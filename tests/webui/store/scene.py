@@ -63,7 +63,7 @@ def credentials(caller):
 
 
 def queries(s):
-    """As webui/src/store/queries.ts names them."""
+    """Every query of the scene, in the form that webui/src/store/queries.ts defines."""
 
     def where(channel):
         return {"serverId": channel.serverId, "channelId": channel.id}
