@@ -1,4 +1,7 @@
-/** Driven by tests/snapshots, in lines of JSON: viewers and queries in; "watching" out; any line in; the outcomes out. */
+/**
+ * tests/webui/store drives this script with lines of JSON. In each round, the script reads the viewers and queries, and
+ * prints "watching". The test then acts and sends any line, and the script prints the outcomes.
+ */
 import { createInterface } from "node:readline";
 import type { Query } from "../src/store/queries";
 import { type Credentials, Viewer } from "./viewer";

@@ -1,8 +1,11 @@
-/** The web app's real session, run in Node for one viewer, in each order that a snapshot and an action can come in. */
+/**
+ * Runs the web app's real session in Node for one viewer, once for each order in which a snapshot and events can
+ * arrive.
+ */
 import NodeSocket from "ws";
 import { Http, type Snapshot } from "../src/api/http";
 import type { Account } from "../src/api/types";
-import { type Feed, pathOf, type Query } from "../src/store/queries";
+import { type MessageList, pathOf, type Query } from "../src/store/queries";
 import { Session } from "../src/store/session";
 import { initialState } from "../src/store/state";
 
@@ -49,7 +52,7 @@ export class Viewer {
     private readonly queries: Query[],
   ) {}
 
-  /** Takes the first snapshot. The function that it returns is for after the action. */
+  /** Takes the first snapshot, and returns a function to call after the action, which gathers the outcomes. */
   async watch() {
     const seq = await this.seq();
     const earlier: Answers = new Map();
@@ -63,7 +66,7 @@ export class Viewer {
 
     return async () => {
       const slowEvents = this.open(seq, new StagedHttp(this.credentials, new Map()));
-      slowEvents.link.close();
+      slowEvents.gateway.close();
       const fresh = await this.settled(slowEvents);
       const latest = await this.seq();
       await Promise.all(this.sessions.map((session) => this.catchUp(session, latest)));
@@ -99,10 +102,10 @@ export class Viewer {
   }
 
   private async catchUp(session: Session, seq: number): Promise<void> {
-    // With gaps, the last event may never come; a new connection's `ready` says where the account is.
-    if (this.credentials.limited) session.link.close();
-    session.link.connect();
-    await until(() => session.link.seq >= seq);
+    // A limited token may never be sent the last event, so it reconnects to learn the account's seq from `ready`.
+    if (this.credentials.limited) session.gateway.close();
+    session.gateway.connect();
+    await until(() => session.gateway.seq >= seq);
     session.flush();
   }
 
@@ -111,9 +114,9 @@ export class Viewer {
     await until(() => Object.values(store.getState().entries).every((entry) => !entry.fetch));
     const shown = this.queries.map((query) => {
       const { value, error } = store.getState().entries[pathOf(query)] ?? {};
-      if (error?.passing) throw error;
-      if (!value || query.kind !== "feed") return [pathOf(query), value ?? error?.status];
-      const { messages, hasEarlier, hasLater } = value as Feed;
+      if (error?.transient) throw error;
+      if (!value || query.kind !== "list") return [pathOf(query), value ?? error?.status];
+      const { messages, hasEarlier, hasLater } = value as MessageList;
       return [pathOf(query), { messages, hasEarlier, hasLater }];
     });
     return Object.fromEntries(shown);

@@ -74,10 +74,10 @@ def queries(s):
         *({"kind": kind, "serverId": s.lab.id} for kind in ("members", "roles", "bans", "invite")),
         *({"kind": kind, **where(s.planning)} for kind in ("access", "overrides")),
         *(
-            {"kind": "feed", **where(channel), "target": {"channelId": channel.id}}
+            {"kind": "list", **where(channel), "target": {"channelId": channel.id}}
             for channel in (s.general, s.planning, s.hive.general)
         ),
-        {"kind": "feed", "target": {"conversationId": s.chat.id}},
-        {"kind": "feed", **where(s.general), "target": {"parentId": s.question.id}},
+        {"kind": "list", "target": {"conversationId": s.chat.id}},
+        {"kind": "list", **where(s.general), "target": {"parentId": s.question.id}},
         {"kind": "message", **where(s.general), "messageId": s.question.id},
     ]

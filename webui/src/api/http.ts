@@ -10,8 +10,8 @@ export class Refusal extends Error {
     super(sentence);
   }
 
-  /** The same request may work later. */
-  get passing(): boolean {
+  /** Whether the same request may succeed later. */
+  get transient(): boolean {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
@@ -20,7 +20,7 @@ export const unreachable = () => new Refusal("Hearth can't be reached; check you
 
 export const asRefusal = (error: unknown) => (error instanceof Refusal ? error : unreachable());
 
-/** An answer, and how many events the account had been sent when it was read. */
+/** A response's value, with the number of events that the account had been sent when the server read it. */
 export interface Snapshot<T> {
   value: T;
   seq: number;

@@ -21,7 +21,7 @@ export type Role = Schemas["Role"];
 export type Server = Schemas["Server"];
 export type Permission = Role["permissions"][number];
 
-/** Where a message can be sent. */
+/** Names the list that a message is sent to. */
 export type Target = { channelId: number } | { conversationId: number } | { parentId: number };
 
 export type Request = Target &

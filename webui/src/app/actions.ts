@@ -1,16 +1,16 @@
-/** Running what a person asked for, and showing its refusal. */
+/** Runs the actions that a person asks for, and shows their refusals. */
 import { useEffect, useId, useRef, useState } from "react";
 import { asRefusal } from "../api/http";
 import { clearAlert, showAlert } from "./view";
 
-/** The owner of refusals that have no form to show in. */
+/** The alert owner for refusals that have no form to appear in. */
 export const TOAST = "toast";
-/** The owner of refusals inside a dialog; only one is ever open. */
+/** The alert owner for refusals inside a dialog. Only one dialog is open at a time. */
 export const DIALOG = "dialog";
 
 const SETTLE_MS = 2000;
 
-/** Resolves to whether it worked. */
+/** Runs the action and resolves to whether it succeeded. A refusal shows as `owner`'s alert. */
 export async function attempt(owner: string, action: () => Promise<unknown>): Promise<boolean> {
   clearAlert();
   try {
@@ -43,7 +43,7 @@ export function useSetting<T>(owner: string, stored: T, save: (value: T) => Prom
 
   useEffect(() => {
     if (!wanted?.saved) return;
-    // Someone else may have changed it again, and then no confirmation comes.
+    // If someone else has changed the setting since, no confirmation comes, so the wait is limited.
     const timer = setTimeout(() => setWanted(null), confirmed ? 0 : SETTLE_MS);
     return () => clearTimeout(timer);
   }, [wanted, confirmed]);

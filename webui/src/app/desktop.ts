@@ -19,7 +19,7 @@ export async function setDesktopNotifications(wanted: boolean): Promise<void> {
   useDesktopNotifications.setState(wanted);
 }
 
-export function announce(event: Event, me: Account): void {
+export function notifyOnDesktop(event: Event, me: Account): void {
   if (!useDesktopNotifications.getState()) return;
   if (event.type === "notification.created") {
     const { message, channelName, serverName } = event.notification;
@@ -33,7 +33,7 @@ function show(message: Message, where: string): void {
   const watching = !document.hidden && location.pathname.includes(`/${message.channelId ?? message.conversationId}`);
   if (!message.author || (watching && document.hasFocus())) return;
   try {
-    // The tag makes several tabs show one notification.
+    // With the same tag, several tabs show only one notification between them.
     const options = { body: message.body, tag: String(message.id), icon: "/favicon.svg" };
     new Notification(message.author.username + where, options).onclick = () => {
       window.focus();

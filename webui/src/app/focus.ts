@@ -1,4 +1,7 @@
-/** Returns whether there was a composer to take the focus. On a phone its keyboard would cover what was just opened. */
+/**
+ * Focuses the composer, and returns whether it has the focus. Touch screens are skipped, because their keyboard would
+ * cover what was just opened.
+ */
 export function focusComposer(scope: ParentNode | null = document.querySelector("main")): boolean {
   const box = scope?.querySelector<HTMLElement>(".composer textarea");
   if (!matchMedia("(pointer: coarse)").matches) box?.focus({ preventScroll: true });

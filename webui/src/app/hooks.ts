@@ -18,7 +18,7 @@ export function useStore<T>(select: (state: State) => T): T {
 
 export const useMe = () => useSession().store.getState().me;
 
-/** The same object for as long as it names the same data. */
+/** Returns the same query object on every render, until the query's path changes. */
 export function useStable<Q extends Query | null>(query: Q): Q {
   // biome-ignore lint/correctness/useExhaustiveDependencies: the path identifies the query
   return useMemo(() => query, [query && pathOf(query)]);
@@ -43,9 +43,9 @@ function useWatched<Q extends Query | null>(given: Q): Q {
 }
 
 export function useMedia(condition: string): boolean {
-  const list = useMemo(() => matchMedia(condition), [condition]);
-  const subscribe = useCallback((notify: () => void) => listen(list, "change", notify), [list]);
-  return useSyncExternalStore(subscribe, () => list.matches);
+  const media = useMemo(() => matchMedia(condition), [condition]);
+  const subscribe = useCallback((notify: () => void) => listen(media, "change", notify), [media]);
+  return useSyncExternalStore(subscribe, () => media.matches);
 }
 
 const onVisibilityChange = (notify: () => void) => listen(document, "visibilitychange", notify);

@@ -2,14 +2,14 @@
 import { create } from "zustand";
 import type { Channel, Message } from "../api/types";
 
-export interface Route {
+interface Route {
   serverId?: number;
   channelId?: number;
   conversationId?: number;
   threadId?: number;
   messageId?: number;
   inviteCode?: string;
-  /** Differs for each navigation, so that following the same link again goes to its message again. */
+  /** This differs for each navigation, so that following the same link twice scrolls to its message twice. */
   visit: number;
 }
 
@@ -49,10 +49,10 @@ export const channelUrl = ({ serverId, id }: Pick<Channel, "serverId" | "id">) =
   `${serverUrl(serverId)}/channels/${id}`;
 export const conversationUrl = (id: number | null) => `/conversations/${id}`;
 
-function placeUrl({ serverId, channelId, conversationId }: Message): string {
+function feedUrl({ serverId, channelId, conversationId }: Message): string {
   return serverId && channelId ? channelUrl({ serverId, id: channelId }) : conversationUrl(conversationId);
 }
 
-export const threadUrl = (message: Message) => `${placeUrl(message)}/threads/${message.parentId ?? message.id}`;
+export const threadUrl = (message: Message) => `${feedUrl(message)}/threads/${message.parentId ?? message.id}`;
 export const messageUrl = (message: Message) =>
-  `${message.parentId ? threadUrl(message) : placeUrl(message)}/messages/${message.id}`;
+  `${message.parentId ? threadUrl(message) : feedUrl(message)}/messages/${message.id}`;

@@ -1,19 +1,22 @@
 import { useEffect } from "react";
 import { CHANNELS, CONVERSATIONS, INBOX } from "../store/queries";
+import { type Feed, titleOf } from "./feed";
 import { useData, useTabVisible } from "./hooks";
-import { type Place, titleOf } from "./place";
 
-/** A place's unread count as shown: what is open in a visible tab is being read, and its count would only flicker. */
-export function useUnread(openId: number | undefined): (place: Place) => number {
+/**
+ * Gives the unread count to show for a feed. The feed open in a visible tab shows 0, because it is being read and its
+ * count would only flicker.
+ */
+export function useUnread(openId: number | undefined): (feed: Feed) => number {
   const visible = useTabVisible();
-  return (place) => (visible && place.id === openId ? 0 : place.unread);
+  return (feed) => (visible && feed.id === openId ? 0 : feed.unread);
 }
 
-/** Returns the count that the title shows. */
-export function useTitle(open: Place | undefined, serverName: string | undefined): number {
+/** Keeps the tab's title current, and returns the unread count that it shows. */
+export function useTitle(open: Feed | undefined, serverName: string | undefined): number {
   const unreadIn = useUnread(open?.id);
-  const places = [...(useData(CHANNELS) ?? []), ...(useData(CONVERSATIONS) ?? [])];
-  const messages = places.reduce((sum, place) => sum + unreadIn(place), 0);
+  const feeds = [...(useData(CHANNELS) ?? []), ...(useData(CONVERSATIONS) ?? [])];
+  const messages = feeds.reduce((sum, feed) => sum + unreadIn(feed), 0);
   // A mention in a thread is in the inbox without being an unread message.
   const count = Math.max(messages, useData(INBOX)?.unread ?? 0);
   const title =

@@ -30,7 +30,7 @@ export function BlockedAccounts({ onClose }: Closable) {
   );
 }
 
-/** `children` shows when the list is empty. */
+/** `children` is shown when there are no accounts. */
 function Liftable({ query, lift, children }: { query: QueryOf<"bans" | "blocks">; lift: string; children: ReactNode }) {
   const entry = useEntry(query);
   if (!entry?.value) return <Waiting entry={entry} rows={2} />;

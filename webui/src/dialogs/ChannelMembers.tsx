@@ -21,7 +21,7 @@ export function ChannelMembers({ channel, manages, onClose }: Closable & { chann
   const add = async (event: FormEvent) => {
     event.preventDefault();
     const added = await attempt(DIALOG, () => http.send("POST", `${path}/members`, { username }));
-    // The next name may be half typed by now.
+    // The field is cleared only if it is unchanged, because the person may already be typing the next name.
     if (added) setUsername((typed) => (typed === username ? "" : typed));
   };
 

@@ -70,14 +70,14 @@ function RoleItem({ role, path, onChange }: { role: Role; path: string; onChange
 
 const BLANK = { name: "", permissions: [] as Permission[] };
 
-/** Changes `role`, or without one creates a role. */
+/** Edits `role`, or creates a role if none is given. */
 function RoleForm({ path, role, onDone }: { path: string; role?: Role; onDone(): void }) {
   const [form, setForm] = useState(role ? { name: role.name, permissions: role.permissions } : BLANK);
   const submit = async (event: FormEvent) => {
     event.preventDefault();
     const save = () => (role ? http.send("PATCH", `${path}/${role.id}`, form) : http.send("POST", path, form));
     if (role) return (await attempt(DIALOG, save)) && onDone();
-    // Cleared at once, so that nothing of this role ends up in the next; a refusal brings it back.
+    // The form is cleared at once, so that none of its values end up in the next role. A refusal restores them.
     setForm(BLANK);
     if (!(await attempt(DIALOG, save))) setForm((typed) => (typed === BLANK ? form : typed));
   };

@@ -1,46 +1,46 @@
 import { type KeyboardEvent, useState } from "react";
+import { type Feed, isChannel, nameOf, urlOf } from "../app/feed";
 import { useData } from "../app/hooks";
-import { isChannel, nameOf, type Place, urlOf } from "../app/place";
 import { goTo } from "../app/view";
 import { isComposing } from "../messages/text";
 import { CHANNELS, CONVERSATIONS, SERVERS } from "../store/queries";
-import { Count, PlaceIcon } from "../ui/Avatar";
+import { Count, FeedIcon } from "../ui/Avatar";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Options, useOptions } from "../ui/Options";
 
-const MOST = 8;
+const MAX_MATCHES = 8;
 
-/** Ctrl+K: any place, by a part of its name or its server's. */
+/** The Ctrl+K dialog, which finds a feed by part of its name or of its server's name. */
 export function Switcher({ onClose }: Closable) {
   const [text, setText] = useState("");
   const serverNames = new Map(useData(SERVERS)?.map(({ id, name }) => [id, name]));
-  const places = [...(useData(CHANNELS) ?? []), ...(useData(CONVERSATIONS) ?? [])];
-  const serverOf = (place: Place) => (isChannel(place) && serverNames.get(place.serverId)) || "";
+  const feeds = [...(useData(CHANNELS) ?? []), ...(useData(CONVERSATIONS) ?? [])];
+  const serverOf = (feed: Feed) => (isChannel(feed) && serverNames.get(feed.serverId)) || "";
 
   const words = text
     .toLowerCase()
     .split(/[\s#@]+/)
     .filter(Boolean);
-  const rank = (place: Place) => {
-    if (!words[0]) return place.unread ? 0 : 1;
-    const name = nameOf(place).toLowerCase();
+  const rank = (feed: Feed) => {
+    if (!words[0]) return feed.unread ? 0 : 1;
+    const name = nameOf(feed).toLowerCase();
     return [name === words[0], name.startsWith(words[0]), name.includes(words[0]), true].indexOf(true);
   };
-  const list = useOptions(
-    places
-      .filter((place) => words.every((word) => `${nameOf(place)} ${serverOf(place)}`.toLowerCase().includes(word)))
+  const choices = useOptions(
+    feeds
+      .filter((feed) => words.every((word) => `${nameOf(feed)} ${serverOf(feed)}`.toLowerCase().includes(word)))
       .sort((a, b) => rank(a) - rank(b))
-      .slice(0, MOST),
+      .slice(0, MAX_MATCHES),
   );
 
-  const choose = (place: Place) => {
+  const choose = (feed: Feed) => {
     onClose();
-    goTo(urlOf(place));
+    goTo(urlOf(feed));
   };
   const keyDown = (event: KeyboardEvent) => {
-    if (isComposing(event) || list.steer(event) || event.key !== "Enter" || !list.chosen) return;
+    if (isComposing(event) || choices.steer(event) || event.key !== "Enter" || !choices.chosen) return;
     event.preventDefault();
-    choose(list.chosen);
+    choose(choices.chosen);
   };
 
   return (
@@ -49,26 +49,26 @@ export function Switcher({ onClose }: Closable) {
         className="switcher"
         role="combobox"
         aria-label="Place"
-        aria-expanded={list.options.length > 0}
+        aria-expanded={choices.options.length > 0}
         placeholder="A channel, a server or a person"
         value={text}
         onChange={({ target }) => {
           setText(target.value);
-          list.reset();
+          choices.reset();
         }}
         onKeyDown={keyDown}
-        {...list.aria}
+        {...choices.aria}
       />
-      <Options label="Matches" list={list} onChoose={choose}>
-        {(place) => (
+      <Options label="Matches" choices={choices} onChoose={choose}>
+        {(feed) => (
           <>
-            <PlaceIcon place={place} />
-            <span className="label">{nameOf(place)}</span> <Count value={place.unread} />{" "}
-            <bdi className="hint">{serverOf(place)}</bdi>
+            <FeedIcon feed={feed} />
+            <span className="label">{nameOf(feed)}</span> <Count value={feed.unread} />{" "}
+            <bdi className="hint">{serverOf(feed)}</bdi>
           </>
         )}
       </Options>
-      {list.options.length === 0 && <p className="hint">No place has that name.</p>}
+      {choices.options.length === 0 && <p className="hint">No place has that name.</p>}
     </Dialog>
   );
 }

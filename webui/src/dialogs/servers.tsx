@@ -12,7 +12,9 @@ import { Field } from "../ui/Fields";
 
 type Props = Closable & { server: Server };
 
-/** The answer may come before its event, so the lists are fetched before going there. */
+/**
+ * Opens a server just created or joined. The response may beat its event, so servers and channels are fetched first.
+ */
 async function enter({ loader }: Session, answer: Promise<Server>): Promise<void> {
   const { id } = await answer;
   await Promise.all([loader.load(SERVERS), loader.load(CHANNELS)]);

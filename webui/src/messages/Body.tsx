@@ -4,7 +4,7 @@ import { goTo } from "../app/view";
 import { Name } from "../ui/Avatar";
 import { momentOf, whenOf } from "./time";
 
-// Direction controls end a link, so that its text can't read as a different address.
+// A text-direction control character ends a link, so that the link's text can't read as a different address.
 const ADDRESS = /\bhttps?:\/\/[^\s<>"\u200e\u200f\u202a-\u202e\u2066-\u2069，。、「」（）]+/gi;
 
 export function textOf(message: Message): string {
@@ -57,7 +57,7 @@ function withLinks(text: string): ReactNode[] {
   return [...parts, text.slice(done)];
 }
 
-/** What ends the sentence isn't part of the address, though a bracket that the address opened is. */
+/** Strips trailing punctuation from an address, but keeps a closing parenthesis that the address itself opened. */
 function withoutPunctuation(address: string): string {
   let spare = address.split(")").length - address.split("(").length;
   let end = address.length;

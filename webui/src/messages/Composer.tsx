@@ -11,15 +11,15 @@ import { rowId } from "./MessageRow";
 import { send } from "./send";
 import { TextBox } from "./TextBox";
 import { lengthOf, newNonce, trimmed } from "./text";
-import type { FeedView } from "./useFeed";
+import type { ListView } from "./useList";
 
-/** The count of characters left shows from here down. */
+/** The composer shows how many characters are left once there are this many or fewer. */
 const NEARLY_FULL = 200;
 
 interface Props {
   label: "Message" | "Reply";
   placeholder: string;
-  view: FeedView;
+  view: ListView;
   channel?: Channel;
 }
 
@@ -28,7 +28,7 @@ export function Composer({ label, placeholder, view, channel }: Props) {
   const me = useMe();
   const { path } = view;
   const draft = useStore((state) => state.drafts[path]);
-  const unsent = useStore((state) => path in state.drafts || state.outbox.some(({ feed }) => feed === path));
+  const unsent = useStore((state) => path in state.drafts || state.outbox.some(({ list }) => list === path));
   const box = useRef<HTMLTextAreaElement>(null);
   const noteId = useId();
   const forbidden = channel?.canSend === false;
@@ -36,14 +36,14 @@ export function Composer({ label, placeholder, view, channel }: Props) {
   const left = MAX_BODY - lengthOf(body);
 
   useEffect(() => {
-    // Nobody's typing should be interrupted.
+    // The composer doesn't take the focus from a dialog or the search box, where the person may be typing.
     const typing = document.activeElement?.matches("[role=dialog] *, input[type=search]");
     if (!typing) focusComposer(box.current?.closest("main, aside"));
   }, []);
-  // A send that seemed to fail may turn out to have arrived.
+  // A send that seemed to fail may turn out to have arrived, and then its alert is cleared.
   useEffect(() => (unsent ? undefined : clearAlert(path)), [unsent, path]);
 
-  const type = (text: string) => session.store.dispatch({ type: "typed", feed: path, text });
+  const type = (text: string) => session.store.dispatch({ type: "typed", list: path, text });
   const submit = () => {
     if (!body || left < 0) return showAlert(path, BODY_RULE);
     type("");

@@ -21,7 +21,7 @@ interface Props {
   message: Message;
   canDelete: boolean;
   isParent?: boolean;
-  /** These buttons must stay while their menu or dialog is open, wherever the pointer goes. */
+  /** Tells the row that a menu or dialog is open, so that it keeps these buttons even when the pointer leaves. */
   onEngage(engaged: boolean): void;
 }
 
@@ -31,7 +31,7 @@ export function MessageActions({ id, message, canDelete, isParent, onEngage }: P
   const { icon: copyIcon, copy } = useCopy(Link);
   const engage = (engaged: boolean) => {
     onEngage(engaged);
-    // The buttons may vanish now, and the keyboard's place would go with them.
+    // The buttons may vanish now and take the focus with them, so the row takes it instead.
     if (!engaged) setTimeout(() => document.activeElement === document.body && focusRow(id));
   };
   const confirmDeleting = (open: boolean) => {
@@ -71,7 +71,7 @@ export function MessageActions({ id, message, canDelete, isParent, onEngage }: P
 
 const focusRow = (id: string) => document.getElementById(id)?.focus({ preventScroll: true });
 
-/** The palette is a row, and a menu knows only Up and Down. */
+/** Adds the Left and Right keys, because the palette is a row and Radix's menu handles only Up and Down. */
 function moveSideways({ key, target }: KeyboardEvent): void {
   const item = target as HTMLElement;
   const next = key === "ArrowRight" ? item.nextElementSibling : key === "ArrowLeft" && item.previousElementSibling;

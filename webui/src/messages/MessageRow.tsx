@@ -9,22 +9,22 @@ import { Editor } from "./Editor";
 import { MessageActions, openThread } from "./MessageActions";
 import { Reactions } from "./Reactions";
 
-export const rowId = (feed: string, messageId: number) => `${feed}/${messageId}`;
+export const rowId = (list: string, messageId: number) => `${list}/${messageId}`;
 
 interface Props {
-  feed: string;
+  list: string;
   message: Message;
   /** Whether the viewer may delete other people's messages here. */
   canDelete: boolean;
   sought?: boolean;
-  /** Tab stops at one row of a log; the arrow keys reach the rest. */
+  /** Tab stops at only one row of a list; the arrow keys reach the rest. */
   tabStop?: boolean;
-  /** It heads its own thread, which needs no way to open. */
+  /** The row is at the top of its own thread, so it needs no button to open that thread. */
   isParent?: boolean;
 }
 
-export const MessageRow = memo(function MessageRow({ feed, message, canDelete, sought, tabStop, isParent }: Props) {
-  const id = rowId(feed, message.id);
+export const MessageRow = memo(function MessageRow({ list, message, canDelete, sought, tabStop, isParent }: Props) {
+  const id = rowId(list, message.id);
   const editing = useView((view) => view.editing === id) && !message.deleted;
   const { attended, handlers } = useAttention();
   const [engaged, setEngaged] = useState(false);

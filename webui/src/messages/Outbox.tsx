@@ -1,18 +1,18 @@
 import { useMe, useSession, useStore } from "../app/hooks";
-import type { Feed } from "../store/queries";
+import type { MessageList } from "../store/queries";
 import { Avatar, Name } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { send } from "./send";
-import type { FeedView } from "./useFeed";
+import type { ListView } from "./useList";
 
-/** This feed's messages that the server hasn't confirmed. */
-export function Outbox({ view, feed }: { view: FeedView; feed: Feed }) {
+/** Shows the messages sent to this list that the server hasn't confirmed. */
+export function Outbox({ view, list }: { view: ListView; list: MessageList }) {
   const session = useSession();
   const me = useMe();
   const outbox = useStore((state) => state.outbox);
-  const latestId = feed.messages.at(-1)?.id ?? 0;
+  const latestId = list.messages.at(-1)?.id ?? 0;
   return outbox
-    .filter(({ feed: path, messageId }) => path === view.path && !(messageId && messageId <= latestId))
+    .filter(({ list: path, messageId }) => path === view.path && !(messageId && messageId <= latestId))
     .map(({ nonce, body, failed }) => {
       const Row = failed ? "div" : "article";
       return (

@@ -5,21 +5,21 @@ import { dayOf, isSameDay } from "./time";
 import { useShedding } from "./useShedding";
 
 interface Props {
-  feed: string;
+  list: string;
   messages: Message[];
   /** When the message before these was sent. */
   previousTime?: string;
   dividerId?: number;
   soughtId?: number;
   last: boolean;
-  /** The feed is so long that only the blocks near the screen are drawn. */
+  /** The list is so long that only the chunks near the screen are drawn. */
   long: boolean;
   canDelete: boolean;
 }
 
-/** One block of a log, with its day separators and perhaps the New divider. */
+/** Draws one chunk of a list, with its day separators and perhaps the New divider. */
 export const Rows = memo(function Rows({
-  feed,
+  list,
   messages,
   previousTime,
   dividerId,
@@ -44,7 +44,7 @@ export const Rows = memo(function Rows({
               </div>
             )}
             <MessageRow
-              feed={feed}
+              list={list}
               message={message}
               canDelete={canDelete}
               sought={message.id === soughtId}

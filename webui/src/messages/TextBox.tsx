@@ -10,13 +10,13 @@ import { isComposing } from "./text";
 
 const MENTION_SO_FAR = new RegExp(`(?<!${NAME_CHARACTER})${MENTION_SIGN}(${NAME_CHARACTER}*)$`);
 const REST_OF_NAME = new RegExp(`^${NAME_CHARACTER}* ?`);
-const MOST_NAMES = 6;
-const MOST_ROWS = 10;
+const MAX_NAMES = 6;
+const MAX_ROWS = 10;
 
 interface Props extends Omit<ComponentProps<"textarea">, "onChange" | "onSubmit" | "ref"> {
   ref: RefObject<HTMLTextAreaElement | null>;
   value: string;
-  /** Whose members can be mentioned. */
+  /** The server whose members can be mentioned. */
   serverId?: number | null;
   onChange(text: string): void;
   onSubmit(): void;
@@ -29,7 +29,7 @@ export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, .
   const start = typed?.toLowerCase();
   const members = useData(serverId && start !== undefined ? { kind: "members", serverId } : null) ?? [];
   const matches = (member: Member) => member.kind === me.kind && member.username.toLowerCase().startsWith(start ?? "");
-  const names = useOptions(members.filter(matches).slice(0, MOST_NAMES));
+  const names = useOptions(members.filter(matches).slice(0, MAX_NAMES));
 
   const complete = ({ username }: Member) => {
     const head = `${value.slice(0, (caret ?? 0) - (typed?.length ?? 0))}${username} `;
@@ -53,7 +53,7 @@ export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, .
 
   return (
     <div className="text-box">
-      <Options label="People to mention" list={names} onChoose={complete}>
+      <Options label="People to mention" choices={names} onChoose={complete}>
         {(member) => (
           <>
             <Avatar account={member} />
@@ -64,7 +64,7 @@ export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, .
       <textarea
         ref={ref}
         dir="auto"
-        rows={value.split("\n", MOST_ROWS).length}
+        rows={value.split("\n", MAX_ROWS).length}
         value={value}
         onChange={({ target }) => {
           onChange(target.value);

@@ -1,9 +1,12 @@
-/** Within this many pixels of the end counts as at the end. */
+/** A position within this many pixels of the end counts as the end. */
 const SLACK = 6;
-/** Several, in case the first is deleted. */
+/** The position is remembered by this many rows, in case the first of them is deleted. */
 const ANCHORS = 3;
 
-/** Keeps a log at its end, or keeps the reader's place while what is above it changes. Safari anchors nothing itself. */
+/**
+ * Keeps a list scrolled to its end, or keeps the reader's position while the content above it changes. Safari has no
+ * scroll anchoring of its own.
+ */
 export class Scroller {
   private following = true;
   private open = false;
@@ -40,7 +43,7 @@ export class Scroller {
     this.settle();
   }
 
-  /** To be called after any change to the content. `open` says that more content lies past its end. */
+  /** Call this after any change to the content. `open` says that more messages follow those that are loaded. */
   settle(open = this.open): void {
     this.open = open;
     const { viewport } = this;
@@ -62,7 +65,7 @@ export class Scroller {
       const element = document.getElementById(id);
       if (!element) continue;
       const shift = this.offsetOf(element) - offset;
-      // Setting it at all would cut short a smooth scroll.
+      // Any write to scrollTop would cut short a smooth scroll, so a tiny shift is ignored.
       if (Math.abs(shift) >= 0.5) this.viewport.scrollTop += shift;
       return;
     }
@@ -71,9 +74,9 @@ export class Scroller {
   private findAnchors() {
     const edge = this.viewport.getBoundingClientRect().top;
     const inView = (element: Element) => element.getBoundingClientRect().bottom > edge;
-    const blocks = [...this.content.querySelectorAll(":scope > .block")];
-    const first = blocks.findIndex(inView);
-    const rows = blocks.slice(first, first + 2).flatMap((block) => [...block.querySelectorAll("article")]);
+    const chunks = [...this.content.querySelectorAll(":scope > .block")];
+    const first = chunks.findIndex(inView);
+    const rows = chunks.slice(first, first + 2).flatMap((chunk) => [...chunk.querySelectorAll("article")]);
     const start = rows.findIndex(inView);
     return rows.slice(start, start + ANCHORS).map((row) => ({ id: row.id, offset: this.offsetOf(row) }));
   }

@@ -1,10 +1,10 @@
 import { asRefusal } from "../api/http";
 import { clearAlert, showAlert } from "../app/view";
 import type { Session } from "../store/session";
-import type { FeedView } from "./useFeed";
+import type { ListView } from "./useList";
 
-/** Sends into a feed. A refusal shows at that feed's composer. */
-export async function send(session: Session, view: FeedView, body: string, nonce: string): Promise<void> {
+/** Sends a message to a list. A refusal shows at that list's composer. */
+export async function send(session: Session, view: ListView, body: string, nonce: string): Promise<void> {
   clearAlert();
   view.toPresent();
   try {

@@ -3,7 +3,7 @@ import { WHITE_SPACE } from "../api/text.json";
 
 const KEY_CODE_WHILE_COMPOSING = 229;
 
-/** As the server trims, which isn't quite as String.trim does. */
+/** Trims the same characters as the server, which differ slightly from those of String.trim. */
 export function trimmed(text: string): string {
   let [start, end] = [0, text.length];
   while (start < end && WHITE_SPACE.includes(text.charAt(start))) start++;
@@ -11,12 +11,15 @@ export function trimmed(text: string): string {
   return text.slice(start, end);
 }
 
-/** In code points, as the server counts. */
+/** Counts code points, as the server does. */
 export const lengthOf = (text: string) => [...text].length;
 
-/** Whether a key belongs to an input method. Safari ends a composition before its Enter, so only the code tells. */
+/**
+ * Whether a key press belongs to an input method. Safari ends the composition before it reports Enter, so there only
+ * the key code tells.
+ */
 export const isComposing = ({ nativeEvent }: KeyboardEvent) =>
   nativeEvent.isComposing || nativeEvent.keyCode === KEY_CODE_WHILE_COMPOSING;
 
-/** `randomUUID` exists only over HTTPS. */
+/** This avoids `crypto.randomUUID`, which is missing over plain HTTP. */
 export const newNonce = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");

@@ -1,8 +1,8 @@
-/** Marks the open place read, and remembers what was unread when the person came to it. */
+/** Marks the open feed read, and remembers what was unread when the person opened it. */
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import type { Feed } from "../app/feed";
 import { useSession, useStore, useTabVisible } from "../app/hooks";
-import type { Place } from "../app/place";
-import type { FeedView } from "./useFeed";
+import type { ListView } from "./useList";
 
 const MARK_GAP_MS = 1000;
 
@@ -12,34 +12,34 @@ export interface Unread {
   to: number;
 }
 
-export function useReading(place: Place, { query, entry, aim }: FeedView): Unread | null {
+export function useReading(feed: Feed, { query, entry, aim }: ListView): Unread | null {
   const session = useSession();
-  const sentMark = session.marks.get(place.id) ?? 0;
-  const connected = useStore((state) => state.link !== "down");
+  const sentMark = session.marks.get(feed.id) ?? 0;
+  const connected = useStore((state) => state.connection !== "down");
   const visible = useTabVisible();
-  const feed = entry?.value;
-  const latest = feed?.hasLater ? undefined : feed?.messages.at(-1)?.id;
-  const readTo = Math.max(place.lastReadId ?? 0, sentMark);
-  const behind = latest ? latest > readTo : feed?.hasLater === true && place.unread > 0;
+  const list = entry?.value;
+  const latest = list?.hasLater ? undefined : list?.messages.at(-1)?.id;
+  const readTo = Math.max(feed.lastReadId ?? 0, sentMark);
+  const behind = latest ? latest > readTo : list?.hasLater === true && feed.unread > 0;
 
-  // Undefined until this visit's page has come, since marking any sooner would hide what was unread.
+  // This is undefined until the page for this visit has arrived. Marking read any sooner would hide what was unread.
   const [unread, setUnread] = useState<Unread | null>();
   const [wasVisible, setWasVisible] = useState(visible);
   const to = latest ?? Number.POSITIVE_INFINITY;
-  if (unread === undefined && aim && feed) {
-    const from = feed.firstUnreadId && Math.max(feed.firstUnreadId, sentMark + 1);
+  if (unread === undefined && aim && list) {
+    const from = list.firstUnreadId && Math.max(list.firstUnreadId, sentMark + 1);
     setUnread(from && from <= to ? { from, to } : null);
   }
   if (visible !== wasVisible) {
     setWasVisible(visible);
-    if (visible && unread === null && place.unread > 0) setUnread({ from: readTo + 1, to });
+    if (visible && unread === null && feed.unread > 0) setUnread({ from: readTo + 1, to });
   }
 
   const markedAt = useRef(0);
   const mark = useEffectEvent(() => {
     if (!behind) return;
     markedAt.current = Date.now();
-    session.markRead(place.id, query.target, latest);
+    session.markRead(feed.id, query.target, latest);
   });
 
   const due = behind && visible && connected && unread !== undefined;
@@ -50,10 +50,10 @@ export function useReading(place: Place, { query, entry, aim }: FeedView): Unrea
     if (wait <= 0) return mark();
     const timer = setTimeout(mark, wait);
     return () => clearTimeout(timer);
-  }, [due, latest, place.unread]);
+  }, [due, latest, feed.unread]);
 
   useEffect(() => {
-    // What was on screen until the tab was hidden has been read.
+    // When the tab is hidden or the feed is closed, what was on screen is marked read at once.
     if (!visible) return;
     addEventListener("pagehide", mark);
     return () => {

@@ -1,23 +1,26 @@
 import { useEffect, useRef, useState } from "react";
 
-/** How far outside the log's window a block is still drawn. */
+/** A chunk is still drawn when it is this far outside the visible area. */
 const MARGIN = "2500px 0px";
 
-/** While `enabled`, gives the height that a block had when it left the screen far behind, and null while it is near. */
+/**
+ * While `enabled`, gives the last height of a chunk that is far off screen, so that an empty box can replace it. The
+ * height is null while the chunk must be drawn.
+ */
 export function useShedding(enabled: boolean) {
   const ref = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState<number | null>(null);
   useEffect(() => {
-    const block = ref.current;
-    if (!enabled || !block) return;
+    const chunk = ref.current;
+    if (!enabled || !chunk) return;
     const observer = new IntersectionObserver(
       (entries) => {
-        const far = entries.at(-1)?.isIntersecting === false && !block.querySelector(":focus, textarea");
-        setHeight(far ? block.getBoundingClientRect().height : null);
+        const far = entries.at(-1)?.isIntersecting === false && !chunk.querySelector(":focus, textarea");
+        setHeight(far ? chunk.getBoundingClientRect().height : null);
       },
-      { root: block.closest("[role=log]"), rootMargin: MARGIN },
+      { root: chunk.closest("[role=log]"), rootMargin: MARGIN },
     );
-    observer.observe(block);
+    observer.observe(chunk);
     return () => {
       observer.disconnect();
       setHeight(null);

@@ -51,7 +51,7 @@ function ActorView({ actor }: { actor: Actor }) {
   );
 }
 
-function Standing({ detail: { account, suspended, actors, lastSeenAt } }: { detail: AccountDetail }) {
+function AccountStatus({ detail: { account, suspended, actors, lastSeenAt } }: { detail: AccountDetail }) {
   if (suspended) return <Pill tone="red">suspended</Pill>;
   if (actors.some(({ connections }) => connections.length)) return <Pill tone="green">connected</Pill>;
   return <Pill tone="grey">offline{account.kind === "agent" && `, ${lastSeen(lastSeenAt)}`}</Pill>;
@@ -65,8 +65,8 @@ function Actions({ detail }: { detail: AccountDetail }) {
   const toggle = () => act(suspended ? "DELETE" : "PUT", `/operator/accounts/${account.id}/suspension`);
   return (
     <>
-      <div className="standing">
-        <Standing detail={detail} />
+      <div className="account-status">
+        <AccountStatus detail={detail} />
         {account.kind === "agent" && <Button onClick={() => run(recover)}>Issue recovery token</Button>}
         <Button tone={suspended ? "accent" : "danger"} onClick={() => run(toggle)}>
           {suspended ? "Restore" : "Suspend"}

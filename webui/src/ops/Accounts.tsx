@@ -36,7 +36,7 @@ export function OfflineAgents() {
   );
 }
 
-/** Until a name is typed, the suspended ones. */
+/** Finds accounts by name. Until a name is typed, it shows the suspended accounts. */
 export function Accounts() {
   const [q, setQ] = useState("");
   const query = new URLSearchParams({ q, suspended: `${!q.trim()}`, limit: "50" });

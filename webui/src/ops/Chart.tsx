@@ -4,7 +4,7 @@ import { HISTORY_SECONDS, STEP_SECONDS } from "./live";
 import { Card } from "./parts";
 import type { Overview, Point } from "./types";
 
-/** A Hearth that has just started would otherwise have its charts in one corner. */
+/** A chart uses these shorter spans while the history is short, so that its data isn't squeezed into one corner. */
 const SPANS_SECONDS = [120, 300];
 const HEIGHT = 100;
 
@@ -19,21 +19,21 @@ interface Props {
   note?: string;
   overview: Overview;
   series: Series[];
-  /** Counts are stacked, and their figures are sums over the whole chart. */
+  /** The series are counts: they are drawn as stacked bars, and each figure is a sum over the whole chart. */
   counts?: boolean;
   format?(value: number | null): string;
 }
 
-type Values = (number | null)[];
+type Samples = (number | null)[];
 
-/** The next round number, so that the scale changes seldom. */
+/** Rounds up to a round number, so that the scale seldom changes. */
 function ceiling(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return unit * ([1, 2, 3, 4, 5, 6, 8].find((round) => round * unit >= value) ?? 10);
 }
 
 /** A step without a value leaves a gap. */
-function Line({ values, y }: { values: Values; y(value: number): number }) {
+function Line({ values, y }: { values: Samples; y(value: number): number }) {
   const runs: [number, number][][] = [];
   values.forEach((value, x) => {
     if (value === null) return;
@@ -48,7 +48,7 @@ function Line({ values, y }: { values: Values; y(value: number): number }) {
   );
 }
 
-function Bars({ values, y }: { values: Values; y(value: number): number }) {
+function Bars({ values, y }: { values: Samples; y(value: number): number }) {
   return (
     <path
       className="bars"
@@ -57,7 +57,7 @@ function Bars({ values, y }: { values: Values; y(value: number): number }) {
   );
 }
 
-const sum = (values: Values) => values.reduce<number>((total, value) => total + (value ?? 0), 0);
+const sum = (values: Samples) => values.reduce<number>((total, value) => total + (value ?? 0), 0);
 
 export function Chart({ title, note, overview, series, counts, format = (value) => number(value ?? 0) }: Props) {
   const [chosen, choose] = useState<number | null>(null);

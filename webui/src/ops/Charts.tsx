@@ -22,7 +22,7 @@ const LOG: Series[] = [
   { label: "lag", tone: "orange", of: (point) => point.logLag },
 ];
 
-/** Only the reasons that have come up. */
+/** Gives one series for each reason for closing that occurs in the history. */
 function closes({ history }: Overview): Series[] {
   const seen = (Object.keys(REASONS) as Reason[]).filter((reason) => history.some(({ closes }) => closes[reason]));
   if (!seen.length) return [{ label: "closed", tone: "grey", of: () => 0 }];

@@ -8,10 +8,10 @@ import { useLive } from "./live";
 import { Card, NameBox, Note, SilentGateways } from "./parts";
 import type { Connections } from "./types";
 
-const PAGE = 25;
+const ROWS_PER_PAGE = 25;
 const EVERY_MS = 1000;
 
-/** Each is a part of the query. */
+/** The filter's choices. Each key is added to the query string. */
 const SHOWN = { "": "Everyone", "kind=human": "People", "kind=agent": "Agents", "state=stalled": "Stalled" };
 
 interface Wanted extends Order {
@@ -33,11 +33,11 @@ export function ConnectionBrowser() {
     q,
     sort,
     descending: `${descending}`,
-    limit: `${PAGE}`,
+    limit: `${ROWS_PER_PAGE}`,
     after: cursors.at(-1) ?? "",
   });
   const { value: page, refusal } = useLive<Connections>(`/connections?${query}&${shown}`, EVERY_MS, paused);
-  // Until the next page has come, `next` is still the one that was just followed.
+  // Until the next page arrives, `page.next` is still the cursor that was just followed, and must not be used twice.
   const next = page?.next !== cursors.at(-1) && page?.next;
 
   const tools = (
@@ -67,7 +67,8 @@ export function ConnectionBrowser() {
       {page?.total === 0 && <Note>{q || shown ? "No connection matches." : "Nobody is connected."}</Note>}
       <nav aria-label="Pages">
         <span className="hint">
-          Page {cursors.length + 1} of {number(Math.max(Math.ceil((page?.total ?? 0) / PAGE), cursors.length + 1))}
+          Page {cursors.length + 1} of{" "}
+          {number(Math.max(Math.ceil((page?.total ?? 0) / ROWS_PER_PAGE), cursors.length + 1))}
         </span>
         <IconButton
           icon={ChevronLeft}

@@ -12,7 +12,10 @@ export interface Order {
   descending: boolean;
 }
 
-/** A first click puts the highest figure, or the newest, first. Age is the `inverse` of the time that it sorts by. */
+/**
+ * The first click on a `figure` column sorts it in descending order. Age is `inverse` because it sorts by the time of
+ * connecting, and a later time is a lower age.
+ */
 const COLUMNS = [
   { title: "Account", sort: "account" },
   { title: "Kind", sort: "kind" },
@@ -67,7 +70,7 @@ function Token({ connection: { tokenName, scope, serverIds } }: { connection: Op
 
 function Row({ connection, onDisconnect }: { connection: OpenConnection; onDisconnect(): void }) {
   const { account, state, queuedBytes } = connection;
-  // For a pointer only; the keyboard has the account's button. Selecting an address to copy is no click.
+  // Clicking the row opens the account, unless the click selected text. Keyboard users have the account's button.
   const open = ({ target }: MouseEvent) => {
     if (!(target as Element).closest("button") && getSelection()?.isCollapsed) showAccount(account);
   };
@@ -100,13 +103,13 @@ function Row({ connection, onDisconnect }: { connection: OpenConnection; onDisco
 interface Props {
   label: string;
   connections: OpenConnection[];
-  /** Where a refusal shows. */
+  /** The alert owner that shows a refusal. */
   owner: string;
   sorting?: Sorting;
 }
 
 export function ConnectionTable({ label, connections, owner, sorting }: Props) {
-  // A paused table has to lose these rows too.
+  // Disconnected rows are hidden here, because a paused table must lose them too.
   const [closed, setClosed] = useState<number[]>([]);
   const disconnect = async (id: number) => {
     await act("DELETE", `/operator/connections/${id}`).catch((error) => {

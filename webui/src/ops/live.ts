@@ -1,12 +1,12 @@
-/** Keeping what is shown current, by asking again. A hidden tab asks nothing. */
+/** Keeps the dashboard current by polling. A hidden tab makes no requests. */
 import { useCallback, useEffect, useState } from "react";
 import { asRefusal, type Refusal } from "../api/http";
-import { http, signOut, useOperator } from "./operator";
+import { operatorHttp, signOut, useOperator } from "./operator";
 import type { Overview, Point } from "./types";
 
 export const HISTORY_SECONDS = 900;
 export const STEP_SECONDS = 5;
-/** Processes report once a second, so with this the totals are under two seconds old. */
+/** Processes report once a second, so polling this often keeps the totals under two seconds old. */
 const OVERVIEW_MS = 700;
 
 function useRepeated<T>(load: () => Promise<T>, everyMs: number, paused = false) {
@@ -38,9 +38,9 @@ function useRepeated<T>(load: () => Promise<T>, everyMs: number, paused = false)
   return state;
 }
 
-/** While `paused`, it loads only when the path changes. The last answer stays until the next has come. */
+/** Polls a path. While `paused`, it loads only when the path changes. The last answer stays until the next arrives. */
 export function useLive<T>(path: string, everyMs: number, paused = false) {
-  const load = useCallback(async () => (await http().get<T>(`/operator${path}`)).value, [path]);
+  const load = useCallback(async () => (await operatorHttp().get<T>(`/operator${path}`)).value, [path]);
   return useRepeated(load, everyMs, paused);
 }
 
@@ -48,7 +48,7 @@ export function useOverview() {
   const [load] = useState(() => {
     let history: Point[] = [];
     return async (): Promise<Overview> => {
-      const { value } = await http().get<Overview>(`/operator/overview?since=${history.at(-1)?.at ?? 0}`);
+      const { value } = await operatorHttp().get<Overview>(`/operator/overview?since=${history.at(-1)?.at ?? 0}`);
       const replacedFrom = value.history[0]?.at ?? Number.POSITIVE_INFINITY;
       const kept = history.filter(({ at }) => at < replacedFrom && at > value.now.at - HISTORY_SECONDS);
       history = [...kept, ...value.history];

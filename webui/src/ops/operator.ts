@@ -7,7 +7,7 @@ const STORED = "hearth:operator-key";
 
 interface Operator {
   key: string | null;
-  /** Whose details are open. */
+  /** The account whose details are open. */
   account: Account | null;
   /** Counts the operator's own actions, after each of which everything is fetched again. */
   actions: number;
@@ -17,11 +17,11 @@ export const useOperator = create<Operator>(() => ({ key: sessionStorage.getItem
 
 export const showAccount = (account: Account | null) => useOperator.setState({ account });
 
-/** A header carries bytes, so the key goes as UTF-8. */
+/** A header holds bytes, not characters, so the key is sent as UTF-8. */
 const httpWith = (key: string) =>
   new Http("", { "X-Operator-Key": String.fromCharCode(...new TextEncoder().encode(key)) });
 
-export const http = () => httpWith(useOperator.getState().key ?? "");
+export const operatorHttp = () => httpWith(useOperator.getState().key ?? "");
 
 export async function signIn(key: string): Promise<void> {
   try {
@@ -41,7 +41,7 @@ export function signOut(): void {
 
 export async function act<T = void>(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<T> {
   try {
-    return await http().send<T>(method, path, body);
+    return await operatorHttp().send<T>(method, path, body);
   } finally {
     useOperator.setState(({ actions }) => ({ actions: actions + 1 }));
   }

@@ -8,7 +8,7 @@ import { useCopy } from "../ui/useCopy";
 import { act } from "./operator";
 import type { CreatedAgent } from "./types";
 
-/** It stays covered, so that the dashboard is safe on a shared screen. */
+/** Shows a new token masked, so that the dashboard is safe on a shared screen. */
 export function NewToken({ token }: { token: string }) {
   const { icon, copy } = useCopy(Copy, DIALOG);
   return (

@@ -4,7 +4,7 @@ import { textOf } from "../messages/Body";
 import { whenOf } from "../messages/time";
 import { Avatar, Name } from "../ui/Avatar";
 
-/** A message away from its place, as a button that goes there. */
+/** Shows a search result or a notification, as a button that opens the message in its place. */
 export function FoundItem({ found, fresh, onOpen }: { found: Found; fresh?: boolean; onOpen(): void }) {
   const { message } = found;
   return (

@@ -28,7 +28,7 @@ export const MemberRow = memo(function MemberRow({ member, server, roles, blocke
   const may = (permission: Server["permissions"][number]) =>
     other && !member.owner && server.permissions.includes(permission);
   const choose = (action: MemberAction) => (event: { currentTarget: HTMLElement }) => {
-    // These buttons vanish under the dialog, so it is the row that gets the focus back.
+    // These buttons vanish when the dialog opens, so the row is focused first and gets the focus back afterwards.
     event.currentTarget.closest("li")?.focus();
     onAction({ action, id: member.id });
   };

@@ -10,10 +10,10 @@ import { Waiting } from "../ui/States";
 import { MemberRow } from "./MemberRow";
 import { Panel } from "./Panel";
 
-/** Matches `.member` in styles/panels.css. */
+/** This must match the height of `.member` in styles/panels.css. */
 const ROW_HEIGHT = 44;
-/** A longer list is drawn only around what is in view. */
-const DRAWN_WHOLE = 250;
+/** With more members than this, only the rows around the visible ones are drawn. */
+const MAX_FULLY_DRAWN = 250;
 const WINDOW = 80;
 const STEP = 10;
 
@@ -25,7 +25,7 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
   const [scrolled, setScrolled] = useState(0);
 
   const members = entry?.value ?? [];
-  const windowed = members.length > DRAWN_WHOLE;
+  const windowed = members.length > MAX_FULLY_DRAWN;
   const start = windowed ? Math.max(0, Math.min(scrolled - STEP, members.length - WINDOW)) : 0;
   const drawn = windowed ? members.slice(start, start + WINDOW) : members;
   const chosen = open && members.find(({ id }) => id === open.id);

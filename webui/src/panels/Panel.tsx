@@ -9,12 +9,12 @@ interface Props {
   className?: string;
   closeLabel?: string;
   onClose?(): void;
-  /** Moves the keyboard here on opening, since the panel is far from what opened it. */
+  /** The panel takes the focus when it opens, because it is far from the button that opened it. */
   takesFocus?: boolean;
   children: ReactNode;
 }
 
-/** The column to the right of the conversation. */
+/** The column to the right of the messages. */
 export function Panel({
   title,
   icon: Icon,

@@ -8,11 +8,11 @@ import { Empty, Waiting } from "../ui/States";
 import { FoundItem } from "./FoundItem";
 import { Panel } from "./Panel";
 
-/** `covers` says that the panel lies over the conversation. */
+/** `covers` says that the panel lies over the messages. */
 export function SearchResults({ text, covers }: { text: string; covers: boolean }) {
   const entry = useEntry({ kind: "search", text });
   const results = entry?.value;
-  // The results stay for the next look, unless they are in the way of the message.
+  // The results stay open, unless they would cover the message or its thread needs the panel.
   const open = (message: Message) => (covers || message.parentId ? goTo : navigate)(messageUrl(message));
   return (
     <Panel title="Search results" icon={Search} onClose={() => showPanel(null)}>

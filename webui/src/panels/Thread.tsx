@@ -4,9 +4,9 @@ import type { Channel } from "../api/types";
 import { useEntry } from "../app/hooks";
 import { channelUrl, redirect, useRoute } from "../app/router";
 import { Composer } from "../messages/Composer";
-import { Log } from "../messages/Log";
+import { ListPane } from "../messages/ListPane";
 import { MessageRow } from "../messages/MessageRow";
-import { useFeed } from "../messages/useFeed";
+import { useList } from "../messages/useList";
 import type { Closable } from "../ui/Dialog";
 import { Waiting } from "../ui/States";
 import { Panel } from "./Panel";
@@ -15,28 +15,28 @@ export function Thread({ channel, threadId, onClose }: Closable & { channel: Cha
   const where = { serverId: channel.serverId, channelId: channel.id };
   const parent = useEntry({ kind: "message", ...where, messageId: threadId });
   const sought = useRoute((route) => route.messageId);
-  const view = useFeed({ kind: "feed", ...where, target: { parentId: threadId } }, sought);
+  const view = useList({ kind: "list", ...where, target: { parentId: threadId } }, sought);
 
   const message = parent?.value;
   const gone = message
     ? message.channelId !== channel.id || message.parentId !== null
-    : parent?.error?.passing === false;
-  const home = channelUrl(channel);
-  useEffect(() => (gone ? redirect(home) : undefined), [gone, home]);
+    : parent?.error?.transient === false;
+  const url = channelUrl(channel);
+  useEffect(() => (gone ? redirect(url) : undefined), [gone, url]);
   if (gone) return null;
 
   return (
     <Panel title="Thread" icon={MessagesSquare} className="thread" closeLabel="Close thread" onClose={onClose}>
       <div className="parent">
         {message ? (
-          <MessageRow feed="parent" message={message} canDelete={channel.canDelete} tabStop isParent />
+          <MessageRow list="parent" message={message} canDelete={channel.canDelete} tabStop isParent />
         ) : (
           <Waiting entry={parent} rows={1} />
         )}
       </div>
-      <Log label="Replies" view={view} channel={channel}>
+      <ListPane label="Replies" view={view} channel={channel}>
         {view.entry?.value?.messages.length === 0 && <p className="hint first-reply">Nobody has answered yet.</p>}
-      </Log>
+      </ListPane>
       <Composer label="Reply" placeholder="Write in this thread" view={view} channel={channel} />
     </Panel>
   );

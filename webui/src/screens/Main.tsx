@@ -1,28 +1,28 @@
 import { Flame, Menu, Users } from "lucide-react";
 import { useEffect } from "react";
+import { type Feed, isChannel, listOf, nameOf, titleOf, type Whereabouts } from "../app/feed";
 import { useEntry } from "../app/hooks";
-import { feedOf, isChannel, nameOf, type Place, titleOf, type Whereabouts } from "../app/place";
 import { useRoute } from "../app/router";
 import { showDrawer, showPanel } from "../app/view";
 import { Composer } from "../messages/Composer";
-import { Log } from "../messages/Log";
-import { useFeed } from "../messages/useFeed";
+import { ListPane } from "../messages/ListPane";
+import { useList } from "../messages/useList";
 import { useReading } from "../messages/useReading";
 import { CHANNELS } from "../store/queries";
-import { PlaceIcon } from "../ui/Avatar";
+import { FeedIcon } from "../ui/Avatar";
 import { Button, IconButton } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
 
 interface Props extends Whereabouts {
   narrow: boolean;
-  /** The lists or a panel lie over it. */
+  /** The drawer or a panel lies over the feed. */
   covered: boolean;
   /** Something is unread elsewhere, which a narrow screen can't otherwise show. */
   news: boolean;
 }
 
 export function Main({ channel, conversation, nowhere, narrow, covered, news }: Props) {
-  const place = channel ?? conversation;
+  const feed = channel ?? conversation;
   const channels = useEntry(CHANNELS);
   return (
     <main className="main" inert={covered}>
@@ -36,8 +36,8 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
             onClick={() => showDrawer(true)}
           />
         )}
-        {place && <PlaceIcon place={place} />}
-        <h1>{place ? nameOf(place) : "Home"}</h1>
+        {feed && <FeedIcon feed={feed} />}
+        <h1>{feed ? nameOf(feed) : "Home"}</h1>
         {channel && (
           <IconButton
             className="when-cramped"
@@ -47,8 +47,8 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
           />
         )}
       </header>
-      {place && <Talk key={place.id} place={place} />}
-      {!place && !nowhere && <Waiting entry={channels} rows={6} />}
+      {feed && <Talk key={feed.id} feed={feed} />}
+      {!feed && !nowhere && <Waiting entry={channels} rows={6} />}
       {nowhere && (
         <Empty
           icon={Flame}
@@ -68,39 +68,39 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
   );
 }
 
-function Talk({ place }: { place: Place }) {
-  const channel = isChannel(place) ? place : undefined;
+function Talk({ feed }: { feed: Feed }) {
+  const channel = isChannel(feed) ? feed : undefined;
   const route = useRoute();
-  // A link to a reply shows its parent here. Opening a thread by hand moves nothing.
+  // A link to a reply scrolls the feed to the reply's parent. Merely opening a thread doesn't scroll the feed.
   const sought = route.messageId && (route.threadId ?? route.messageId);
-  const view = useFeed(feedOf(place), sought);
-  const unread = useReading(place, view);
+  const view = useList(listOf(feed), sought);
+  const unread = useReading(feed, view);
   const { toPresent } = view;
   const atMessage = route.messageId && !route.threadId;
   useEffect(() => {
     if (!atMessage) return;
-    // Choosing the place again, or going back to it, leaves the message. Opening its thread doesn't.
+    // After following a link to a message, navigating to the feed itself jumps to the present. Opening a thread
+    // doesn't.
     return useRoute.subscribe(
-      (next) =>
-        (next.channelId ?? next.conversationId) === place.id && !next.messageId && !next.threadId && toPresent(),
+      (next) => (next.channelId ?? next.conversationId) === feed.id && !next.messageId && !next.threadId && toPresent(),
     );
-  }, [atMessage, place.id, toPresent]);
+  }, [atMessage, feed.id, toPresent]);
   return (
     <>
-      <Log label="Messages" view={view} channel={channel} unread={unread}>
+      <ListPane label="Messages" view={view} channel={channel} unread={unread}>
         <div className="beginning">
           <span className="emblem">
-            <PlaceIcon place={place} />
+            <FeedIcon feed={feed} />
           </span>
-          <strong>{channel ? `Welcome to ${titleOf(place)}` : titleOf(place)}</strong>
+          <strong>{channel ? `Welcome to ${titleOf(feed)}` : titleOf(feed)}</strong>
           <p>
             {channel && !channel.private && "This is where the channel begins."}
             {channel?.private && "This is where the channel begins. Only the people let in can see it."}
             {!channel && "This is where your conversation begins. Only the two of you can see it."}
           </p>
         </div>
-      </Log>
-      <Composer label="Message" placeholder={`Write to ${titleOf(place)}`} view={view} channel={channel} />
+      </ListPane>
+      <Composer label="Message" placeholder={`Write to ${titleOf(feed)}`} view={view} channel={channel} />
     </>
   );
 }

@@ -1,14 +1,14 @@
-/** The signed-in screen: the lists, the conversation and one panel, side by side. */
+/** The signed-in screen: the navigation, the open feed and one panel, side by side. */
 import { useEffect, useState } from "react";
+import { useWhereabouts } from "../app/feed";
 import { focusComposer } from "../app/focus";
 import { listen, useMedia, useStore } from "../app/hooks";
-import { useWhereabouts } from "../app/place";
 import { channelUrl, navigate, redirect, useRoute } from "../app/router";
 import { useTitle } from "../app/useTitle";
 import { clearAlert, showDrawer, showPanel, useView } from "../app/view";
 import { Switcher } from "../dialogs/Switcher";
 import { JoinServer } from "../dialogs/servers";
-import { Inbox } from "../panels/Inbox";
+import { InboxPanel } from "../panels/InboxPanel";
 import { Members } from "../panels/Members";
 import { SearchResults } from "../panels/SearchResults";
 import { Thread } from "../panels/Thread";
@@ -17,7 +17,7 @@ import { Sidebar } from "../sidebar/Sidebar";
 import { Toast } from "../ui/Alert";
 import { Main } from "./Main";
 
-// Both match styles/narrow.css.
+// These two widths must match styles/narrow.css.
 const NARROW = "(max-width: 720px)";
 const NO_ROOM_FOR_PANEL = "(max-width: 1080px)";
 
@@ -30,7 +30,7 @@ export function Shell() {
   const narrow = useMedia(NARROW);
   const drawer = useView((view) => view.drawer) && narrow;
   const cramped = useMedia(NO_ROOM_FOR_PANEL);
-  const offline = useStore((state) => state.link === "down");
+  const offline = useStore((state) => state.connection === "down");
   const [switching, setSwitching] = useState(false);
   const unread = useTitle(channel ?? conversation, channel && server?.name);
 
@@ -52,7 +52,7 @@ export function Shell() {
 
   useEffect(() => {
     if (!drawer) return;
-    // Whichever side had the focus is about to be out of reach.
+    // The focus follows the drawer in and out, because the side that had it becomes unreachable.
     document.querySelector<HTMLElement>(".rail button")?.focus();
     return () => {
       if (!document.activeElement?.closest("main, aside"))
@@ -61,7 +61,7 @@ export function Shell() {
   }, [drawer]);
 
   let side = null;
-  if (panel?.kind === "inbox") side = <Inbox />;
+  if (panel?.kind === "inbox") side = <InboxPanel />;
   else if (panel?.kind === "search") side = <SearchResults text={panel.text} covers={cramped} />;
   else if (channel && threadId) side = <Thread key={threadId} {...{ channel, threadId }} onClose={closeThread} />;
   else if (channel && server && (panel || !cramped)) side = <Members key={server.id} {...{ server, cramped }} />;
@@ -71,7 +71,7 @@ export function Shell() {
       <button type="button" className="skip" onClick={() => focusComposer()}>
         Skip to the composer
       </button>
-      <div className="lists">
+      <div className="navigation">
         <Rail selected={server} open={channel} narrow={narrow} />
         <Sidebar {...here} />
       </div>

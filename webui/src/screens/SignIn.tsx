@@ -22,7 +22,7 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
   const [signup, setSignup] = useState<About["signup"]>("open");
   const { owner, busy, run } = useAction();
   useEffect(() => {
-    // Without an answer the form still works, and the server says what is wrong.
+    // If this request fails, the form still works, and submitting it shows what is wrong.
     fetchAbout().then((about) => setSignup(about.signup), console.warn);
   }, []);
 
@@ -30,7 +30,7 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
     event.preventDefault();
     const code = linkCode ?? typedCode.trim();
     void run(async () => {
-      // Where sign-up is open, a link that has been replaced shouldn't stop it.
+      // The code is sent only if sign-up needs one, so that an outdated invite link doesn't prevent an open sign-up.
       const needsCode = way === "signup" && code && (await fetchAbout()).signup === "invite";
       await http.send("POST", `/auth/${way}`, { username, password, ...(needsCode && { inviteCode: code }) });
       // If joining is refused, the invite's URL stays, and opens the Join server dialog with the reason.

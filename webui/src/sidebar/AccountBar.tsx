@@ -35,7 +35,7 @@ function InboxButton() {
   };
   return (
     <button type="button" className="icon-button" aria-describedby={unread ? countId : undefined} onClick={open}>
-      {/* On the button, the tooltip would become its description. */}
+      {/* The title is on this span, because on the button it would become the accessible description. */}
       <span className="tooltip" title="Inbox" aria-hidden>
         <Inbox />
       </span>

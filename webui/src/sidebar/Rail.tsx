@@ -1,7 +1,7 @@
 import { Compass, Plus } from "lucide-react";
 import type { Channel, Server } from "../api/types";
+import { isGeneral } from "../app/feed";
 import { useData } from "../app/hooks";
-import { isGeneral } from "../app/place";
 import { channelUrl, serverUrl } from "../app/router";
 import { useUnread } from "../app/useTitle";
 import { goTo, showDrawer } from "../app/view";
@@ -21,7 +21,7 @@ export function Rail({ selected, open, narrow }: { selected?: Server; open?: Cha
   const select = (id: number) => {
     const general = channels.find((channel) => channel.serverId === id && isGeneral(channel));
     goTo(general ? channelUrl(general) : serverUrl(id));
-    // The next thing to choose is a channel.
+    // On a narrow screen the drawer stays open, because the person chooses a channel next.
     showDrawer(narrow);
   };
 

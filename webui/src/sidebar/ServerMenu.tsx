@@ -1,7 +1,7 @@
 import { Crown, Ellipsis, Pencil, Trash2, Users } from "lucide-react";
 import type { Channel, Server } from "../api/types";
+import { isGeneral } from "../app/feed";
 import { useMe } from "../app/hooks";
-import { isGeneral } from "../app/place";
 import { ChannelMembers } from "../dialogs/ChannelMembers";
 import { DeleteChannel, RenameChannel } from "../dialogs/channels";
 import { DeleteServer, HandOver, RenameServer } from "../dialogs/servers";
@@ -11,7 +11,7 @@ import { Menu, MenuItem, MenuRule } from "../ui/Menu";
 
 type Choice = "access" | "renameChannel" | "deleteChannel" | "rename" | "handOver" | "delete";
 
-/** What is done rarely to a server or its open channel. */
+/** The menu of rarely used actions on a server or its open channel. */
 export function ServerMenu({ server, channel }: { server: Server; channel?: Channel }) {
   const owns = server.ownerId === useMe().id;
   const manages = server.permissions.includes("manageChannels");

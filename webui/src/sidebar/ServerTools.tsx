@@ -6,7 +6,7 @@ import { http } from "../app/http";
 import { Bans } from "../dialogs/AccountLists";
 import { ChannelMembers } from "../dialogs/ChannelMembers";
 import { ChannelPermissions } from "../dialogs/ChannelPermissions";
-import { Invite } from "../dialogs/Invite";
+import { InviteDialog } from "../dialogs/InviteDialog";
 import { Roles } from "../dialogs/Roles";
 import { LeaveServer } from "../dialogs/servers";
 import { useDialog } from "../ui/Dialog";
@@ -31,7 +31,7 @@ export function ServerTools({ server, channel }: { server: Server; channel?: Cha
       {tool}
     </button>
   );
-  // A channel's dialog must not carry over to whichever channel opens when that one is lost.
+  // If the person loses access to a channel, its dialog must not carry over to the channel that opens instead.
   const subject = manages && channel?.id === open?.channelId ? channel : undefined;
 
   return (
@@ -65,7 +65,7 @@ export function ServerTools({ server, channel }: { server: Server; channel?: Cha
       {bans && button("Bans", Gavel)}
       {button("Leave server", DoorOpen)}
 
-      {open?.tool === "Invite" && <Invite {...{ server, owns, onClose }} />}
+      {open?.tool === "Invite" && <InviteDialog {...{ server, owns, onClose }} />}
       {open?.tool === "Channel members" && subject && <ChannelMembers channel={subject} manages onClose={onClose} />}
       {open?.tool === "Channel permissions" && subject && <ChannelPermissions channel={subject} onClose={onClose} />}
       {open?.tool === "Roles" && owns && <Roles {...{ server, onClose }} />}

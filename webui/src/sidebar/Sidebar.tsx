@@ -1,6 +1,6 @@
-import type { Whereabouts } from "../app/place";
+import type { Whereabouts } from "../app/feed";
 import { AccountBar } from "./AccountBar";
-import { ChannelList, ConversationList } from "./PlaceLists";
+import { ChannelList, ConversationList } from "./Feeds";
 import { SearchBox } from "./SearchBox";
 import { ServerMenu } from "./ServerMenu";
 import { ServerTools } from "./ServerTools";
@@ -13,7 +13,7 @@ export function Sidebar({ server, channel, conversation }: Whereabouts) {
         {server && <ServerMenu key={server.id} server={server} channel={channel} />}
       </header>
       <SearchBox />
-      <div className="sidebar-lists">
+      <div className="sidebar-feeds">
         {server && <ChannelList key={server.id} server={server} open={channel} />}
         <ConversationList open={conversation} />
       </div>

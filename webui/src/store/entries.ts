@@ -1,10 +1,10 @@
-/** The life of one entry. Snapshot plus events stays exact whichever of the two arrives first. */
+/** Reduces one entry. The result is the same whether a snapshot or the events around it arrive first. */
 import type { Account } from "../api/types";
 import { isOutdated } from "./outdated";
-import type { Feed, Part } from "./queries";
+import type { MessageList, Part } from "./queries";
 import type { Change, Entry, EntryAction, Fetched } from "./state";
 import { update } from "./updates";
-import { extendFeed, shelveFeed } from "./updates/feed";
+import { extendList, shelveList } from "./updates/list";
 
 export const refetch = (entry: Entry, id: number, part: Part = "again"): Entry => ({
   ...entry,
@@ -31,17 +31,17 @@ export function reduceEntry(
     return refetch(entry ?? { query: action.query, seq: 0 }, clock, part);
   }
   if (!entry) return;
-  const feed = entry.query.kind === "feed" ? (entry.value as Feed | undefined) : undefined;
+  const list = entry.query.kind === "list" ? (entry.value as MessageList | undefined) : undefined;
   switch (action.type) {
     case "held":
-      return feed && { ...entry, value: { ...feed, held: action.held } };
+      return list && { ...entry, value: { ...list, held: action.held } };
     case "shelved":
-      return feed && { ...entry, value: shelveFeed(feed) };
+      return list && { ...entry, value: shelveList(list) };
     case "fetchFailed": {
       if (entry.fetch?.id !== action.id) return;
       const { error } = action;
-      const failed = { ...entry, fetch: undefined, error, value: error.passing ? entry.value : undefined };
-      // A refusal can be out of date as well: access may have come while it was on its way.
+      const failed = { ...entry, fetch: undefined, error, value: error.transient ? entry.value : undefined };
+      // A refusal can be outdated too: the person may have gained access while the request was under way.
       return missedOutdating(entry) ? refetch(failed, clock) : failed;
     }
     case "fetched":
@@ -57,11 +57,15 @@ const missedOutdating = (entry: Entry) => entry.fetch?.missed.some((change) => i
 
 const isExtension = (part: Part) => part === "earlier" || part === "later";
 
-/** Pages of a new view must never be joined to those of an old one. */
+/** A page is never joined to outdated messages, which may have been fetched under other blocks or access. */
 const canExtend = (entry: Entry) => !entry.error && entry.fetch?.part !== "again" && !missedOutdating(entry);
 
 function withSnapshot({ query, value, seq }: Entry, part: Part, snapshot: Fetched): Entry {
-  if (query.kind !== "feed" || !value || !isExtension(part)) return { query, ...snapshot };
-  // Events about a message state its new values, so replaying those that one of the pages already has does no harm.
-  return { query, value: extendFeed(value as Feed, snapshot.value as Feed, part), seq: Math.min(seq, snapshot.seq) };
+  if (query.kind !== "list" || !value || !isExtension(part)) return { query, ...snapshot };
+  // An event about a message carries absolute values, so it is harmless to replay one that a page already reflects.
+  return {
+    query,
+    value: extendList(value as MessageList, snapshot.value as MessageList, part),
+    seq: Math.min(seq, snapshot.seq),
+  };
 }

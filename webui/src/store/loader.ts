@@ -1,14 +1,16 @@
 import { asRefusal, type Http } from "../api/http";
 import { fetchEntry } from "./fetching";
-import { type Feed, type Kind, type Part, pathOf, type Query } from "./queries";
+import { type Kind, type MessageList, type Part, pathOf, type Query } from "./queries";
 import type { Entry } from "./state";
 import type { Store } from "./store";
 
-/** Entries that nobody watches any more but that still follow events, so that going back is instant. */
+/**
+ * The shelf holds entries that nobody watches any more. They still follow events, so that going back to one is instant.
+ */
 const SHELF_SIZE = 16;
-const SHELVED_KINDS: Kind[] = ["feed", "members", "roles"];
+const SHELVED_KINDS: Kind[] = ["list", "members", "roles"];
 const RETRY_MS = 2000;
-/** However busy the events, an entry is fetched again no more often than this. */
+/** An entry is refetched at most once in this time, however many events outdate it. */
 const REFETCH_GAP_MS = 200;
 
 /** Does the fetches that the reducer asks for, and forgets entries that nobody watches. */
@@ -62,7 +64,7 @@ export class Loader {
     if (remaining > 0) return void this.watchers.set(path, remaining);
     this.watchers.delete(path);
     const entry = this.entry(path);
-    const inThePast = entry?.query.kind === "feed" && (entry.value as Feed | undefined)?.hasLater;
+    const inThePast = entry?.query.kind === "list" && (entry.value as MessageList | undefined)?.hasLater;
     if (!entry?.value || entry.error || entry.fetch || inThePast || !SHELVED_KINDS.includes(entry.query.kind)) {
       return void this.drop(path);
     }
@@ -103,7 +105,7 @@ export class Loader {
       const error = asRefusal(thrown);
       if (error.status === 401) return this.onUnauthorized();
       this.store.dispatch({ type: "fetchFailed", path, id, error });
-      if (!error.passing) return;
+      if (!error.transient) return;
       setTimeout(
         () => {
           const failed = this.entry(path);

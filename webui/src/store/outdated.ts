@@ -1,11 +1,11 @@
-/** Which events can't be applied to an entry, so that it must be fetched again. */
+/** Decides which events can't be applied to an entry, so that the entry must be fetched again. */
 import type { Found } from "../api/types";
 import type { Kind, Query } from "./queries";
 import type { Change, Entry } from "./state";
 
-/** These depend on who is blocked, and on whether agents are shown. */
-const SEEN_THROUGH_THE_VIEW: Kind[] = ["channels", "conversations", "inbox", "search", "message", "feed"];
-/** These gather from every channel that the person can see. */
+/** These queries depend on who is blocked, and on whether agents are shown. */
+const SEEN_THROUGH_THE_VIEW: Kind[] = ["channels", "conversations", "inbox", "search", "message", "list"];
+/** These queries gather messages from every channel that the person can see. */
 const GATHERED: Kind[] = ["inbox", "search"];
 
 export function isOutdated({ query, value }: Entry, change: Change): boolean {
@@ -40,7 +40,7 @@ export function isOutdated({ query, value }: Entry, change: Change): boolean {
     case "role.deleted":
       return inServer && (query.kind === "access" || query.kind === "overrides");
     case "notifications.read":
-      // A server-limited token read only some of them, and the event doesn't say how many.
+      // A token limited to some servers marked only their notifications read, and the event doesn't say how many.
       return query.kind === "inbox" && Boolean(change.serverId);
     case "message.created":
       return query.kind === "search" && contains(change.message.body, query.text);
@@ -60,10 +60,10 @@ function channelOf(change: Change): number | null {
   return "channelId" in change ? change.channelId : null;
 }
 
-/** The message without which the query has no answer. */
+/** The id of the message that a query is about. Once that message is deleted, the query may have no answer. */
 function subjectOf(query: Query): number | undefined {
   if (query.kind === "message") return query.messageId;
-  return query.kind === "feed" && "parentId" in query.target ? query.target.parentId : undefined;
+  return query.kind === "list" && "parentId" in query.target ? query.target.parentId : undefined;
 }
 
 const fold = (text: string) => text.toLowerCase().toUpperCase();

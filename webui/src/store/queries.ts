@@ -1,19 +1,19 @@
-/** Everything that the app can show from the server, by name. */
+/** Names each kind of data that the app fetches from the server. */
 import type * as api from "../api/types";
 
 export const PAGE_SIZE = 50;
 
-/** An unbroken run of a channel's, conversation's or thread's messages. */
-export interface Feed {
+/** The loaded part of a list: an unbroken run of a feed's top-level messages, or of one thread's replies. */
+export interface MessageList {
   messages: api.Message[];
   hasEarlier: boolean;
   /** The run ends before the present, so new messages aren't added to it. */
   hasLater: boolean;
-  /** As of the last page fetched. */
+  /** The first unread message at the time that the last page was fetched. */
   firstUnreadId: number | null;
-  /** How many messages it may hold; this is what keeps memory flat. */
+  /** The maximum number of messages to keep, so that memory doesn't grow in a busy list. */
   room: number;
-  /** Someone is reading back, so the old end must stay. */
+  /** The person is reading older messages, so the oldest must not be dropped to make room. */
   held: boolean;
 }
 
@@ -31,7 +31,7 @@ export type Query =
   | { kind: "access"; serverId: number; channelId: number }
   | { kind: "overrides"; serverId: number; channelId: number }
   | { kind: "message"; serverId: number; channelId: number; messageId: number }
-  | { kind: "feed"; serverId?: number; channelId?: number; target: api.Target };
+  | { kind: "list"; serverId?: number; channelId?: number; target: api.Target };
 
 export interface Values {
   servers: api.Server[];
@@ -47,17 +47,17 @@ export interface Values {
   access: api.ChannelAccess;
   overrides: api.Override[];
   message: api.Message;
-  feed: Feed;
+  list: MessageList;
 }
 
 export type Kind = Query["kind"];
 export type QueryOf<K extends Kind> = Extract<Query, { kind: K }>;
-export type FeedQuery = QueryOf<"feed">;
+export type ListQuery = QueryOf<"list">;
 
-/** Which part to fetch. `again` is whatever is loaded now; only feeds and the inbox have other parts. */
+/** Which part to fetch. `again` refetches whatever is loaded now; only lists and the inbox have other parts. */
 export type Part = "again" | "latest" | "earlier" | "later" | { around: number };
 
-export function feedPath(target: api.Target): string {
+export function listPath(target: api.Target): string {
   if ("parentId" in target) return `/messages/${target.parentId}/replies`;
   if ("channelId" in target) return `/channels/${target.channelId}/messages`;
   return `/conversations/${target.conversationId}/messages`;
@@ -85,8 +85,8 @@ export function pathOf(query: Query): string {
       return `/channels/${query.channelId}/${query.kind}`;
     case "message":
       return `/messages/${query.messageId}`;
-    case "feed":
-      return feedPath(query.target);
+    case "list":
+      return listPath(query.target);
   }
 }
 

@@ -1,16 +1,16 @@
-/** The one reducer. It is pure: fetching is asked for by marking an entry, and done by the Loader. */
+/** The store's reducer. It is pure: it asks for a fetch by marking an entry, and the Loader makes the request. */
 import type { Event } from "../api/types";
 import { receive, reduceEntry, refetch } from "./entries";
-import { reduceOutbox } from "./outbox";
 import { pathOf, SERVERS } from "./queries";
 import { type Action, type Change, type Entry, entryOf, type State } from "./state";
+import { reduceUnsent } from "./unsent";
 
 export function reduce(state: State, action: Action): State {
   switch (action.type) {
     case "events":
       return action.events.reduce(applyEvent, state);
-    case "link":
-      return { ...state, link: action.link };
+    case "connection":
+      return { ...state, connection: action.connection };
     case "resync": {
       // A restored database numbers events from an earlier point, so no old seq may stay.
       const reloading = mapEntries(state, (entry, clock) => refetch({ ...entry, seq: 0 }, clock));
@@ -21,7 +21,7 @@ export function reduce(state: State, action: Action): State {
     case "sent":
     case "sendFailed":
     case "settled":
-      return reduceOutbox(state, action);
+      return reduceUnsent(state, action);
     case "dropped": {
       const { [action.path]: _, ...entries } = state.entries;
       return { ...state, entries };
@@ -39,13 +39,13 @@ function applyEvent(state: State, event: Event): State {
   const change: Change = changesView(state, event) ? { ...event, viewChanged: true } : event;
   const next = mapEntries(state, (entry, clock) => receive(entry, change, clock, state.me));
   const nonce = event.type === "message.created" && event.nonce;
-  return nonce ? reduceOutbox(next, { type: "settled", nonce }) : next;
+  return nonce ? reduceUnsent(next, { type: "settled", nonce }) : next;
 }
 
 function changesView(state: State, event: Event): boolean {
   if (event.type !== "server.updated") return false;
   const servers = entryOf(state, SERVERS);
-  // A list fetched after this event can't tell what the setting was before it.
+  // Servers that were fetched after this event don't show the earlier setting, so a change is assumed.
   if (!servers || servers.seq >= event.seq) return true;
   return servers.value?.find(({ id }) => id === event.serverId)?.showAgents !== event.server.showAgents;
 }

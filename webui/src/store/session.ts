@@ -1,15 +1,15 @@
+import { type Dial, GatewayClient } from "../api/gateway";
 import { asRefusal, type Http } from "../api/http";
-import { type Dial, Link } from "../api/link";
 import type { Event, Target } from "../api/types";
 import { Loader } from "./loader";
-import { feedPath } from "./queries";
+import { listPath } from "./queries";
 import type { State } from "./state";
 import { type Store, storeOf } from "./store";
 
 /** Events that arrive closer together than this are applied, and drawn, together. */
 const BATCH_MS = 40;
 
-interface Options {
+interface SessionOptions {
   state: State;
   /** Live events start after this one. No snapshot may be older. */
   seq: number;
@@ -19,22 +19,24 @@ interface Options {
   onEvent?(event: Event): void;
 }
 
-/** One sign-in: its store, kept current by its link and its loader. It uses nothing of the browser. */
+/**
+ * One sign-in: a store, kept current by a gateway client and a loader. It needs no browser, so tests run it in Node.
+ */
 export class Session {
   readonly store: Store;
   readonly loader: Loader;
-  readonly link: Link;
-  /** Read marks sent from here, by place. A page fetched just afterwards may not reflect them yet. */
+  readonly gateway: GatewayClient;
+  /** The read marks that this session has sent, by feed id. A page fetched just afterwards may not reflect them yet. */
   readonly marks = new Map<number, number>();
   private batch: Event[] = [];
   private cooldown?: ReturnType<typeof setTimeout>;
   private checking = false;
   private ended = false;
 
-  constructor(private readonly options: Options) {
+  constructor(private readonly options: SessionOptions) {
     this.store = storeOf(options.state);
     this.loader = new Loader(this.store, options.http, () => this.end());
-    this.link = new Link(
+    this.gateway = new GatewayClient(
       options.dial,
       {
         event: (event) => this.receive(event),
@@ -46,26 +48,28 @@ export class Session {
           // Another tab may have signed in as someone else.
           if (accountId !== options.state.me.id) return this.end();
           this.flush();
-          this.store.dispatch({ type: "link", link: "up" });
+          this.store.dispatch({ type: "connection", connection: "up" });
         },
         lost: () => {
-          this.store.dispatch({ type: "link", link: "down" });
+          this.store.dispatch({ type: "connection", connection: "down" });
           void this.checkSignIn();
         },
         signedOut: () => this.end(),
       },
       options.seq,
     );
-    this.link.connect();
+    this.gateway.connect();
   }
 
-  /** Shows a message at once and sends it. On a refusal, which it throws, the store keeps the text. */
+  /**
+   * Shows a message at once and sends it. If the send is refused, the store keeps the text and the refusal is thrown.
+   */
   async send(target: Target, body: string, nonce: string): Promise<void> {
     const { dispatch, getState } = this.store;
-    dispatch({ type: "sending", outgoing: { feed: feedPath(target), nonce, body } });
+    dispatch({ type: "sending", outgoing: { list: listPath(target), nonce, body } });
     try {
-      const { status, messageId } = await this.link.request({ type: "message.send", ...target, body, nonce });
-      // No event follows a repeat.
+      const { status, messageId } = await this.gateway.request({ type: "message.send", ...target, body, nonce });
+      // The server sends no event for a repeated nonce, so the ack alone settles that message.
       dispatch(status === 201 && messageId ? { type: "sent", nonce, messageId } : { type: "settled", nonce });
     } catch (refusal) {
       this.flush();
@@ -75,16 +79,18 @@ export class Session {
     }
   }
 
-  /** Without a message, up to the latest. A mark that fails is forgotten, so that it is made again. */
-  markRead(placeId: number, target: Target, messageId?: number): void {
-    if (messageId) this.marks.set(placeId, messageId);
-    this.link.request({ type: "read.mark", ...target, messageId }).catch(() => this.marks.delete(placeId));
+  /**
+   * Marks a feed read up to a message, by default the latest. A mark that fails is forgotten, so that it is sent again.
+   */
+  markRead(feedId: number, target: Target, messageId?: number): void {
+    if (messageId) this.marks.set(feedId, messageId);
+    this.gateway.request({ type: "read.mark", ...target, messageId }).catch(() => this.marks.delete(feedId));
   }
 
   end(): void {
     if (this.ended) return;
     this.ended = true;
-    this.link.close();
+    this.gateway.close();
     this.loader.stop();
     this.options.onEnd();
   }
@@ -98,7 +104,10 @@ export class Session {
     for (const event of events) this.options.onEvent?.(event);
   }
 
-  /** A browser can't see why an upgrade was refused. One at a time, or a dead network would use up its connections. */
+  /**
+   * Asks over HTTP whether the sign-in has ended, because a browser can't see why a WebSocket was refused. Only one
+   * check runs at a time, or on a dead network they would use up the browser's HTTP connections.
+   */
   private async checkSignIn(): Promise<void> {
     if (this.checking) return;
     this.checking = true;

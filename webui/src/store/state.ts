@@ -12,7 +12,9 @@ export interface Entry<K extends Kind = Kind> {
   /** Events up to this one are already in the snapshot. */
   seq: number;
   error?: Refusal;
-  /** A fetch that is due or under way, and the events since, which its answer may lack. */
+  /**
+   * The fetch that is due or under way. `missed` holds the events since it was asked for, which its answer may lack.
+   */
   fetch?: { id: number; part: Part; missed: Change[] };
 }
 
@@ -22,9 +24,9 @@ export interface Draft {
   nonce?: string;
 }
 
-/** A message that shows before the server has confirmed it. `feed` is its feed's path. */
+/** A message in the outbox: it shows before the server has confirmed it. `list` is the path of its list. */
 export interface Outgoing {
-  feed: string;
+  list: string;
   nonce: string;
   body: string;
   failed?: boolean;
@@ -33,9 +35,9 @@ export interface Outgoing {
 
 export interface State {
   me: Account;
-  link: "connecting" | "up" | "down";
+  connection: "connecting" | "up" | "down";
   entries: Record<string, Entry>;
-  /** Numbers fetches, so that the answer to a superseded one is ignored. */
+  /** This counter gives fetches their ids, so that the answer to a superseded fetch can be ignored. */
   clock: number;
   drafts: Record<string, Draft>;
   outbox: Outgoing[];
@@ -51,8 +53,8 @@ export type EntryAction =
   | { type: "shelved"; path: string }
   | { type: "dropped"; path: string };
 
-export type OutboxAction =
-  | { type: "typed"; feed: string; text: string }
+export type UnsentAction =
+  | { type: "typed"; list: string; text: string }
   | { type: "sending"; outgoing: Outgoing }
   | { type: "sent"; nonce: string; messageId: number }
   | { type: "sendFailed"; nonce: string }
@@ -61,13 +63,13 @@ export type OutboxAction =
 export type Action =
   | { type: "events"; events: Event[] }
   | { type: "resync" }
-  | { type: "link"; link: State["link"] }
+  | { type: "connection"; connection: State["connection"] }
   | EntryAction
-  | OutboxAction;
+  | UnsentAction;
 
 export const initialState = (me: Account): State => ({
   me,
-  link: "connecting",
+  connection: "connecting",
   entries: {},
   clock: 0,
   drafts: {},

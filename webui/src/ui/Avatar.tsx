@@ -1,10 +1,10 @@
 import { Hash, Lock } from "lucide-react";
 import type { Account } from "../api/types";
-import { isChannel, type Place } from "../app/place";
+import { type Feed, isChannel } from "../app/feed";
 
 const HUES = 8;
 
-/** Up to two initials. They are drawn by CSS, so that they are no part of any element's text. */
+/** Gives up to two initials. CSS draws them, so that they are not part of any element's text. */
 export function initialsOf(name: string): string {
   const words = name.split(/[\s_[\]-]+/).filter(Boolean);
   return words
@@ -38,7 +38,9 @@ export function Name({ account }: { account: Account }) {
   );
 }
 
-/** With an `id`, it is the description of its button, and no part of that one's name. */
+/**
+ * Shows an unread count. With an `id`, the count is its button's accessible description instead of part of its name.
+ */
 export function Count({ value, id }: { value: number; id?: string }) {
   if (value <= 0) return null;
   return (
@@ -48,7 +50,7 @@ export function Count({ value, id }: { value: number; id?: string }) {
   );
 }
 
-export function PlaceIcon({ place }: { place: Place }) {
-  if (!isChannel(place)) return <Avatar account={place.with} />;
-  return place.private ? <Lock aria-hidden /> : <Hash aria-hidden />;
+export function FeedIcon({ feed }: { feed: Feed }) {
+  if (!isChannel(feed)) return <Avatar account={feed.with} />;
+  return feed.private ? <Lock aria-hidden /> : <Hash aria-hidden />;
 }

@@ -18,27 +18,27 @@ interface DialogProps extends Closable {
   children?: ReactNode;
 }
 
-/** What had focus; for a menu's item, which is about to vanish, the menu's button. */
+/** Finds the element to refocus on closing. A menu item is about to vanish, so its menu's button is used instead. */
 function opener(): HTMLElement | null {
   const focused = document.activeElement as HTMLElement | null;
   const triggerId = focused?.closest("[role=menu]")?.getAttribute("aria-labelledby");
   return triggerId ? document.getElementById(triggerId) : focused;
 }
 
-function Frame({ title, description, wide, onClose, children }: DialogProps) {
+function DialogFrame({ title, description, wide, onClose, children }: DialogProps) {
   const [returnTo] = useState(opener);
   const [openedAt] = useState(location.pathname);
   const closed = useEffectEvent(onClose);
   useEffect(() => {
-    // An invite link's refusal comes before its dialog does.
+    // A dialog's alert is kept, because an invite link is refused before its dialog opens.
     if (useView.getState().alert?.owner !== DIALOG) clearAlert();
-    // A dialog that went because its subject did must not return with it.
+    // Unmounting counts as closing, so that a dialog whose subject vanished doesn't reopen if the subject returns.
     return () => closed();
   }, []);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        {/* Not Radix's overlay, whose scroll lock adds a <style> element that the Content-Security-Policy refuses. */}
+        {/* Radix's overlay is avoided: its scroll lock adds a <style> that the Content-Security-Policy refuses. */}
         <div className="backdrop">
           <Radix.Content
             className={`dialog ${wide ? "wide" : ""}`}
@@ -62,11 +62,11 @@ function Frame({ title, description, wide, onClose, children }: DialogProps) {
 /** A dialog whose controls act at once. */
 export function Dialog({ children, ...frame }: DialogProps) {
   return (
-    <Frame {...frame}>
+    <DialogFrame {...frame}>
       <div className="dialog-body">{children}</div>
       <Alert owner={DIALOG} />
       <IconButton className="dialog-close" icon={X} label="Close" onClick={frame.onClose} />
-    </Frame>
+    </DialogFrame>
   );
 }
 
@@ -76,7 +76,7 @@ interface FormProps extends DialogProps {
   action(): Promise<unknown>;
 }
 
-/** A dialog with one thing to confirm. It closes when that has worked. */
+/** A dialog with one action to confirm. It closes when the action succeeds. */
 export function FormDialog({ confirm, danger, action, children, ...frame }: FormProps) {
   const { busy, run } = useAction(DIALOG);
   const submit = async (event: FormEvent) => {
@@ -85,7 +85,7 @@ export function FormDialog({ confirm, danger, action, children, ...frame }: Form
     if (await run(action)) frame.onClose();
   };
   return (
-    <Frame {...frame}>
+    <DialogFrame {...frame}>
       <form onSubmit={submit} noValidate>
         {children && <div className="dialog-body">{children}</div>}
         <Alert owner={DIALOG} />
@@ -98,11 +98,11 @@ export function FormDialog({ confirm, danger, action, children, ...frame }: Form
           </Button>
         </div>
       </form>
-    </Frame>
+    </DialogFrame>
   );
 }
 
-/** Which of a component's dialogs is open. */
+/** Tracks which of a component's dialogs is open. */
 export function useDialog<Name>() {
   const [open, show] = useState<Name | null>(null);
   return { open, show, onClose: () => show(null) };

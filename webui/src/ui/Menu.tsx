@@ -8,7 +8,7 @@ interface MenuProps extends Pick<Dropdown.DropdownMenuContentProps, "side" | "al
   children: ReactNode;
 }
 
-// Not modal: Radix's scroll lock adds a <style> element, which the Content-Security-Policy refuses.
+// The menu is not modal, because Radix's scroll lock adds a <style> element that the Content-Security-Policy refuses.
 export function Menu({ trigger, onOpenChange, className = "", ...content }: MenuProps) {
   return (
     <Dropdown.Root modal={false} onOpenChange={onOpenChange}>

@@ -1,4 +1,4 @@
-/** A list of choices steered from a text field, which keeps the focus. */
+/** Choices that the person moves through with the arrow keys, while a text field keeps the focus. */
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
 
 export function useOptions<T>(options: T[]) {
@@ -11,13 +11,13 @@ export function useOptions<T>(options: T[]) {
     index,
     chosen: options[index],
     reset: () => setMoved(0),
-    /** For the text field. */
+    /** These attributes belong on the text field. */
     aria: {
       "aria-autocomplete": "list" as const,
       "aria-controls": options.length ? id : undefined,
       "aria-activedescendant": options.length ? `${id}-${index}` : undefined,
     },
-    /** Returns whether the key was an arrow, and so moved the choice. */
+    /** Moves the choice if the key is Up or Down, and returns whether it did. */
     steer(event: KeyboardEvent): boolean {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (!step || !options.length) return false;
@@ -30,23 +30,23 @@ export function useOptions<T>(options: T[]) {
 
 interface Props<T> {
   label: string;
-  list: ReturnType<typeof useOptions<T>>;
+  choices: ReturnType<typeof useOptions<T>>;
   onChoose(option: T): void;
   children(option: T): ReactNode;
 }
 
-export function Options<T extends { id: number }>({ label, list, onChoose, children }: Props<T>) {
-  if (!list.options.length) return null;
+export function Options<T extends { id: number }>({ label, choices, onChoose, children }: Props<T>) {
+  if (!choices.options.length) return null;
   return (
-    <div className="options" role="listbox" id={list.id} aria-label={label}>
-      {list.options.map((option, index) => (
+    <div className="options" role="listbox" id={choices.id} aria-label={label}>
+      {choices.options.map((option, index) => (
         // biome-ignore lint/a11y/useKeyWithClickEvents: the text field takes the keys
         <div
           key={option.id}
-          id={`${list.id}-${index}`}
+          id={`${choices.id}-${index}`}
           role="option"
           tabIndex={-1}
-          aria-selected={index === list.index}
+          aria-selected={index === choices.index}
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => onChoose(option)}
         >

@@ -22,7 +22,7 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
   );
 }
 
-/** Stands in for data that hasn't come: grey rows, or why it can't come. */
+/** Stands in for data that hasn't arrived: it shows grey rows, or the error if the fetch failed. */
 export function Waiting({ entry, rows = 3 }: { entry?: Pick<Entry, "error">; rows?: number }) {
   if (entry?.error) {
     return (
@@ -30,8 +30,8 @@ export function Waiting({ entry, rows = 3 }: { entry?: Pick<Entry, "error">; row
         <span className="emblem">
           <CloudOff aria-hidden />
         </span>
-        <p role={entry.error.passing ? undefined : "alert"}>{entry.error.message}</p>
-        {entry.error.passing && <p className="hint">This will load by itself as soon as it can.</p>}
+        <p role={entry.error.transient ? undefined : "alert"}>{entry.error.message}</p>
+        {entry.error.transient && <p className="hint">This will load by itself as soon as it can.</p>}
       </div>
     );
   }

@@ -1,9 +1,12 @@
 import { type FocusEvent, type SyntheticEvent, useState } from "react";
 
-/** React also bubbles events from a row's menu or dialog, which can vanish without the pointer or focus leaving it. */
+/**
+ * Tells the row's own events from those that React bubbles up from its menu or dialog. Those don't count, because a
+ * menu or dialog can vanish without any event to say that the pointer or focus has left.
+ */
 const isInside = ({ currentTarget, target }: SyntheticEvent) => currentTarget.contains(target as Node);
 
-/** Whether a row has the pointer or the focus. Its buttons exist only then, which keeps long lists light. */
+/** Tracks whether a row has the pointer or the focus. Its buttons are drawn only then, so that many rows stay cheap. */
 export function useAttention() {
   const [hovered, setHovered] = useState(false);
   const [focused, setFocused] = useState(false);

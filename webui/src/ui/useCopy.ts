@@ -14,7 +14,7 @@ export function useCopy(restingIcon: LucideIcon, owner = TOAST) {
       setCopied(true);
       setTimeout(() => setCopied(false), CONFIRM_MS);
     } catch {
-      // Over plain HTTP there is no clipboard.
+      // Browsers offer no clipboard API over plain HTTP.
       showAlert(owner, `This browser won't copy for you, so copy it from here: ${text}`);
     }
   };

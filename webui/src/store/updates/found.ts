@@ -1,7 +1,7 @@
 /** Messages shown away from their place: search results and the inbox. */
 import type { Event, Found, Inbox } from "../../api/types";
 import { PAGE_SIZE } from "../queries";
-import { mapChanged, remove } from "./lists";
+import { mapChanged, remove } from "./arrays";
 import { updateMessage } from "./message";
 
 export function updateFound<F extends Found>(found: F, event: Event): F {

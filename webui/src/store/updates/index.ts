@@ -1,12 +1,13 @@
 /** How each kind of data follows events. Each function returns the same object when nothing changed. */
 import type { Account, Event } from "../../api/types";
 import type { Kind, Query, QueryOf, Values } from "../queries";
-import { updateFeed } from "./feed";
+import { mapChanged } from "./arrays";
+import { updateChannels, updateConversations } from "./feeds";
 import { updateFound, updateInbox } from "./found";
-import { mapChanged } from "./lists";
+import { updateList } from "./list";
 import { updateMessage } from "./message";
 import { updateBans, updateBlocks, updateMembers, updateRoles } from "./people";
-import { updateChannels, updateConversations, updateServers } from "./places";
+import { updateServers } from "./servers";
 
 type Update<K extends Kind> = (value: Values[K], event: Event, query: QueryOf<K>, me: Account) => Values[K];
 
@@ -31,7 +32,7 @@ const UPDATES: { [K in Kind]: Update<K> } = {
   access: onlyRefetched,
   overrides: onlyRefetched,
   message: updateMessage,
-  feed: (feed, event, query) => updateFeed(feed, event, query.target),
+  list: (list, event, query) => updateList(list, event, query.target),
 };
 
 export function update(query: Query, value: Values[Kind], event: Event, me: Account): Values[Kind] {

@@ -1,7 +1,7 @@
 import { PALETTE } from "../../api/text.json";
 import type { Event, Message } from "../../api/types";
 
-/** The message that an event changes in place. */
+/** The id of the existing message that an event changes, if any. */
 export function changedMessageId(event: Event): number | null {
   if (event.type === "message.updated") return event.message.id;
   return event.type === "thread.updated" || event.type === "reaction.changed" ? event.messageId : null;

@@ -1,5 +1,5 @@
 import type { Account, Event, Member, Role } from "../../api/types";
-import { insert, mapChanged, remove, replace } from "./lists";
+import { insert, mapChanged, remove, replace } from "./arrays";
 
 function byName(a: Account, b: Account): boolean {
   const [first, second] = [a.username.toLowerCase(), b.username.toLowerCase()];

@@ -1,25 +1,27 @@
 import { useCallback, useEffect, useState } from "react";
 import { useEntry, useSession, useStable } from "../app/hooks";
 import { useRoute } from "../app/router";
-import { type FeedQuery, pathOf } from "../store/queries";
+import { type ListQuery, pathOf } from "../store/queries";
 import { dataOf, type Entry } from "../store/state";
 
-/** Where the log should scroll to. A new object asks again. */
-export interface Aim {
+/** Where the list should scroll to. Each new object causes another scroll, even to the same message. */
+interface Aim {
   at?: number | "end";
 }
 
-export interface FeedView {
-  query: FeedQuery;
+export interface ListView {
+  query: ListQuery;
   path: string;
-  entry?: Entry<"feed">;
-  /** Set once the feed has been fetched for this visit; until then it may be one kept from the last. */
+  entry?: Entry<"list">;
+  /**
+   * This is set once the list has been fetched for this visit. Until then, the entry may be left from an earlier visit.
+   */
   aim?: Aim;
   toPresent(): void;
 }
 
-/** Opens a feed at its end, or at the `sought` message however old that is. */
-export function useFeed(given: FeedQuery, sought: number | undefined): FeedView {
+/** Opens a list at its end, or at the `sought` message however old that is. */
+export function useList(given: ListQuery, sought: number | undefined): ListView {
   const { loader, store } = useSession();
   const query = useStable(given);
   const entry = useEntry(query);

@@ -4,13 +4,13 @@ import type { Ack, ControlFrame, Event, Request } from "./types";
 const SIGNED_OUT = 4401;
 const PATIENCE_MS = 10_000;
 const FIRST_RETRY_MS = 400;
-const LONGEST_RETRY_MS = 5000;
-/** Two missed heartbeats, and a little slack for the second. */
+const MAX_RETRY_MS = 5000;
+/** A connection counts as dead after two missed heartbeats, plus a little slack. */
 const HEARTBEATS_OF_SILENCE = 2.2;
 
 export type Dial = (query: string) => WebSocket;
 
-export interface Listener {
+interface Listener {
   event(event: Event): void;
   resync(): void;
   ready(accountId: number): void;
@@ -21,8 +21,11 @@ export interface Listener {
 const offline = () => new Refusal("You're offline, so that didn't go out; try again once Hearth reconnects.");
 const unanswered = () => new Refusal("Hearth didn't answer, so that may not have gone out; it's safe to try again.");
 
-/** The WebSocket: it resumes where it left off, notices a dead link, and pairs requests with their acks. */
-export class Link {
+/**
+ * Keeps a connection to the gateway open: it replaces a dead one, resumes from the last event, and pairs requests with
+ * their acks.
+ */
+export class GatewayClient {
   private socket?: WebSocket;
   private epoch?: string;
   private ready = false;
@@ -31,7 +34,7 @@ export class Link {
   private timer?: ReturnType<typeof setTimeout>;
   private lastRef = 0;
   private readonly waiting = new Map<unknown, (answer: Ack | Refusal) => void>();
-  /** Requests made before the first connection is up. After that, a request made offline fails. */
+  /** Requests wait here until the first connection is up. After that, a request made while offline fails at once. */
   private early: string[] | null = [];
 
   constructor(
@@ -53,8 +56,8 @@ export class Link {
   /** Gives up on this connection, and tries another after a jittered wait. */
   drop(): void {
     this.close();
-    const longest = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.failures++);
-    this.after(longest * (0.5 + Math.random() / 2), () => this.connect());
+    const maxWait = Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** this.failures++);
+    this.after(maxWait * (0.5 + Math.random() / 2), () => this.connect());
     this.listener.lost();
   }
 

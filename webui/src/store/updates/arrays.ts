@@ -1,4 +1,4 @@
-/** Immutable list edits that return the same list when they change nothing, so that nothing renders again. */
+/** Immutable array edits. An edit that changes nothing returns the same array, so that nothing renders again. */
 
 interface Identified {
   id: number;
@@ -20,7 +20,7 @@ export function remove<T extends Identified>(items: T[], id: number): T[] {
   return items.some((item) => item.id === id) ? items.filter((item) => item.id !== id) : items;
 }
 
-/** Adds or replaces an item, in its place by `precedes`. */
+/** Adds or replaces an item, keeping the order that `precedes` defines. */
 export function insert<T extends Identified>(items: T[], item: T, precedes: (a: T, b: T) => boolean = byId): T[] {
   const others = remove(items, item.id);
   return others.toSpliced(others.findLastIndex((other) => precedes(other, item)) + 1, 0, item);

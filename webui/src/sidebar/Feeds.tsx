@@ -1,14 +1,14 @@
 import { Plus } from "lucide-react";
 import { memo, useId } from "react";
 import type { Channel, Conversation, Server } from "../api/types";
+import { type Feed, nameOf, urlOf } from "../app/feed";
 import { useEntry } from "../app/hooks";
-import { nameOf, type Place, urlOf } from "../app/place";
 import { useUnread } from "../app/useTitle";
 import { goTo } from "../app/view";
 import { CreateChannel } from "../dialogs/channels";
 import { NewMessage } from "../dialogs/NewMessage";
 import { CHANNELS, CONVERSATIONS } from "../store/queries";
-import { Count, PlaceIcon } from "../ui/Avatar";
+import { Count, FeedIcon } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Waiting } from "../ui/States";
@@ -19,15 +19,15 @@ export function ChannelList({ server, open }: { server: Server; open?: Channel }
   const dialog = useDialog<"create">();
   const manages = server.permissions.includes("manageChannels");
   return (
-    <div className="place-list">
+    <div className="feeds">
       <h3>Channels</h3>
       {manages && <IconButton icon={Plus} label="Create channel" onClick={() => dialog.show("create")} />}
       <nav aria-label="Channels">
         {!entry?.value && <Waiting rows={2} />}
         {entry?.value
           ?.filter(({ serverId }) => serverId === server.id)
-          .map((place) => (
-            <PlaceButton key={place.id} place={place} current={place.id === open?.id} unread={unreadIn(place)} />
+          .map((feed) => (
+            <FeedButton key={feed.id} feed={feed} current={feed.id === open?.id} unread={unreadIn(feed)} />
           ))}
       </nav>
       {manages && dialog.open && <CreateChannel server={server} onClose={dialog.onClose} />}
@@ -40,24 +40,24 @@ export function ConversationList({ open }: { open?: Conversation }) {
   const unreadIn = useUnread(open?.id);
   const dialog = useDialog<"new">();
   return (
-    <nav className="place-list" aria-label="Direct messages">
+    <nav className="feeds" aria-label="Direct messages">
       <h3>Direct messages</h3>
       <IconButton icon={Plus} label="New message" onClick={() => dialog.show("new")} />
       {conversations?.length === 0 && <p className="hint">No conversations yet.</p>}
-      {conversations?.map((place) => (
-        <PlaceButton key={place.id} place={place} current={place.id === open?.id} unread={unreadIn(place)} />
+      {conversations?.map((feed) => (
+        <FeedButton key={feed.id} feed={feed} current={feed.id === open?.id} unread={unreadIn(feed)} />
       ))}
       {dialog.open && <NewMessage onClose={dialog.onClose} />}
     </nav>
   );
 }
 
-const PlaceButton = memo(function PlaceButton({
-  place,
+const FeedButton = memo(function FeedButton({
+  feed,
   current,
   unread,
 }: {
-  place: Place;
+  feed: Feed;
   current: boolean;
   unread: number;
 }) {
@@ -68,10 +68,10 @@ const PlaceButton = memo(function PlaceButton({
       className={unread ? "row unread" : "row"}
       aria-describedby={unread ? countId : undefined}
       aria-current={current || undefined}
-      onClick={() => goTo(urlOf(place))}
+      onClick={() => goTo(urlOf(feed))}
     >
-      <PlaceIcon place={place} />
-      <span className="label">{nameOf(place)}</span>
+      <FeedIcon feed={feed} />
+      <span className="label">{nameOf(feed)}</span>
       {unread > 0 && " "}
       <Count id={countId} value={unread} />
     </button>

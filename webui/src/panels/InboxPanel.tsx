@@ -1,4 +1,4 @@
-import { AtSign, Inbox as InboxIcon } from "lucide-react";
+import { AtSign, Inbox } from "lucide-react";
 import { useRef } from "react";
 import { useEntry, useSession } from "../app/hooks";
 import { messageUrl } from "../app/router";
@@ -9,16 +9,16 @@ import { Empty, Waiting } from "../ui/States";
 import { FoundItem } from "./FoundItem";
 import { Panel } from "./Panel";
 
-export function Inbox() {
+export function InboxPanel() {
   const { loader } = useSession();
   const entry = useEntry(INBOX);
   const inbox = entry?.value;
-  // Opening marks them all read, yet the person still wants to see which ones are news.
+  // Opening the inbox marks every notification read, but the person still wants to see which ones were new.
   const fresh = useRef(new Set<number>()).current;
   for (const { id, read } of inbox?.notifications ?? []) if (!read) fresh.add(id);
 
   return (
-    <Panel title="Inbox" icon={InboxIcon} onClose={() => showPanel(null)} takesFocus>
+    <Panel title="Inbox" icon={Inbox} onClose={() => showPanel(null)} takesFocus>
       <div className="panel-body">
         {!inbox && <Waiting entry={entry} />}
         {inbox?.notifications.length === 0 && (

@@ -1,19 +1,6 @@
-/** The lists of servers, channels and conversations, with their unread counts. */
-import type { Account, Channel, Conversation, Event, Server } from "../../api/types";
-import { insert, remove, replace } from "./lists";
-
-export function updateServers(servers: Server[], event: Event): Server[] {
-  switch (event.type) {
-    case "server.added":
-      return [...remove(servers, event.serverId), event.server];
-    case "server.updated":
-      return replace(servers, event.serverId, () => event.server);
-    case "server.removed":
-      return remove(servers, event.serverId);
-    default:
-      return servers;
-  }
-}
+/** How channels and conversations, with their unread counts, follow events. */
+import type { Account, Channel, Conversation, Event } from "../../api/types";
+import { insert, remove, replace } from "./arrays";
 
 export function updateChannels(channels: Channel[], event: Event, me: Account): Channel[] {
   switch (event.type) {
@@ -53,22 +40,22 @@ function placeOf(event: Event) {
   return event.type === "message.deleted" || event.type === "read.updated" ? event : null;
 }
 
-function count<P extends Channel | Conversation>(place: P, event: Event, me: Account): P {
+function count<F extends Channel | Conversation>(feed: F, event: Event, me: Account): F {
   const add = (step: number, messageId: number) =>
-    messageId > (place.lastReadId ?? 0) ? { ...place, unread: place.unread + step } : place;
+    messageId > (feed.lastReadId ?? 0) ? { ...feed, unread: feed.unread + step } : feed;
   switch (event.type) {
     case "read.updated":
-      return { ...place, unread: event.unread, lastReadId: event.lastReadId };
+      return { ...feed, unread: event.unread, lastReadId: event.lastReadId };
     case "message.created": {
       const { id, author, parentId, blocked } = event.message;
-      if (parentId !== null || blocked) return place;
-      return author?.id === me.id ? { ...place, unread: 0, lastReadId: id } : add(1, id);
+      if (parentId !== null || blocked) return feed;
+      return author?.id === me.id ? { ...feed, unread: 0, lastReadId: id } : add(1, id);
     }
     case "message.updated":
-      return event.counted ? add(-1, event.message.id) : place;
+      return event.counted ? add(-1, event.message.id) : feed;
     case "message.deleted":
-      return event.counted ? add(-1, event.messageId) : place;
+      return event.counted ? add(-1, event.messageId) : feed;
     default:
-      return place;
+      return feed;
   }
 }

@@ -1,15 +1,15 @@
-/** Works out from the URL what is open, and moves on when that is gone. */
+/** Works out from the URL which feed is open, and redirects when that feed no longer exists. */
 import { useEffect, useRef } from "react";
 import { MENTION_SIGN } from "../api/text.json";
 import type { Channel, Conversation, Server } from "../api/types";
-import { CHANNELS, CONVERSATIONS, type FeedQuery, SERVERS } from "../store/queries";
+import { CHANNELS, CONVERSATIONS, type ListQuery, SERVERS } from "../store/queries";
 import { useData, useEntry } from "./hooks";
 import { channelUrl, conversationUrl, redirect, useRoute } from "./router";
 
-export type Place = Channel | Conversation;
+export type Feed = Channel | Conversation;
 
 export interface Whereabouts {
-  /** In a conversation, the server that was open before. */
+  /** While a conversation is open, this is the server that was open before it. */
   server?: Server;
   channel?: Channel;
   conversation?: Conversation;
@@ -17,16 +17,16 @@ export interface Whereabouts {
   nowhere: boolean;
 }
 
-export const isChannel = (place: Place): place is Channel => "serverId" in place;
+export const isChannel = (feed: Feed): feed is Channel => "serverId" in feed;
 export const isGeneral = (channel: Channel) => channel.name === "general";
-export const urlOf = (place: Place) => (isChannel(place) ? channelUrl(place) : conversationUrl(place.id));
-export const nameOf = (place: Place) => (isChannel(place) ? place.name : place.with.username);
-export const titleOf = (place: Place) => (isChannel(place) ? "#" : MENTION_SIGN) + nameOf(place);
+export const urlOf = (feed: Feed) => (isChannel(feed) ? channelUrl(feed) : conversationUrl(feed.id));
+export const nameOf = (feed: Feed) => (isChannel(feed) ? feed.name : feed.with.username);
+export const titleOf = (feed: Feed) => (isChannel(feed) ? "#" : MENTION_SIGN) + nameOf(feed);
 
-export const feedOf = (place: Place): FeedQuery =>
-  isChannel(place)
-    ? { kind: "feed", serverId: place.serverId, channelId: place.id, target: { channelId: place.id } }
-    : { kind: "feed", target: { conversationId: place.id } };
+export const listOf = (feed: Feed): ListQuery =>
+  isChannel(feed)
+    ? { kind: "list", serverId: feed.serverId, channelId: feed.id, target: { channelId: feed.id } }
+    : { kind: "list", target: { conversationId: feed.id } };
 
 export function useWhereabouts(): Whereabouts {
   const route = useRoute();
@@ -38,7 +38,7 @@ export function useWhereabouts(): Whereabouts {
   const server = servers.find(({ id }) => id === (route.serverId ?? lastServerId.current)) ?? servers[0];
   const inServer = channels?.value?.filter(({ serverId }) => serverId === server?.id) ?? [];
   const named = inServer.find(({ id }) => id === route.channelId);
-  // What the URL names may be in a list that is still being fetched.
+  // The channel in the URL may be among those that are still being fetched.
   const awaited = route.channelId && channels?.fetch && server?.id === route.serverId;
   const channel = route.conversationId ? undefined : (named ?? (awaited ? undefined : inServer.find(isGeneral)));
   const conversation = conversations?.value?.find(({ id }) => id === route.conversationId);

@@ -10,7 +10,7 @@ import { Field } from "../ui/Fields";
 import { Waiting } from "../ui/States";
 import { useCopy } from "../ui/useCopy";
 
-export function Invite({ server, owns, onClose }: Closable & { server: Server; owns: boolean }) {
+export function InviteDialog({ server, owns, onClose }: Closable & { server: Server; owns: boolean }) {
   const entry = useEntry({ kind: "invite", serverId: server.id });
   const code = entry?.value?.code;
   const [publicUrl, setPublicUrl] = useState<string | null>(null);

@@ -1,67 +1,67 @@
-/** A feed's messages, in a scrolling log. */
+/** Shows a list's messages in a scrolling pane. */
 import { ArrowDown } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Channel } from "../api/types";
 import { useMe, useSession } from "../app/hooks";
-import type { Feed } from "../store/queries";
+import type { MessageList } from "../store/queries";
 import { Button } from "../ui/Button";
 import { Waiting } from "../ui/States";
-import { type Block, toBlocks } from "./blocks";
+import { type Chunk, toChunks } from "./chunks";
 import { rowId } from "./MessageRow";
 import { Outbox } from "./Outbox";
 import { Rows } from "./Rows";
 import { Scroller } from "./scroller";
-import type { FeedView } from "./useFeed";
+import type { ListView } from "./useList";
 import type { Unread } from "./useReading";
 
-/** From this many messages on, blocks far off screen are not drawn. */
-const LONG = 500;
+/** In a list with more messages than this, chunks that are far off screen are not drawn. */
+const MAX_FULLY_DRAWN = 500;
 
 interface Props {
   label: "Messages" | "Replies";
-  view: FeedView;
+  view: ListView;
   channel?: Channel;
   unread?: Unread | null;
-  /** Shown above the first message of all. */
+  /** These are shown above the list's very first message. */
   children?: ReactNode;
 }
 
-export function Log({ label, view, channel, unread, children }: Props) {
+export function ListPane({ label, view, channel, unread, children }: Props) {
   const { loader, store } = useSession();
   const me = useMe();
   const { query, path, entry, aim } = view;
-  const feed = entry?.value;
+  const list = entry?.value;
   const viewport = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const scroller = useRef<Scroller>(null);
   const [atEnd, setAtEnd] = useState(true);
-  const blocks = useBlocks(feed);
+  const chunks = useChunks(list);
 
   const moved = useEffectEvent((nowAtEnd: boolean) => {
     setAtEnd(nowAtEnd);
-    if (!feed) return;
-    const held = !nowAtEnd || feed.hasLater;
-    if (held !== feed.held) store.dispatch({ type: "held", path, held });
-    if (nowAtEnd && feed.hasLater && !entry.fetch && !entry.error) void loader.load(query, "later");
+    if (!list) return;
+    const held = !nowAtEnd || list.hasLater;
+    if (held !== list.held) store.dispatch({ type: "held", path, held });
+    if (nowAtEnd && list.hasLater && !entry.fetch && !entry.error) void loader.load(query, "later");
   });
   useLayoutEffect(() => {
     if (!viewport.current || !content.current) return;
     scroller.current = new Scroller(viewport.current, content.current, moved);
     return () => scroller.current?.dispose();
   }, []);
-  useLayoutEffect(() => scroller.current?.settle(feed?.hasLater), [feed]);
+  useLayoutEffect(() => scroller.current?.settle(list?.hasLater), [list]);
 
   const aimed = useEffectEvent((at: number | "end") => {
-    // If that message has been deleted, its neighbour will do.
-    const message = at === "end" ? undefined : feed?.messages.find(({ id }) => id >= at);
+    // If the sought message has been deleted, the next one is shown instead.
+    const message = at === "end" ? undefined : list?.messages.find(({ id }) => id >= at);
     const row = message && document.getElementById(rowId(path, message.id));
     if (row) scroller.current?.toElement(row);
     else scroller.current?.toEnd();
   });
   useLayoutEffect(() => void (aim?.at && aimed(aim.at)), [aim]);
 
-  const dividerId = feed && unread ? firstUnread(feed, unread, me.id) : undefined;
-  const within = (block: Block, id: unknown) => block.messages.find((message) => message.id === id)?.id;
+  const dividerId = list && unread ? firstUnread(list, unread, me.id) : undefined;
+  const within = (chunk: Chunk, id: unknown) => chunk.messages.find((message) => message.id === id)?.id;
   return (
     <div className="log-frame">
       <div
@@ -69,37 +69,37 @@ export function Log({ label, view, channel, unread, children }: Props) {
         className="log"
         role="log"
         aria-label={label}
-        aria-busy={!feed || entry?.fetch?.part === "earlier"}
+        aria-busy={!list || entry?.fetch?.part === "earlier"}
         onKeyDown={moveFocus}
       >
         <div ref={content} className="log-content">
-          {!feed && <Waiting entry={entry} rows={6} />}
-          {feed && !feed.hasEarlier && children}
-          {feed?.hasEarlier && (
+          {!list && <Waiting entry={entry} rows={6} />}
+          {list && !list.hasEarlier && children}
+          {list?.hasEarlier && (
             <div className="log-more">
               <Button onClick={() => entry?.fetch?.part !== "earlier" && loader.load(query, "earlier")}>
                 {label === "Messages" ? "Load earlier messages" : "Load earlier replies"}
               </Button>
             </div>
           )}
-          {blocks.map((block, index) => (
+          {chunks.map((chunk, index) => (
             <Rows
-              key={block.key}
-              feed={path}
-              messages={block.messages}
-              previousTime={blocks[index - 1]?.messages.at(-1)?.createdAt}
-              dividerId={dividerId && within(block, dividerId)}
-              soughtId={aim?.at && aim.at !== "end" ? within(block, aim.at) : undefined}
-              long={(feed?.messages.length ?? 0) > LONG}
-              last={index === blocks.length - 1}
+              key={chunk.key}
+              list={path}
+              messages={chunk.messages}
+              previousTime={chunks[index - 1]?.messages.at(-1)?.createdAt}
+              dividerId={dividerId && within(chunk, dividerId)}
+              soughtId={aim?.at && aim.at !== "end" ? within(chunk, aim.at) : undefined}
+              long={(list?.messages.length ?? 0) > MAX_FULLY_DRAWN}
+              last={index === chunks.length - 1}
               canDelete={channel?.canDelete ?? false}
             />
           ))}
-          {feed && !feed.hasLater && <Outbox view={view} feed={feed} />}
+          {list && !list.hasLater && <Outbox view={view} list={list} />}
         </div>
       </div>
-      {feed && entry?.error && <p className="log-note">{entry.error.message}</p>}
-      {feed && (!atEnd || feed.hasLater) && (
+      {list && entry?.error && <p className="log-note">{entry.error.message}</p>}
+      {list && (!atEnd || list.hasLater) && (
         <button type="button" className="to-present" onClick={view.toPresent}>
           Jump to present <ArrowDown aria-hidden />
         </button>
@@ -108,14 +108,17 @@ export function Log({ label, view, channel, unread, children }: Props) {
   );
 }
 
-function useBlocks(feed: Feed | undefined): Block[] {
-  const previous = useRef<Block[]>([]);
-  previous.current = useMemo(() => toBlocks(feed?.messages ?? [], previous.current), [feed?.messages]);
+function useChunks(list: MessageList | undefined): Chunk[] {
+  const previous = useRef<Chunk[]>([]);
+  previous.current = useMemo(() => toChunks(list?.messages ?? [], previous.current), [list?.messages]);
   return previous.current;
 }
 
-/** Of what was unread on opening, the first message that still counts; none while that one isn't loaded. */
-function firstUnread({ messages, hasEarlier }: Feed, { from, to }: Unread, myId: number): number | undefined {
+/**
+ * Finds the first message that was unread on opening and is still shown as someone else's. It finds none while the
+ * start of the unread range isn't loaded.
+ */
+function firstUnread({ messages, hasEarlier }: MessageList, { from, to }: Unread, myId: number): number | undefined {
   if (hasEarlier && (messages[0]?.id ?? 0) > from) return;
   return messages.find(({ id, author }) => id >= from && id <= to && author && author.id !== myId)?.id;
 }
