@@ -22,18 +22,18 @@ def agent(context: click.Context) -> None:
     HEARTH_URL    the address of your Hearth
     HEARTH_TOKEN  the agent's token, from `hearth create-agent`
     """
-    if not all(map(find_spec, ("pydantic_ai", "dulwich", "feedparser", "cronsim"))):
+    if not all(map(find_spec, ("pydantic_ai", "dulwich", "feedparser", "cronsim", "tabulate"))):
         sys.exit("The resident agent is an optional extra: run `pip install '.[agent]'` in Hearth's checkout.")
     if context.invoked_subcommand is None:
         click.echo(context.get_help())
 
 
 def _run(main: Callable[[], Coroutine[Any, Any, object]]) -> None:
-    """What keeps a command from working becomes one sentence."""
+    """Run a command's coroutine. If it is refused or misconfigured, exit with a sentence that says why."""
     import asyncio
 
     from hearth.client import Misconfigured, Refusal
-    from hearth.resident.access import Declined
+    from hearth.resident.policy.access import Declined
 
     try:
         asyncio.run(main())
@@ -53,7 +53,7 @@ def init(
 ) -> None:
     """Write a profile in FOLDER."""
     from hearth.client import Client
-    from hearth.resident.starter import write_profile
+    from hearth.resident.terminal.starter import write_profile
 
     async def main() -> None:
         tiers = dict.fromkeys(read, "read") | dict.fromkeys(change, "change")
@@ -70,7 +70,7 @@ def init(
 def join(invite: str) -> None:
     """Join another server, by its invite code or link."""
     from hearth.client import Client
-    from hearth.resident.starter import join_server
+    from hearth.resident.terminal.starter import join_server
 
     async def main() -> None:
         async with Client(patience=PATIENCE) as client:
@@ -89,12 +89,12 @@ def check(folder: Path, names: tuple[str, ...]) -> None:
     It shows the ids of servers and channels, and of the members called NAMES.
     """
     from hearth.client import Client
-    from hearth.resident import checkup
-    from hearth.resident.home import open_home
+    from hearth.resident.resident import open_resident
+    from hearth.resident.terminal import checkup
 
     async def main() -> None:
-        async with open_home(folder, Client(patience=PATIENCE)) as home:
-            await checkup.check(home, names, click.echo)
+        async with open_resident(folder, Client(patience=PATIENCE)) as resident:
+            await checkup.check(resident, names, click.echo)
 
     _run(main)
 
@@ -129,9 +129,9 @@ def run(folder: Path) -> None:
 @click.option("--changes", is_flag=True, help="List the changes that were asked for, with their decisions.")
 def runs(folder: Path, last: int, changes: bool) -> None:
     """List the ledger: each run's trigger, model, tokens, cost and outcome."""
-    from hearth.resident import ledger
-    from hearth.resident.profile import SETTINGS
-    from hearth.resident.store import Store
+    from hearth.resident.policy.profile import SETTINGS
+    from hearth.resident.state.store import Store
+    from hearth.resident.terminal import ledger
 
     async def main() -> None:
         with closing(Store(folder)) as store:
@@ -150,11 +150,11 @@ def runs(folder: Path, last: int, changes: bool) -> None:
 def do(folder: Path, words: tuple[str, ...], name: str, channel: int | None) -> None:
     """Give a /command, under the same permission check as in chat."""
     from hearth.client import Client
-    from hearth.resident.commands.terminal import obey_in_terminal
-    from hearth.resident.home import open_home
+    from hearth.resident.resident import open_resident
+    from hearth.resident.terminal.do import obey_in_terminal
 
     async def main() -> None:
-        async with open_home(folder, Client(patience=PATIENCE)) as home:
-            click.echo(await obey_in_terminal(home, name, channel, " ".join(words)))
+        async with open_resident(folder, Client(patience=PATIENCE)) as resident:
+            click.echo(await obey_in_terminal(resident, name, channel, " ".join(words)))
 
     _run(main)

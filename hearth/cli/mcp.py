@@ -13,7 +13,7 @@ def mcp(url: str | None) -> None:
     HEARTH_URL    the address of your Hearth
     HEARTH_TOKEN  an agent's token; a read-only one offers no writing tools
     """
-    gc.disable()  # Importing the SDK is most of the start-up, and makes no garbage worth looking for.
+    gc.disable()  # Importing the SDK is most of the start-up time, and leaves little garbage to collect.
     import anyio
 
     from hearth.client import Misconfigured, Refusal

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 from uuid import uuid4
 
 from hearth.client.failures import Misconfigured
-from hearth.client.http import Http
-from hearth.client.places import Thing, Where, feed_of, id_of, marked_feed_of
+from hearth.client.http import HttpPool
+from hearth.client.places import Thing, Where, destination_of, id_of, read_mark_destination_of
 from hearth.models import requests, shapes
 from hearth.models.base import Model
 from hearth.models.errors import Unavailable
@@ -36,7 +36,7 @@ def _optional_id(thing: Thing | None) -> int | None:
 
 class Api:
     @property
-    def _http(self) -> Http:
+    def _http(self) -> HttpPool:
         raise NotImplementedError
 
     async def _get(self, shape: type[T], path: str, **query: Any) -> T:
@@ -60,7 +60,7 @@ class Api:
         return await self._enter("/auth/signin", _given(requests.SignIn, username=username, password=password))
 
     async def _enter(self, path: str, request: Model) -> Account:
-        credential = self._http.address.credential
+        credential = self._http.endpoint.credential
         if credential:
             raise Misconfigured("A client acts as one account; sign in with a new Client.without_token().")
         response = await self._http.request("POST", path, request)
@@ -173,7 +173,7 @@ class Api:
     # Channels
 
     async def channels(self, server: Thing | None = None) -> list[Channel]:
-        """Of one server, or of all."""
+        """The channels of one server, or of all servers."""
         return await self._get(list[Channel], "/channels" if server is None else _at("servers", server, "channels"))
 
     async def create_channel(self, server: Thing, name: str, *, private: bool = False) -> Channel:
@@ -231,17 +231,17 @@ class Api:
         self, where: Where, *, before: Thing | None = None, after: Thing | None = None, limit: int = 50
     ) -> Page:
         """The latest messages, or those next to a cursor; always oldest first."""
-        path = feed_of(where).path
+        path = destination_of(where).path
         return await self._get(Page, path, before=_optional_id(before), after=_optional_id(after), limit=limit)
 
     async def server_page(self, server: Thing, *, after: Thing | None = None, limit: int = 50) -> Page:
-        """Of all the server's channels and threads."""
+        """A page of messages from all the server's channels and threads."""
         return await self._get(Page, _at("servers", server, "messages"), after=_optional_id(after), limit=limit)
 
     async def post(self, where: Where, body: str, *, nonce: str | None = None) -> Message:
         """Send over HTTP: slower than `send`, but it needs no socket and returns the whole message."""
         message = new_message(body, nonce)
-        return await self._write(Message, "POST", feed_of(where).path, message, repeatable=True)
+        return await self._write(Message, "POST", destination_of(where).path, message, repeatable=True)
 
     async def message(self, message: Thing) -> Message:
         return await self._get(Message, _at("messages", message))
@@ -264,8 +264,8 @@ class Api:
         await self._do(method, _at("messages", message, "reactions", emoji), repeatable=True)
 
     async def mark_read(self, where: Where, up_to: Thing | None = None) -> None:
-        """By default up to the latest message."""
-        path = marked_feed_of(where).path.removesuffix("messages") + "read"
+        """Mark a channel or conversation read, by default up to its latest message."""
+        path = read_mark_destination_of(where).path.removesuffix("messages") + "read"
         await self._do("POST", path, _given(requests.ReadMark, message_id=_optional_id(up_to)), repeatable=True)
 
     async def search(self, text: str, *, server: Thing | None = None) -> list[shapes.Found]:
@@ -329,5 +329,5 @@ class Api:
 
 
 def new_message(body: str, nonce: str | None) -> requests.NewMessage:
-    """It always has a nonce, so that it can be tried again."""
+    """A message always gets a nonce, so that sending it again is safe."""
     return _given(requests.NewMessage, body=body, nonce=uuid4().hex if nonce is None else nonce)

@@ -13,8 +13,8 @@ from hearth.client.failures import Misconfigured
 from hearth.client.stream import Position
 from hearth.models.base import Id, Model
 
-LAZY_SECONDS = 1
-"""Passing over an event again is harmless, so that alone isn't saved at once."""
+SAVE_DELAY_SECONDS = 1
+"""How long a save may wait when events were only skipped, since skipping them again is harmless."""
 
 
 class _Saved(Model):
@@ -25,7 +25,7 @@ class _Saved(Model):
 
 
 class Bookmark:
-    """Handlers finish out of order, so it holds the last event seen and those before it that aren't finished."""
+    """Handlers finish out of order, so the bookmark holds the last event seen and the earlier unfinished ones."""
 
     def __init__(self, path: Path | None, account_id: int) -> None:
         self._path = path
@@ -33,7 +33,7 @@ class Bookmark:
         self._seen: Position | None = None
         self._unfinished: set[int] = set()
         self._left_over: set[int] = set()
-        """Unfinished in the last run, and not replayed yet."""
+        """The events that the last run left unfinished and that haven't been replayed yet."""
         self._changed, self._urgent = anyio.Event(), anyio.Event()
         if path and (saved := self._load(path)):
             self._seen, self._left_over = Position(saved.seq, saved.epoch), set(saved.unfinished)
@@ -58,7 +58,7 @@ class Bookmark:
         return self._seen
 
     def start_at(self, position: Position) -> None:
-        """Forget all before it. Handlers that are still running keep the old set."""
+        """Forget every earlier event. Handlers that are still running finish against the old set, harmlessly."""
         self._seen, self._unfinished, self._left_over = position, set(), set()
         self._save_soon()
 
@@ -72,7 +72,7 @@ class Bookmark:
         self._changed.set()
 
     def begin(self, position: Position) -> Callable[[], None]:
-        """Returns what to call when the event is handled."""
+        """Mark an event as unfinished. Returns the function to call once it is handled."""
         self.pass_over(position)
         self._unfinished.add(position.seq)
         return partial(self._finish, self._unfinished, position.seq)
@@ -89,7 +89,7 @@ class Bookmark:
         """What changes during one write goes into the next, so handlers never wait for the disk."""
         while self._path:
             await self._changed.wait()
-            with anyio.move_on_after(LAZY_SECONDS):
+            with anyio.move_on_after(SAVE_DELAY_SECONDS):
                 await self._urgent.wait()
             await self.save()
 
@@ -102,7 +102,7 @@ class Bookmark:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """A crash leaves the old content or the new."""
+    """Replace the file atomically, so that a crash leaves either the old content or the new."""
     draft = path.with_name(f"{path.name}.new")
     try:
         with draft.open("wb") as file:

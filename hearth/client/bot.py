@@ -32,7 +32,7 @@ MessageHandler = Callable[[Incoming], Awaitable[object]]
 
 GRACE_SECONDS = 5
 
-log = logging.getLogger("hearth.client")
+logger = logging.getLogger("hearth.client")
 
 
 class Bot:
@@ -42,7 +42,7 @@ class Bot:
     """
 
     me: Account
-    """Known once it runs."""
+    """The bot's account. It is set once the bot is running."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Bot:
 
         def register(handler: MessageHandler) -> MessageHandler:
             _require_async(handler)
-            # By name, so that adding another handler between two runs doesn't change this one's nonces.
+            # The key comes from the handler's name, so adding a handler between runs changes no other's nonces.
             self._names.append(name := getattr(handler, "__qualname__", ""))
             key = f"{crc32(name.encode()):x}.{self._names.count(name)}"
 
@@ -95,13 +95,13 @@ class Bot:
         return register
 
     def on_start(self, starter: Callable[[], Awaitable[object]]) -> Callable[[], Awaitable[object]]:
-        """Run once, connected, before any handler. An exception in it ends the bot."""
+        """Register a function to run once, after connecting and before any handler. Its exception ends the bot."""
         _require_async(starter)
         self._starters.append(starter)
         return starter
 
     def run(self, backend: str = "asyncio") -> None:
-        """Be the whole program, until Ctrl-C or SIGTERM. What keeps it from running becomes one sentence."""
+        """Run the bot until Ctrl-C or SIGTERM. If it can't run, exit with a sentence that says why."""
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
         try:
             anyio.run(self._serve_until_signal, backend=backend)
@@ -161,7 +161,7 @@ class Bot:
                 async for event in stream:
                     position, handlers = stream.position, self._handlers_of(event)
                     if isinstance(event, Resync):
-                        log.warning("Some events were missed, and Hearth can no longer replay them.")
+                        logger.warning("Some events were missed, and Hearth can no longer replay them.")
                         await self._handle(event, handlers, partial(bookmark.start_at, position))
                     elif handlers and not bookmark.is_handled(position):
                         await lanes.add(
@@ -187,8 +187,9 @@ class Bot:
                 await handler(event)
             except Exception as error:
                 if isinstance(error, Unauthorized):
-                    await self.client.me()  # If our token is the cause, this ends the bot with the event unfinished.
-                log.exception("A handler failed on %s (seq %d); the bot goes on.", event.type, event.seq)
+                    # If the bot's own token was revoked, this raises and ends the bot with the event unfinished.
+                    await self.client.me()
+                logger.exception("A handler failed on %s (seq %d); the bot goes on.", event.type, event.seq)
         finish()
 
 

@@ -7,19 +7,19 @@ from typing import Self, TypeVar
 
 import anyio
 
-from hearth.client.address import bearer, locate
 from hearth.client.api import Api, new_message
+from hearth.client.endpoint import bearer, locate
 from hearth.client.failures import Retries
-from hearth.client.http import Http, seqs_seen
-from hearth.client.link import Link
-from hearth.client.places import Thing, Where, feed_of
+from hearth.client.http import HttpPool, seqs_seen
+from hearth.client.managed_socket import ManagedSocket
+from hearth.client.places import Thing, Where, destination_of
 from hearth.client.stream import EventStream, Position
 from hearth.models.errors import Forbidden, NotFound, Refusal
 from hearth.models.shapes import Message, Notification, Place
 
 T = TypeVar("T")
 
-LARGEST_PAGE = 100
+MAX_PAGE = 100
 
 
 class Client(Api):
@@ -38,8 +38,8 @@ class Client(Api):
     ) -> None:
         self._url, self._token, self._patience, self._tls = url, token, patience, tls
         self._needs_token = True
-        self._opened: Http | None = None
-        self._running_link: Link | None = None
+        self._opened: HttpPool | None = None
+        self._running_socket: ManagedSocket | None = None
 
     @classmethod
     def without_token(cls, url: str | None = None, *, patience: float = 60, tls: ssl.SSLContext | None = None) -> Self:
@@ -51,18 +51,18 @@ class Client(Api):
     async def __aenter__(self) -> Self:
         if self._opened:
             raise RuntimeError("This client is open already.")
-        address = locate(self._url, self._tls)
+        endpoint = locate(self._url, self._tls)
         if self._needs_token:
-            address.credential = bearer(self._token)
-        self._opened = Http(address, self._patience)
+            endpoint.credential = bearer(self._token)
+        self._opened = HttpPool(endpoint, self._patience)
         self._tasks = await anyio.create_task_group().__aenter__()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        http, self._opened, self._running_link = self._http, None, None
+        http, self._opened, self._running_socket = self._http, None, None
         self._tasks.cancel_scope.cancel()
         try:
-            # The group isn't shown the caller's exception, which it would wrap in an ExceptionGroup.
+            # The caller's exception is kept from the task group, which would wrap it in an ExceptionGroup.
             await self._tasks.__aexit__(None, None, None)
         finally:
             with anyio.CancelScope(shield=True):
@@ -71,41 +71,41 @@ class Client(Api):
     @property
     def url(self) -> str:
         """Hearth's address, without a path."""
-        return self._http.address.url
+        return self._http.endpoint.url
 
     @property
-    def _http(self) -> Http:
+    def _http(self) -> HttpPool:
         if self._opened is None:
             raise RuntimeError("Use the client inside `async with Client() as client`.")
         return self._opened
 
-    async def _link(self) -> Link:
-        """The socket is opened when first needed, after a request has shown that the address and token are right."""
-        if self._running_link is None and not self._http.reached:
+    async def _socket(self) -> ManagedSocket:
+        """The socket is opened on first use, once a request has shown that the URL and token are right."""
+        if self._running_socket is None and not self._http.reached:
             await self.me()
-        if self._running_link is None:
-            self._running_link = Link(self._http.address)
-            self._tasks.start_soon(self._running_link.run)
-        return self._running_link
+        if self._running_socket is None:
+            self._running_socket = ManagedSocket(self._http.endpoint)
+            self._tasks.start_soon(self._running_socket.run)
+        return self._running_socket
 
     async def send(self, where: Where, body: str, *, nonce: str | None = None) -> int:
         """Send on the socket, and return the message's id once it is stored. A retry never doubles it.
 
         Give a `nonce` of your own to keep that true across restarts of your program.
         """
-        feed, message = feed_of(where), new_message(body, nonce)
-        frame = {"type": "message.send", feed.key: feed.id, "body": message.body, "nonce": message.nonce}
-        link, retries = await self._link(), Retries(self._patience)
+        destination, message = destination_of(where), new_message(body, nonce)
+        frame = {"type": "message.send", destination.key: destination.id, "body": message.body, "nonce": message.nonce}
+        socket, retries = await self._socket(), Retries(self._patience)
         while True:
             try:
                 with anyio.CancelScope(deadline=retries.deadline):
-                    return int((await link.ask(frame))["messageId"])
+                    return int((await socket.ask(frame))["messageId"])
             except Refusal as refusal:
-                if link.ended:
+                if socket.ended:
                     raise
                 await retries.wait_out(refusal)
             else:
-                raise link.trouble
+                raise socket.trouble
 
     @asynccontextmanager
     async def events(self, since: Position | None = None) -> AsyncIterator[EventStream]:
@@ -113,17 +113,17 @@ class Client(Api):
 
         The stream reconnects for as long as it takes, and raises `Unauthorized` when the token is revoked.
         """
-        link = await self._link()
-        stream = EventStream(since, link.wake)
-        link.fill(stream)
+        socket = await self._socket()
+        stream = EventStream(since, socket.wake)
+        socket.fill(stream)
         try:
             with anyio.move_on_after(self._patience) as waiting:
                 await stream.started()
             if waiting.cancelled_caught:
-                raise link.trouble
+                raise socket.trouble
             yield stream
         finally:
-            link.stop_filling()
+            socket.stop_filling()
 
     async def snapshot(self, reading: Awaitable[T]) -> tuple[T, int]:
         """A read's answer and its seq: `channels, seq = await client.snapshot(client.channels())`."""
@@ -138,9 +138,9 @@ class Client(Api):
         return answer, seqs[0]
 
     async def can_write(self) -> bool:
-        """False for a read-only token. It changes nothing."""
+        """Whether the token may write. Asking changes nothing."""
         try:
-            await self.mark_read(Place(channel_id=0))  # No channel has this id, and read-only ranks above not found.
+            await self.mark_read(Place(channel_id=0))  # No channel has id 0, and 403 ranks before 404.
         except NotFound:
             pass
         except Forbidden:
@@ -150,9 +150,9 @@ class Client(Api):
     async def history(
         self, where: Where, *, before: Thing | None = None, after: Thing | None = None
     ) -> AsyncIterator[Message]:
-        """Newest first; or with `after`, oldest first (`after=0` starts at the beginning). It fetches as you go."""
+        """Iterate over messages, newest first; or with `after`, oldest first (`after=0` starts at the beginning)."""
         while True:
-            page = await self.page(where, before=before, after=after, limit=LARGEST_PAGE)
+            page = await self.page(where, before=before, after=after, limit=MAX_PAGE)
             for message in reversed(page.messages) if after is None else page.messages:
                 yield message
             if not page.has_more:
@@ -160,9 +160,9 @@ class Client(Api):
             before, after = (page.messages[0], None) if after is None else (before, page.messages[-1])
 
     async def server_history(self, server: Thing, *, after: Thing = 0) -> AsyncIterator[Message]:
-        """All that you can see in a server, replies included, oldest first: for catching up after a `Resync`."""
+        """Iterate over a server's messages and replies, oldest first, such as to catch up after a `Resync`."""
         while True:
-            page = await self.server_page(server, after=after, limit=LARGEST_PAGE)
+            page = await self.server_page(server, after=after, limit=MAX_PAGE)
             for message in page.messages:
                 yield message
             if not page.has_more:

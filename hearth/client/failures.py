@@ -8,7 +8,7 @@ import anyio
 from hearth.models import errors
 from hearth.models.errors import Error, Fault, Invalid, Refusal, TooMany, Unavailable
 
-FIRST_PAUSE, LONGEST_PAUSE = 0.2, 15.0
+FIRST_PAUSE, MAX_PAUSE = 0.2, 15.0
 
 _BY_STATUS = {kind.status: kind for kind in errors.Refusal.__subclasses__()}
 
@@ -29,7 +29,7 @@ def refusal_from(status: int, error: Error) -> Refusal:
 
 
 def reason_for(error: BaseException) -> str:
-    """The first words in a chain of network errors, whose outer ones often have none."""
+    """The first message in a chain of network errors, because the outer errors often have none."""
     cause = error.__cause__ or error.__context__
     if str(error) or cause is None or isinstance(error, TimeoutError):
         return str(error).rstrip(".") or type(error).__name__
@@ -37,15 +37,15 @@ def reason_for(error: BaseException) -> str:
 
 
 def pauses() -> Iterator[float]:
-    """Growing, and jittered so that the clients of a restarted Hearth don't all come back at once."""
+    """Exponential backoff, with jitter so that the clients of a restarted Hearth don't all return at once."""
     ceiling = FIRST_PAUSE
     while True:
         yield random.uniform(ceiling / 2, ceiling)
-        ceiling = min(2 * ceiling, LONGEST_PAUSE)
+        ceiling = min(2 * ceiling, MAX_PAUSE)
 
 
 class Retries:
-    """The attempts at one call."""
+    """Decides whether and when to repeat one request or send."""
 
     def __init__(self, patience: float) -> None:
         self._patience = patience
@@ -57,7 +57,7 @@ class Retries:
         pause = next(self._pauses)
         if isinstance(refusal, TooMany) and (asked := refusal.retry_after or pause) <= self._patience:
             await anyio.sleep(asked + random.uniform(0, FIRST_PAUSE))
-            self.deadline = anyio.current_time() + self._patience  # Waiting one's turn is not an outage.
+            self.deadline = anyio.current_time() + self._patience  # A rate limit doesn't count as an outage.
         elif isinstance(refusal, Unavailable) and anyio.current_time() + pause < self.deadline:
             await anyio.sleep(pause)
         else:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic import TypeAdapter, ValidationError
 
-from hearth.client.address import Address
+from hearth.client.endpoint import Endpoint
 from hearth.client.failures import Misconfigured, Retries, Unreachable, reason_for, refusal_from
 from hearth.models.base import Model
 from hearth.models.errors import Error, Refusal, TooMany, Unauthorized
@@ -27,26 +27,26 @@ def _reader(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
-def refusal_in(address: Address, status: int, body: bytes | bytearray) -> Refusal:
+def refusal_in(endpoint: Endpoint, status: int, body: bytes | bytearray) -> Refusal:
     """The refusal in an HTTP answer, which may be a proxy's and not Hearth's."""
     try:
         refusal = refusal_from(status, Error.model_validate_json(body))
     except ValidationError:
         if status == TooMany.status:
             return TooMany("There were too many requests; try again later.")
-        return Unreachable(f"{address.url} answered {status}, but not as Hearth does; check HEARTH_URL and any proxy.")
-    if refusal.code == Unauthorized.default_code and "Authorization" in address.credential:
+        return Unreachable(f"{endpoint.url} answered {status}, but not as Hearth does; check HEARTH_URL and any proxy.")
+    if refusal.code == Unauthorized.default_code and "Authorization" in endpoint.credential:
         return Unauthorized(_WRONG_TOKEN)
     return refusal
 
 
-class Http:
-    def __init__(self, address: Address, patience: float) -> None:
-        self.address = address
+class HttpPool:
+    def __init__(self, endpoint: Endpoint, patience: float) -> None:
+        self.endpoint = endpoint
         self._patience = patience
         self.reached = False
         # Loading the certificates is slow, so plain HTTP gets a context without any.
-        tls = address.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        tls = endpoint.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._transport = httpx2.AsyncHTTPTransport(verify=tls, limits=httpx2.Limits(max_connections=16))
 
     async def aclose(self) -> None:
@@ -56,7 +56,7 @@ class Http:
         try:
             answer: T = _reader(shape).validate_json(response.content)  # type: ignore[arg-type]
         except ValidationError as invalid:
-            sentence = f"{self.address.url} doesn't answer as Hearth does; check HEARTH_URL, or upgrade this library."
+            sentence = f"{self.endpoint.url} doesn't answer as Hearth does; check HEARTH_URL, or upgrade this library."
             raise Misconfigured(sentence) from invalid
         return answer
 
@@ -79,7 +79,7 @@ class Http:
                 return await self.attempt(method, path, body, query, headers)
             except Refusal as refusal:
                 harmless = isinstance(refusal, TooMany) or isinstance(refusal.__cause__, _NEVER_SENT)
-                # An address that has never answered is more likely wrong than down.
+                # A URL that has never answered is more likely wrong than down, so it isn't retried.
                 if not (self.reached and (repeatable or harmless)):
                     raise
                 await retries.wait_out(refusal)
@@ -92,12 +92,12 @@ class Http:
         query: dict[str, Any] | None = None,
         headers: dict[str, str] | None = None,
     ) -> httpx2.Response:
-        address = self.address
+        endpoint = self.endpoint
         request = httpx2.Request(
             method,
-            f"{address.url}/api{path}",
+            f"{endpoint.url}/api{path}",
             params={name: value for name, value in (query or {}).items() if value is not None} or None,
-            headers={"Content-Type": "application/json", **address.credential, **(headers or {})},
+            headers={"Content-Type": "application/json", **endpoint.credential, **(headers or {})},
             content=body.model_dump_json(exclude_unset=True) if body else None,
             extensions=_TIMEOUTS,
         )
@@ -106,9 +106,9 @@ class Http:
             await response.aread()
         except httpx2.TransportError as error:
             reason = reason_for(error)
-            raise Unreachable(f"Can't reach Hearth at {address.url} ({reason}); check HEARTH_URL.") from error
+            raise Unreachable(f"Can't reach Hearth at {endpoint.url} ({reason}); check HEARTH_URL.") from error
         if not response.is_success:
-            refusal = refusal_in(address, response.status_code, response.content)
+            refusal = refusal_in(endpoint, response.status_code, response.content)
             self.reached |= not isinstance(refusal, Unreachable)
             raise refusal
         self.reached = True

@@ -1,19 +1,20 @@
 """A message as a handler gets it, with the ways to answer it."""
 
-import re
 from typing import TYPE_CHECKING
 
 from hearth.client.places import Where
 from hearth.models.errors import Conflict
 from hearth.models.shapes import Account, Message, Place
+from hearth.models.text import mentioned_names
 
 if TYPE_CHECKING:
     from hearth.client.client import Client
 
 
 class Incoming:
-    """Each answer's nonce is made of the message, the handler and how many answers came before it. So a handler
-    that is run again after a crash doesn't send again what it had sent.
+    """Each answer's nonce is made of the message's id, the handler and the answer's number.
+
+    So a handler that runs again after a crash doesn't repeat the answers that it had sent.
     """
 
     def __init__(self, client: "Client", me: Account, message: Message, handler_key: str) -> None:
@@ -29,9 +30,8 @@ class Incoming:
 
     @property
     def mentions_me(self) -> bool:
-        """By its text, since a person's `@name` never notifies an agent."""
-        mention = rf"@{re.escape(self._me.username)}(?!\w)"
-        return re.search(mention, self.body, re.ASCII | re.IGNORECASE) is not None
+        """Whether the text mentions the bot. A person's mention never reaches an agent's inbox, so ask here."""
+        return self._me.username.lower() in mentioned_names(self.body)
 
     async def reply(self, body: str) -> int | None:
         """Answer in the message's thread, or in its conversation."""
@@ -43,7 +43,10 @@ class Incoming:
         return await self.send(Place(channel_id=message.channel_id, conversation_id=message.conversation_id), body)
 
     async def send(self, where: Where, body: str) -> int | None:
-        """The answer's id; or None if an earlier run gave this answer in other words, or it has been deleted since."""
+        """Answer anywhere, and return the answer's id.
+
+        Returns None if an earlier run gave this answer in other words, or if the answer has since been deleted.
+        """
         self._answers += 1
         try:
             return await self.client.send(where, body, nonce=f"re:{self.id}:{self._handler_key}:{self._answers}")

@@ -1,4 +1,4 @@
-"""Runs jobs in order within a lane and side by side across lanes, with a bound on both."""
+"""Runs jobs in order within a lane and concurrently across lanes, with limits on running and queued jobs."""
 
 from collections import deque
 from collections.abc import Awaitable, Callable, Hashable
@@ -6,21 +6,21 @@ from collections.abc import Awaitable, Callable, Hashable
 import anyio
 from anyio.abc import TaskGroup
 
-MOST_QUEUED = 1000
+MAX_QUEUED = 1000
 
-Job = Callable[[], Awaitable[None]]
+LaneJob = Callable[[], Awaitable[None]]
 
 
 class Lanes:
     def __init__(self, tasks: TaskGroup, concurrency: int) -> None:
         self._tasks = tasks
-        self._lanes: dict[Hashable, deque[Job]] = {}
-        self._running = anyio.Semaphore(concurrency)  # It yields, so jobs that never do can't starve the socket.
-        self._room = anyio.Semaphore(MOST_QUEUED, fast_acquire=True)
+        self._lanes: dict[Hashable, deque[LaneJob]] = {}
+        self._running = anyio.Semaphore(concurrency)  # Acquiring it yields, so jobs can't starve the socket.
+        self._room = anyio.Semaphore(MAX_QUEUED, fast_acquire=True)
         self._closed = False
 
-    async def add(self, lane: Hashable, job: Job) -> None:
-        """Waits while too many are queued."""
+    async def add(self, lane: Hashable, job: LaneJob) -> None:
+        """Queue a job, first waiting for room if too many are queued."""
         await self._room.acquire()
         if lane not in self._lanes:
             self._lanes[lane] = deque()

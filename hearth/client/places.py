@@ -20,7 +20,7 @@ def id_of(thing: Thing) -> int:
     return thing if isinstance(thing, int) else int(thing.id)
 
 
-class Feed(NamedTuple):
+class Destination(NamedTuple):
     key: Literal["channelId", "conversationId", "parentId"]
     id: int
 
@@ -36,23 +36,23 @@ _PATHS = {
 }
 
 
-def feed_of(where: Where) -> Feed:
+def destination_of(where: Where) -> Destination:
     match where:
         case ChannelInfo(id=id):
-            return Feed("channelId", id)
+            return Destination("channelId", id)
         case Conversation(id=id) | Place(conversation_id=int(id)):
-            return Feed("conversationId", id)
+            return Destination("conversationId", id)
         case Place(parent_id=int(id)) | MessageText(id=id):
-            return Feed("parentId", id)
+            return Destination("parentId", id)
         case Place(channel_id=int(id)):
-            return Feed("channelId", id)
+            return Destination("channelId", id)
     raise Invalid("Name a channel, a conversation or a message; with only an id, use Place(channel_id=...).")
 
 
-def marked_feed_of(where: Where) -> Feed:
-    """Threads have no read marks."""
+def read_mark_destination_of(where: Where) -> Destination:
+    """The channel or conversation to mark read. Threads have no read marks."""
     if isinstance(where, Place) and where.channel_id is not None:
-        return Feed("channelId", where.channel_id)
-    if (feed := feed_of(where)).key == "parentId":
+        return Destination("channelId", where.channel_id)
+    if (destination := destination_of(where)).key == "parentId":
         raise Invalid("Only a channel or a conversation can be marked read.")
-    return feed
+    return destination

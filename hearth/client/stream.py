@@ -11,10 +11,10 @@ from pydantic import ConfigDict, ValidationError
 
 from hearth.models.events import AnyEvent, Event
 
-MOST_WAITING = 5000
+MAX_WAITING = 5000
 TAKEN_WITHOUT_PAUSE = 64
 
-log = logging.getLogger("hearth.client")
+logger = logging.getLogger("hearth.client")
 
 _KINDS: dict[str, type[Event]] = {kind.model_fields["type"].default: kind for kind in get_args(get_args(AnyEvent)[0])}
 
@@ -39,7 +39,7 @@ class Resync(Event):
 
 
 class Progress(Event):
-    """Nothing up to `seq` is left for this token, so a saved position can move past the events that it may not see."""
+    """This token has no more events up to `seq`, so a saved position can move past those that it may not see."""
 
     type: Literal["progress"] = "progress"
 
@@ -48,20 +48,20 @@ def read_event(frame: dict[str, Any]) -> Event:
     try:
         return _KINDS.get(frame["type"], UnknownEvent).model_validate(frame)
     except ValidationError:
-        log.warning("A %s event has a form that this library doesn't know; upgrade it.", frame["type"])
+        logger.warning("A %s event has a form that this library doesn't know; upgrade it.", frame["type"])
         return UnknownEvent.model_validate(frame)
 
 
 class EventStream:
-    """An async iterator of events: in order, each once, across any number of connections. For one task to read."""
+    """An async iterator of events, in order and each once, across reconnections. Only one task may read it."""
 
     position: Position
-    """Of the last event taken. Save it once you have dealt with that event."""
+    """The position of the last event taken. Save it once you have dealt with that event."""
 
     def __init__(self, since: Position | None, made_room: Callable[[], None]) -> None:
         self.received = since
         self.shedding = False
-        """Events are being let go for lack of room. A new connection will replay them."""
+        """Whether events are being dropped because the queue is full. A new connection will replay them."""
         self._made_room = made_room
         self._waiting: deque[tuple[Event, str]] = deque()
         self._changed = anyio.Event()
@@ -82,7 +82,7 @@ class EventStream:
         await self._until(lambda: bool(self._waiting))
         event, epoch = self._waiting.popleft()
         self.position = Position(event.seq, epoch)
-        if len(self._waiting) == MOST_WAITING // 2:
+        if len(self._waiting) == MAX_WAITING // 2:
             self._made_room()
         return event
 
@@ -96,15 +96,15 @@ class EventStream:
             self._changed = anyio.Event()
             await self._changed.wait()
 
-    # The rest is for the link that fills it.
+    # The remaining members are for the `ManagedSocket` that fills the stream.
 
     @property
     def full(self) -> bool:
-        return self.shedding or len(self._waiting) >= MOST_WAITING
+        return self.shedding or len(self._waiting) >= MAX_WAITING
 
     @property
     def wants_replay(self) -> bool:
-        return self.shedding and len(self._waiting) <= MOST_WAITING // 2
+        return self.shedding and len(self._waiting) <= MAX_WAITING // 2
 
     def reconnecting(self) -> None:
         self.shedding = self._resyncing = False
@@ -114,7 +114,7 @@ class EventStream:
             return
         kind, received = frame["type"], self.received
         if kind == "resync.required":
-            self._resyncing = True  # Only `ready` tells where the stream goes on.
+            self._resyncing = True  # The new position comes in the `ready` frame that follows.
         elif kind == "ready" and received is None:
             self.position = self.received = Position(frame["lastSeq"], frame["epoch"])
             self._start()

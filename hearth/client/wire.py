@@ -10,29 +10,29 @@ from websockets.http11 import Response
 from websockets.protocol import State
 from websockets.uri import WebSocketURI
 
-from hearth.client.address import Address
+from hearth.client.endpoint import Endpoint
 from hearth.client.http import refusal_in
 
 BROKEN = (OSError, anyio.EndOfStream, anyio.BrokenResourceError, anyio.ClosedResourceError)
-"""The ways in which a connection ends. A timeout is an `OSError`."""
+"""The exceptions that mean a connection has ended. `OSError` covers timeouts."""
 
 _quiet = logging.getLogger("hearth.client.wire")
 _quiet.setLevel(logging.WARNING)  # Its debug lines would show the token.
 
 
-async def dial(address: Address) -> ByteStream:
-    if address.tls:
+async def dial(endpoint: Endpoint) -> ByteStream:
+    if endpoint.tls:
         return await anyio.connect_tcp(
-            address.host, address.port, ssl_context=address.tls, tls_standard_compatible=False
+            endpoint.host, endpoint.port, ssl_context=endpoint.tls, tls_standard_compatible=False
         )
-    return await anyio.connect_tcp(address.host, address.port)
+    return await anyio.connect_tcp(endpoint.host, endpoint.port)
 
 
-class Wire:
-    def __init__(self, stream: ByteStream, address: Address, query: str) -> None:
+class ClientWire:
+    def __init__(self, stream: ByteStream, endpoint: Endpoint, query: str) -> None:
         self._stream = stream
-        self._address = address
-        uri = WebSocketURI(address.tls is not None, address.host, address.port, "/ws", query)
+        self._endpoint = endpoint
+        uri = WebSocketURI(endpoint.tls is not None, endpoint.host, endpoint.port, "/ws", query)
         self._protocol = ClientProtocol(uri, logger=_quiet)
         self._early: list[Frame] = []
         self._fragments = b""
@@ -43,10 +43,10 @@ class Wire:
         return self._protocol.close_rcvd.code if self._protocol.close_rcvd else None
 
     async def shake_hands(self) -> None:
-        """Raises the refusal that comes in place of the upgrade."""
+        """Open the WebSocket. If Hearth refuses the upgrade, raise its refusal."""
         protocol = self._protocol
         request = protocol.connect()
-        request.headers.update(self._address.credential)
+        request.headers.update(self._endpoint.credential)
         protocol.send_request(request)
         await self._stream.send(b"".join(protocol.data_to_send()))
         while not (events := protocol.events_received()):
@@ -55,11 +55,11 @@ class Wire:
             try:
                 protocol.receive_data(await self._stream.receive())
             except anyio.EndOfStream:
-                protocol.receive_eof()  # It may end the body of a refusal.
+                protocol.receive_eof()  # A refusal's body may end only when the connection does.
         response, *early = events
         assert isinstance(response, Response)
         if protocol.handshake_exc:
-            raise refusal_in(self._address, response.status_code, response.body)
+            raise refusal_in(self._endpoint, response.status_code, response.body)
         self._early = [event for event in early if isinstance(event, Frame)]
 
     def send(self, text: bytes) -> None:
@@ -68,7 +68,7 @@ class Wire:
             self._unwritten.set()
 
     async def keep_writing(self) -> None:
-        """All that is waiting leaves in one write. Reading never waits for it, and will notice if it fails."""
+        """Write all queued frames together. A failed write just ends this task, since the reader sees it too."""
         while True:
             await self._unwritten.wait()
             self._unwritten = anyio.Event()
@@ -89,7 +89,7 @@ class Wire:
         messages = []
         for frame in events:
             if frame.opcode not in DATA_OPCODES:
-                self._unwritten.set()  # The protocol has an answer to it.
+                self._unwritten.set()  # The protocol may have queued a pong or a close frame in reply.
                 continue
             self._fragments += frame.data
             if frame.fin:

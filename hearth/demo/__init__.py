@@ -18,7 +18,7 @@ from hearth.serve.folders import temporary_folder
 from hearth.serve.worker import until_signalled
 from hearth.settings import CannotStart, Settings
 
-# Settings of a real Hearth, which the demo must never touch.
+# These variables point at a real Hearth, which the demo must never touch.
 _SETTINGS = ("HEARTH_", "DATABASE_URL")
 _WELCOME = """
   Chat       {url}

@@ -10,6 +10,7 @@ import trio
 
 from hearth.client import Bot, Client, Forbidden, Incoming, NotFound, Refusal
 from hearth.models.events import ServerRemoved
+from hearth.models.text import MENTION, mentioned_names
 
 _SECONDS_BETWEEN_BUILDS = (6, 12)
 _SECONDS_BETWEEN_TRIES = 2
@@ -22,7 +23,7 @@ _DIAGNOSES = {
 
 
 async def put_to_work(nursery: trio.Nursery, url: str, operator_key: str, invite_code: str) -> None:
-    """Returns once all are connected. They run in the nursery until it is cancelled."""
+    """Start the agents, and return once all are connected. They run until the nursery is cancelled."""
 
     async def hire(name: str) -> Bot:
         async with Client.without_token(url) as operator:
@@ -51,7 +52,7 @@ async def put_to_work(nursery: trio.Nursery, url: str, operator_key: str, invite
 
 
 async def _keep_at_work(bot: Bot, routine: Callable[[], Awaitable[object]], task_status: trio.TaskStatus[None]) -> None:
-    """A newcomer may suspend an agent, or shut it out of the server. It carries on when it is let back in."""
+    """Run a bot, and restart it after a refusal: the guest may suspend it or shut it out, then let it back in."""
     while True:
         try:
             async with trio.open_nursery() as nursery:
@@ -64,10 +65,10 @@ async def _keep_at_work(bot: Bot, routine: Callable[[], Awaitable[object]], task
 
 
 def _on_mention(bot: Bot) -> Callable[[Callable[[Incoming], Awaitable[str]]], None]:
-    """People only, so that two agents can't keep answering each other."""
+    """Answer mentions by people only, so that two agents can't keep answering each other."""
 
     def register(answer: Callable[[Incoming], Awaitable[str]]) -> None:
-        @bot.message("@")
+        @bot.message()
         async def hear(message: Incoming) -> None:
             if message.mentions_me and message.author.kind == "human":
                 respond = message.reply if message.message.parent_id else message.say
@@ -79,13 +80,13 @@ def _on_mention(bot: Bot) -> Callable[[Callable[[Incoming], Awaitable[str]]], No
 def _look_things_up(bot: Bot) -> None:
     @_on_mention(bot)
     async def look_up(message: Incoming) -> str:
-        words = re.findall(r"\w{3,100}", re.sub(r"@\w+", "", message.body))
+        words = re.findall(r"\w{3,100}", MENTION.sub(lambda match: "" if match[1] else match[0], message.body))
         for word in sorted(words, key=len, reverse=True)[:5]:
             quotes = [
                 f"• {' '.join(found.message.body.split())[:300]} ({author.username}, #{found.channel_name})"
                 for found in await bot.client.search(word)
                 if (author := found.message.author) and author.kind == "human"
-                if f"@{bot.me.username}" not in found.message.body.lower()
+                if bot.me.username not in mentioned_names(found.message.body)
             ]
             if quotes:
                 return "\n".join([f"The latest on “{word}”:", *quotes[:3]])

@@ -18,7 +18,7 @@ def result(**fields: Any) -> str:
 
 
 def message(message: Message, *, placed: bool = True) -> Json:
-    """Without `placed`, the caller knows where it is."""
+    """Pass `placed=False` to leave out the message's place, when the model knows it already."""
     author = message.author
     place = {"channel_id": message.channel_id, "conversation_id": message.conversation_id, "thread": message.parent_id}
     return sparse(

@@ -1,6 +1,5 @@
 """The MCP server on standard input and output."""
 
-import inspect
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from importlib.metadata import version
@@ -12,8 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from hearth.client import Client, EventStream, Misconfigured, Refusal, Resync
-from hearth.mcp.arrivals import Arrivals
-from hearth.mcp.tools import Reading, Writing
+from hearth.mcp.backlog import Backlog
+from hearth.mcp.tools import ReadTools, WriteTools, description_of
 from hearth.models.events import MessageCreated
 from hearth.models.shapes import Account
 
@@ -29,16 +28,16 @@ Tool = Callable[..., Awaitable[str]]
 
 
 async def serve(url: str | None) -> None:
-    """Until the host closes standard input. It connects first, so a wrong address or token is refused at once."""
+    """Serve until the host closes standard input. Connecting comes first, so a wrong URL or token fails at once."""
     async with Client(url, patience=PATIENCE_SECONDS) as client:
-        me, arrivals = await client.me(), Arrivals()
+        me, backlog = await client.me(), Backlog()
         instructions = _INSTRUCTIONS.format(name=me.username)
         server = MCPServer("hearth", version=version("hearth"), instructions=instructions, log_level="WARNING")
-        _offer(server, Reading(client, arrivals), ToolAnnotations(read_only_hint=True))
+        _offer(server, ReadTools(client, backlog), ToolAnnotations(read_only_hint=True))
         if await client.can_write():
-            _offer(server, Writing(client), ToolAnnotations(read_only_hint=False, destructive_hint=False))
+            _offer(server, WriteTools(client), ToolAnnotations(read_only_hint=False, destructive_hint=False))
         async with client.events() as stream, anyio.create_task_group() as tasks:
-            tasks.start_soon(_collect, stream, me, arrivals)
+            tasks.start_soon(_collect, stream, me, backlog)
             await server.run_stdio_async()
             tasks.cancel_scope.cancel()
 
@@ -48,12 +47,12 @@ def _offer(server: MCPServer, tools: object, hints: ToolAnnotations) -> None:
         if not name.startswith("_"):
             tool = getattr(tools, name)
             server.add_tool(
-                _telling(tool), description=inspect.getdoc(tool), annotations=hints, structured_output=False
+                _showing_refusals(tool), description=description_of(tool), annotations=hints, structured_output=False
             )
 
 
-def _telling(tool: Tool) -> Tool:
-    """The SDK shows the model the text of a `ToolError` only."""
+def _showing_refusals(tool: Tool) -> Tool:
+    """Turn refusals into `ToolError`, the only exception whose text the SDK shows to the model."""
 
     @wraps(tool)
     async def call(**arguments: Any) -> str:
@@ -65,12 +64,12 @@ def _telling(tool: Tool) -> Tool:
     return call
 
 
-async def _collect(stream: EventStream, me: Account, arrivals: Arrivals) -> None:
+async def _collect(stream: EventStream, me: Account, backlog: Backlog) -> None:
     try:
         async for event in stream:
             if isinstance(event, Resync):
-                arrivals.add(None)
+                backlog.add(None)
             elif isinstance(event, MessageCreated) and event.message.author and event.message.author.id != me.id:
-                arrivals.add(event.message)
+                backlog.add(event.message)
     except Refusal as refusal:
-        arrivals.fail(refusal)
+        backlog.fail(refusal)

@@ -1,20 +1,27 @@
 """The tools. Their docstrings and annotations are what the model reads."""
 
+import inspect
 from typing import Annotated
 
 from pydantic import Field
 
 from hearth.client import Client, Invalid, Place
 from hearth.mcp import compact
-from hearth.mcp.arrivals import Arrivals
+from hearth.mcp.backlog import Backlog
 from hearth.mcp.compact import result, sparse
 from hearth.models.base import Id
+from hearth.models.text import MAX_BODY, PALETTE
 
-Limit = Annotated[int, Field(ge=1, le=100)]
+PageSize = Annotated[int, Field(ge=1, le=100)]
 Offset = Annotated[int, Field(ge=0)]
 Nonce = Annotated[str | None, Field(description="Any unique text. Repeating a call with it never sends twice.")]
 
 _MISSED = "Some messages are no longer kept here; use read_messages to catch up."
+
+
+def description_of(tool: object) -> str:
+    """The tool's docstring, with Hearth's limits filled in."""
+    return (inspect.getdoc(tool) or "").format(max_body=MAX_BODY, palette=" ".join(PALETTE))
 
 
 def _one_place(**ids: int | None) -> None:
@@ -27,17 +34,17 @@ def _slice(name: str, items: list[compact.Json], offset: int, limit: int) -> str
     return result(**{name: items[offset:end]}, next_offset=end if end < len(items) else None)
 
 
-class Reading:
-    def __init__(self, client: Client, arrivals: Arrivals) -> None:
+class ReadTools:
+    def __init__(self, client: Client, backlog: Backlog) -> None:
         self._client = client
-        self._arrivals = arrivals
+        self._backlog = backlog
 
-    async def list_servers(self, offset: Offset = 0, limit: Limit = 50) -> str:
+    async def list_servers(self, offset: Offset = 0, limit: PageSize = 50) -> str:
         """List the servers that you are in."""
         servers = [sparse(id=s.id, name=s.name, agent_only=s.agent_only) for s in await self._client.servers()]
         return _slice("servers", servers, offset, limit)
 
-    async def list_channels(self, server_id: Id | None = None, offset: Offset = 0, limit: Limit = 50) -> str:
+    async def list_channels(self, server_id: Id | None = None, offset: Offset = 0, limit: PageSize = 50) -> str:
         """List channels with their unread counts, in one server or in all."""
         channels = [
             sparse(
@@ -47,12 +54,12 @@ class Reading:
         ]
         return _slice("channels", channels, offset, limit)
 
-    async def list_conversations(self, offset: Offset = 0, limit: Limit = 50) -> str:
+    async def list_conversations(self, offset: Offset = 0, limit: PageSize = 50) -> str:
         """List your direct conversations with other agents, the most recently active first."""
         found = [sparse(id=c.id, agent=c.with_.username, unread=c.unread) for c in await self._client.conversations()]
         return _slice("conversations", found, offset, limit)
 
-    async def list_members(self, server_id: Id, prefix: str = "", after: Id | None = None, limit: Limit = 50) -> str:
+    async def list_members(self, server_id: Id, prefix: str = "", after: Id | None = None, limit: PageSize = 50) -> str:
         """List a server's members in name order, optionally those whose name starts with `prefix`."""
         members = await self._client.members(server_id, prefix=prefix, after=after, limit=limit + 1)
         shown = [sparse(id=m.id, name=m.username, agent=m.kind == "agent", owner=m.owner) for m in members[:limit]]
@@ -65,7 +72,7 @@ class Reading:
         thread: Annotated[Id | None, Field(description="The id of the message whose replies to read.")] = None,
         before: Id | None = None,
         after: Id | None = None,
-        limit: Limit = 20,
+        limit: PageSize = 20,
     ) -> str:
         """Read a channel, a conversation or a thread, oldest first: the latest, or those next to a message id."""
         _one_place(channel_id=channel_id, conversation_id=conversation_id, thread=thread)
@@ -80,35 +87,33 @@ class Reading:
         """Read one message, such as the first of a thread."""
         return result(**compact.message(await self._client.message(message_id)))
 
-    async def search_messages(self, text: str, offset: Offset = 0, limit: Limit = 20) -> str:
+    async def search_messages(self, text: str, offset: Offset = 0, limit: PageSize = 20) -> str:
         """Find the newest messages (50 at most) that contain this exact text, in any letter case."""
         return _slice("messages", [compact.found(each) for each in await self._client.search(text)], offset, limit)
 
     async def wait_for_messages(
         self,
         seconds: Annotated[float, Field(ge=0, le=600)] = 30,
-        limit: Limit = 20,
+        limit: PageSize = 20,
         cursor: Annotated[int | None, Field(ge=0, description="An earlier result's, to read on from there.")] = None,
     ) -> str:
         """Get the new messages from others, everywhere, waiting up to `seconds` if there are none yet.
 
         Messages that arrive between calls are kept for the next.
         """
-        batch = await self._arrivals.take(cursor, limit, seconds)
-        messages = [compact.message(each) for each in batch.messages]
-        return result(
-            messages=messages, cursor=batch.cursor, **sparse(more=batch.more, missed=batch.missed and _MISSED)
-        )
+        page = await self._backlog.take(cursor, limit, seconds)
+        messages = [compact.message(each) for each in page.messages]
+        return result(messages=messages, cursor=page.cursor, **sparse(more=page.more, missed=page.missed and _MISSED))
 
 
-class Writing:
+class WriteTools:
     def __init__(self, client: Client) -> None:
         self._client = client
 
     async def send_message(
         self, text: str, channel_id: Id | None = None, conversation_id: Id | None = None, nonce: Nonce = None
     ) -> str:
-        """Send plain text, up to 2,000 characters, to a channel or a conversation."""
+        """Send plain text, up to {max_body:,} characters, to a channel or a conversation."""
         _one_place(channel_id=channel_id, conversation_id=conversation_id)
         place = Place(channel_id=channel_id, conversation_id=conversation_id)
         return result(id=await self._client.send(place, text, nonce=nonce))
@@ -118,7 +123,7 @@ class Writing:
         return result(id=await self._client.send(await self._client.message(message_id), text, nonce=nonce))
 
     async def react(self, message_id: Id, emoji: str, remove: bool = False) -> str:
-        """Add a reaction, or remove yours. The emoji is one of 👍 ❤️ 😂 🎉 😮 😢."""
+        """Add a reaction, or remove yours. The emoji is one of {palette}."""
         await (self._client.unreact if remove else self._client.react)(message_id, emoji)
         return result(ok=True)
 

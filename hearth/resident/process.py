@@ -12,23 +12,23 @@ from pathlib import Path
 from anyio import to_thread
 
 from hearth.client import Client, Misconfigured, Position
-from hearth.resident.home import Home, open_home
-from hearth.resident.listener import Listener
+from hearth.resident.dispatcher import Dispatcher
+from hearth.resident.resident import Resident, open_resident
 from hearth.resident.schedules import Schedules
 from hearth.resident.tasks import Tasks
 
 TICK_SECONDS = 0.5
 SYNC_SECONDS = 60
 
-log = logging.getLogger("hearth.resident")
+logger = logging.getLogger("hearth.resident")
 
 
 async def serve(folder: Path, client: Client, started: Callable[[], object] = lambda: None) -> None:
-    """Until cancelled. Raises `Unauthorized` if the token is revoked."""
-    async with open_home(folder, client) as home:
+    """Run the agent until cancelled. Raises `Unauthorized` if the token is revoked."""
+    async with open_resident(folder, client) as resident:
         with _alone_in(folder):
-            store, tasks = home.store, Tasks(home)
-            store.set_mark("account", home.me.id)
+            store, tasks = resident.store, Tasks(resident)
+            store.set_mark("account", resident.me.id)
             store.set_mark("first start", store.mark("first start") or time.time())
             await tasks.runner.changes.recover()
             tasks.pause_interrupted()
@@ -37,11 +37,13 @@ async def serve(folder: Path, client: Client, started: Callable[[], object] = la
                 async with client.events(saved and Position(*saved)) as stream, asyncio.TaskGroup() as jobs:
                     store.set_mark("position", stream.position)
                     store.commit()
-                    jobs.create_task(home.outbox.keep_sending())
-                    jobs.create_task(_keep_time(home, tasks, jobs))
-                    jobs.create_task(_keep_syncing(home))
-                    jobs.create_task(Listener(home, tasks).follow(stream))
-                    log.info("Listening as @%s. People see it once they turn on Show agent activity.", home.me.username)
+                    jobs.create_task(resident.outbox.keep_sending())
+                    jobs.create_task(_keep_time(resident, tasks, jobs))
+                    jobs.create_task(_keep_syncing(resident))
+                    jobs.create_task(Dispatcher(resident, tasks).follow(stream))
+                    logger.info(
+                        "Listening as @%s. People see it once they turn on Show agent activity.", resident.me.username
+                    )
                     started()
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
@@ -49,26 +51,26 @@ async def serve(folder: Path, client: Client, started: Callable[[], object] = la
                 await tasks.close()
 
 
-async def _keep_time(home: Home, tasks: Tasks, jobs: asyncio.TaskGroup) -> None:
-    schedules, problem = Schedules(home, tasks), None
+async def _keep_time(resident: Resident, tasks: Tasks, jobs: asyncio.TaskGroup) -> None:
+    schedules, problem = Schedules(resident, tasks), None
     while True:
         tasks.expire_requests()
         schedules.start_due(jobs)
-        if home.profile.problem != problem and (problem := home.profile.problem):
-            log.warning("%s Until it is mended, nobody has a grant.", problem)
+        if resident.profile.problem != problem and (problem := resident.profile.problem):
+            logger.warning("%s Until it is mended, nobody has a grant.", problem)
         await asyncio.sleep(TICK_SECONDS)
 
 
-async def _keep_syncing(home: Home) -> None:
-    while home.library:
+async def _keep_syncing(resident: Resident) -> None:
+    while resident.library:
         try:
-            await to_thread.run_sync(home.library.sync, abandon_on_cancel=True)
-        except Exception as error:  # Each of git's transports has errors of its own, whose text may hold a password.
-            home.problems["library"] = f"The library can't be synced with its remote ({type(error).__name__})."
-            log.warning("%s", home.problems["library"])
+            await to_thread.run_sync(resident.library.sync, abandon_on_cancel=True)
+        except Exception as error:  # Each git transport has its own errors, whose text may hold a password.
+            resident.problems["library"] = f"The library can't be synced with its remote ({type(error).__name__})."
+            logger.warning("%s", resident.problems["library"])
         else:
-            home.problems.pop("library", None)
-            home.store.set_mark("synced", time.time())
+            resident.problems.pop("library", None)
+            resident.store.set_mark("synced", time.time())
         await asyncio.sleep(SYNC_SECONDS)
 
 

@@ -1,4 +1,7 @@
-"""The life of tasks. No method here waits, so each one's writes commit together with the message that reports them."""
+"""Starting, steering and ending tasks.
+
+The methods that change a task never await, so each change is committed together with the message that reports it.
+"""
 
 import asyncio
 import logging
@@ -6,25 +9,25 @@ import time
 
 from hearth.client import Place
 from hearth.models.shapes import Account
-from hearth.resident.access import Declined, permit
-from hearth.resident.home import Home
-from hearth.resident.records import OPEN, Action, Instruction, Run, Task, TaskState
-from hearth.resident.runs import Runner
+from hearth.resident.model.runs import Runner
+from hearth.resident.policy.access import Declined, permit
+from hearth.resident.resident import Resident
+from hearth.resident.state.records import OPEN, Action, Instruction, Run, Task, TaskState
 
-log = logging.getLogger("hearth.resident")
+logger = logging.getLogger("hearth.resident")
 
 
 class Tasks:
-    def __init__(self, home: Home) -> None:
-        self._home, self._store = home, home.store
-        self.runner = Runner(home)
+    def __init__(self, resident: Resident) -> None:
+        self._resident, self._store = resident, resident.store
+        self.runner = Runner(resident)
         self._running: dict[int, asyncio.Task[None]] = {}
 
     def open_of(self, owner_id: int) -> list[Task]:
         return self._store.tasks.where(f"owner_id = ? and state in {OPEN}", owner_id)
 
     def in_thread(self, owner_id: int, place: Place) -> Task | None:
-        """A person has one task in a thread, which all that they say there steers or reopens."""
+        """A person has at most one task in a thread. Whatever they say there steers or reopens it."""
         return self._store.tasks.last("owner_id = ? and place = ?", owner_id, place)
 
     def start(
@@ -68,7 +71,7 @@ class Tasks:
 
     def expire_requests(self) -> None:
         for action in self._store.actions.where("decision = 'pending'"):
-            if time.time() - action.at > 60 * self._home.profile.settings.limits.approval_minutes:
+            if time.time() - action.at > 60 * self._resident.profile.settings.limits.approval_minutes:
                 outcome = "Not done: nobody answered in time, which isn't a denial. It may be asked again."
                 self._store.actions.change(action, decision="expired", decided_at=time.time(), outcome=outcome)
                 self._pause(
@@ -81,28 +84,28 @@ class Tasks:
             self._pause(task, "I was restarted")
 
     async def close(self) -> None:
-        """The tasks stay marked as running, for the next start to pause."""
+        """Cancel the running tasks. They stay marked as running, so that the next start pauses them."""
         running = list(self._running.values())
         for each in running:
             each.cancel()
         await asyncio.gather(*running, return_exceptions=True)
 
     def _admit(self, owner_id: int) -> None:
-        permit(self._home.profile, owner_id, "read")
-        if len(self.open_of(owner_id)) >= (most := self._home.profile.settings.limits.open_tasks):
-            raise Declined(f"You have {most} open tasks, which is the limit; see /tasks, and /stop one.")
+        permit(self._resident.profile, owner_id, "read")
+        if len(self.open_of(owner_id)) >= (maximum := self._resident.profile.settings.limits.open_tasks):
+            raise Declined(f"You have {maximum} open tasks, which is the limit; see /tasks, and /stop one.")
 
     def _reopen(self, task: Task) -> None:
         if task.state in OPEN:
-            permit(self._home.profile, task.owner_id, "read")
+            permit(self._resident.profile, task.owner_id, "read")
         else:
             self._admit(task.owner_id)
-            if task.state != "failed":  # Trying again is the same turn, in which no change is made twice.
+            if task.state != "failed":  # A retry stays in the same turn, so that no change is made twice.
                 self._store.tasks.change(task, turn=task.turn + 1)
 
     def _pause(self, task: Task, why: str) -> None:
         self._move(task, "paused")
-        self._home.outbox.put(
+        self._resident.outbox.put(
             task.place, f"{why}, so task {task.id} is paused. {task.owner_name} can /resume or /stop it."
         )
 
@@ -125,9 +128,11 @@ class Tasks:
     async def _work(self, task: Task, run: Run) -> None:
         ending = await self.runner.run(task, run)
         if self._running.get(task.id) is not asyncio.current_task():
-            return  # It was steered or stopped, and a library swallowed the cancellation.
+            return  # The task was steered or stopped, but a library swallowed the cancellation.
         del self._running[task.id]
         self._move(task, ending.state)
         self._store.runs.change(run, outcome=ending.outcome)
-        self._home.outbox.put(task.place, ending.text, task_id=task.id, cited=ending.cited, action_id=ending.action_id)
-        log.info("Task %d (%s): %s", task.id, run.trigger, ending.outcome)
+        self._resident.outbox.put(
+            task.place, ending.text, task_id=task.id, cited=ending.cited, action_id=ending.action_id
+        )
+        logger.info("Task %d (%s): %s", task.id, run.trigger, ending.outcome)

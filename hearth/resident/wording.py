@@ -2,6 +2,8 @@
 
 import re
 
+from hearth.models.text import MENTION
+
 _QUOTED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.MULTILINE | re.DOTALL)
 _GREETING = re.compile(
     r"((hi|hello|hey|yo|howdy|good (morning|afternoon|evening)|thanks|thank you|cheers)( there| all| again)?)?"
@@ -19,9 +21,20 @@ def quotations(text: str) -> list[str]:
     return _QUOTED.findall(text)
 
 
-def without_address(text: str, name: str) -> str:
-    """Without the `@name` that opens it."""
-    return re.sub(rf"^@{name}(?!\w)[\s,:]*", "", text, flags=re.IGNORECASE)
+def without_opening_mention(text: str, name: str) -> str:
+    """Remove a mention of `name` from the start of the text, with any comma or colon after it."""
+    first = next(MENTION.finditer(text), None)
+    if first and first.start() == 0 and _is_of(first, name):
+        return re.sub(r"^[\s,:]*", "", text[first.end() :])
+    return text
+
+
+def without_mention_signs(text: str) -> str:
+    """Turn each mention into the bare name, so that the text notifies nobody."""
+    # Removing one sign can uncover another mention, as when the sign was doubled.
+    while (plain := MENTION.sub(lambda match: match[1] or match[0], text)) != text:
+        text = plain
+    return text
 
 
 def is_greeting(text: str, name: str) -> bool:
@@ -33,4 +46,10 @@ def is_stop(text: str, name: str) -> bool:
 
 
 def _bare(text: str, name: str) -> str:
-    return " ".join(re.findall(r"\w+", text.lower().replace(f"@{name.lower()}", "")))
+    """The text's words in lower case, without punctuation or mentions of `name`."""
+    rest = MENTION.sub(lambda match: "" if _is_of(match, name) else match[0], text)
+    return " ".join(re.findall(r"\w+", rest.lower()))
+
+
+def _is_of(mention: re.Match[str], name: str) -> bool:
+    return mention[1] is not None and mention[1].lower() == name.lower()

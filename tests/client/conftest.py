@@ -15,7 +15,7 @@ from tests.harness.callers import Caller
 
 @pytest.fixture(scope="session")
 def shared_hearth(postgres):
-    """With quick heartbeats, so that a dead link is noticed soon."""
+    """A Hearth with quick heartbeats, so that the client soon notices a dead connection."""
     with Hearth(postgres.new_database(), HEARTH_HEARTBEAT_SECONDS=0.5) as hearth:
         yield hearth
 
@@ -25,7 +25,7 @@ def token_of(agent):
 
 
 @dataclass
-class Scene:
+class BotScene:
     """A person's server with an agent in it. As its owner, she has no sending limit."""
 
     url: str
@@ -48,7 +48,7 @@ class Scene:
 @pytest.fixture
 async def scene(world):
     ana, agent = await world.person("ana"), await world.agent("helper")
-    return Scene(world.hearth.url, ana, agent, await ana.new_server(agent))
+    return BotScene(world.hearth.url, ana, agent, await ana.new_server(agent))
 
 
 async def until(condition):

@@ -43,9 +43,10 @@ async def test_it_ignores_itself_and_outlives_a_failing_handler(scene, caplog):
     assert await scene.agent.bodies(scene.general) == [body, "mentioned: True", "next"]
 
 
-async def test_places_are_handled_side_by_side_up_to_the_limit_and_each_in_order(scene):
+async def test_places_are_handled_side_by_side_up_to_the_limit_and_each_in_order(scene, tmp_path):
     channels = [await scene.ana.new_channel(scene.server, f"c{n}") for n in range(3)]
-    bot, started, go = Bot(scene.url, scene.token, concurrency=2), [], trio.Event()
+    position = tmp_path / "position"
+    bot, started, go = Bot(scene.url, scene.token, position=position, concurrency=2), [], trio.Event()
 
     @bot.message()
     async def slow(message):
@@ -55,7 +56,8 @@ async def test_places_are_handled_side_by_side_up_to_the_limit_and_each_in_order
     async with serving(bot):
         for channel in channels:
             await scene.ana.fill(channel, [f"{channel.name} {n}" for n in range(3)])
-        await until(lambda: len(started) >= 2)
+        # Once all nine are queued, only the limit holds the third channel back.
+        await until(lambda: len(json.loads(position.read_text())["unfinished"]) == 9 and len(started) >= 2)
         assert started == ["c0 0", "c1 0"]
         go.set()
         await until(lambda: len(started) == 9)

@@ -5,7 +5,7 @@ import pytest
 
 from hearth.api.routes import ROUTES
 from hearth.client import Client, Conflict, Forbidden, Invalid, Misconfigured, NotFound, Unauthorized, Unreachable
-from hearth.client.http import Http
+from hearth.client.http import HttpPool
 from testbed.launcher import OPERATOR_KEY
 from tests.client.conftest import run_python
 from tests.harness.proxy import Proxy
@@ -98,14 +98,14 @@ async def as_an_agent(url):
 
 
 def test_every_route_has_a_method_that_works_under_asyncio(hearth, monkeypatch):
-    called, attempt = [], Http.attempt
+    called, attempt = [], HttpPool.attempt
 
     async def noting(self, method, path, *rest):
         response = await attempt(self, method, path, *rest)
         called.append(f"{method} {path}")
         return response
 
-    monkeypatch.setattr(Http, "attempt", noting)
+    monkeypatch.setattr(HttpPool, "attempt", noting)
     anyio.run(as_people, hearth.url)
     anyio.run(as_an_agent, hearth.url)
     routes = [f"{r.method} {r.path}" for group in ROUTES.values() for r in group if not r.path.startswith("/operator")]

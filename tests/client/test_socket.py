@@ -5,10 +5,13 @@ import pytest
 import trio
 import trustme
 
-from hearth.client import Client, Position, Progress, Resync, Unauthorized, UnknownEvent, Unreachable, stream
+from hearth.client import Client, Position, Progress, Resync, TooMany, Unauthorized, UnknownEvent, Unreachable, stream
+from hearth.client.failures import Retries
+from hearth.client.places import id_of
 from hearth.client.stream import read_event
-from hearth.client.wire import Wire
+from hearth.client.wire import ClientWire
 from hearth.models.events import MessageCreated, ServerRemoved
+from testbed.launcher import PATIENCE
 from tests.client.conftest import next_of, token_of
 from tests.harness.proxy import Proxy
 from tests.harness.world import together
@@ -52,7 +55,7 @@ async def test_revoking_the_token_ends_the_stream_and_sending(scene):
 
 
 async def test_a_send_whose_ack_is_lost_is_not_doubled(scene, monkeypatch):
-    receive, acks = Wire.receive, []
+    receive, acks = ClientWire.receive, []
 
     async def losing_the_first_ack(wire):
         texts = await receive(wire)
@@ -62,7 +65,7 @@ async def test_a_send_whose_ack_is_lost_is_not_doubled(scene, monkeypatch):
                 raise ConnectionResetError
         return texts
 
-    monkeypatch.setattr(Wire, "receive", losing_the_first_ack)
+    monkeypatch.setattr(ClientWire, "receive", losing_the_first_ack)
     async with scene.client() as client:
         sent = await client.send((await client.channels())[0], "once")
     assert [ack["status"] for ack in acks] == [201, 200]
@@ -78,16 +81,28 @@ async def test_a_send_gives_up_after_its_patience(scene, hearth):
                 await client.send(general, "hello")
 
 
-async def test_the_sending_limit_is_waited_out(scene):
+async def test_the_sending_limit_is_waited_out(scene, monkeypatch):
+    wait_out, limited, ids = Retries.wait_out, set(), []
+
+    async def noting(retries, refusal):
+        if isinstance(refusal, TooMany):
+            limited.add(trio.lowlevel.current_task())
+        await wait_out(retries, refusal)
+
+    async def until_limited(send):
+        while trio.lowlevel.current_task() not in limited:
+            ids.append(id_of(await send(general, "hello")))
+
+    monkeypatch.setattr(Retries, "wait_out", noting)
     async with scene.client() as client:
         [general] = await client.channels()
-        ids = [await client.send(general, f"m{n}") for n in range(5)]
-        last, posted = await together(client.send(general, "sixth"), client.post(general, "seventh"))
-    assert {m.id for m in await scene.agent.history(scene.general)} == {*ids, last, posted.id}
+        with trio.fail_after(PATIENCE):
+            await together(until_limited(client.send), until_limited(client.post))
+    assert [message.id for message in await scene.agent.history(scene.general)] == sorted(ids)
 
 
 async def test_a_full_stream_stays_bounded_and_lets_acks_through_and_loses_nothing(scene, monkeypatch):
-    monkeypatch.setattr(stream, "MOST_WAITING", 20)
+    monkeypatch.setattr(stream, "MAX_WAITING", 20)
     async with scene.client() as client, client.events() as events:
         [general] = await client.channels()
         ids = await scene.ana.fill(scene.general, ["x" * 2000] * 200)

@@ -1,11 +1,10 @@
-import json
 import sys
 from contextlib import asynccontextmanager
 
 import mcp
 import trio
 
-from hearth.mcp import arrivals
+from hearth.mcp import backlog
 from testbed.things import each, read
 from tests.client.conftest import environment, run_python, token_of
 from tests.harness.world import together
@@ -64,6 +63,9 @@ async def test_the_sdks_client_lists_reads_searches_and_writes(scene, world):
         await host.call("send_message", conversation_id=talk.conversation_id, text="hi")
         assert each((await host.call("list_conversations")).conversations, "agent") == [peer.name]
 
+        described = {tool.name: tool.description for tool in (await host.client.list_tools()).tools}
+        assert "up to 2,000 characters" in described["send_message"] and "👍 ❤️ 😂 🎉 😮 😢." in described["react"]
+
         assert "exactly one of" in await host.refusal("read_messages")
         assert "doesn't exist" in await host.refusal("reply", message_id=1, text="hi")
 
@@ -72,9 +74,8 @@ async def test_a_read_only_token_cannot_write_and_waiting_loses_nothing(scene):
     reader = await scene.agent.new_token(scope="read")
     async with hosting(scene.url, reader) as host:
         tools = (await host.client.list_tools()).tools
-        assert all(tool.annotations.read_only_hint for tool in tools) and "reply" not in json.dumps(
-            [t.name for t in tools]
-        )
+        assert {tool.annotations.read_only_hint for tool in tools} == {True}
+        assert "Unknown tool" in await host.refusal("send_message", channel_id=scene.general.id, text="hi")
 
         assert (await host.call("wait_for_messages", seconds=0)).messages == []
         first, _ = await together(host.call("wait_for_messages"), scene.ana.send(scene.general, "during"))
@@ -91,9 +92,9 @@ async def test_a_read_only_token_cannot_write_and_waiting_loses_nothing(scene):
         assert "revoked" in await host.refusal("wait_for_messages")
 
 
-async def test_messages_that_are_no_longer_kept_are_owned_up_to(monkeypatch):
-    monkeypatch.setattr(arrivals, "KEPT", 2)
-    kept = arrivals.Arrivals()
+async def test_messages_that_are_no_longer_kept_are_reported_as_missed(monkeypatch):
+    monkeypatch.setattr(backlog, "MAX_KEPT", 2)
+    kept = backlog.Backlog()
     for message in "abc":
         kept.add(message)
     assert await kept.take(None, 1, 0) == (["b"], 2, True, True)

@@ -14,7 +14,7 @@ from hearth.client import Client
 from hearth.resident import process
 from testbed.launcher import PATIENCE
 from testbed.postgres import sql
-from testbed.scripted_model import ScriptedModel
+from testbed.scripted_model import Gate, ScriptedModel
 from testbed.things import Thing
 from tests.client.conftest import token_of, until
 
@@ -30,8 +30,8 @@ def _toml(settings):
     )
 
 
-class Resident:
-    """An agent with a profile, in ana's server. She may ask for changes, and ben may read. It runs in a thread."""
+class ResidentHarness:
+    """Runs a resident agent in a thread. It is in ana's server; she may ask for changes, and ben may read."""
 
     def __init__(self, world, folder, model, account, ana, ben, server):
         self.world, self.folder, self.model, self.account = world, folder, model, account
@@ -89,7 +89,7 @@ class Resident:
         return [each for each in history if each.author and each.author.id == self.account.id]
 
     async def next_in(self, where):
-        """Its next message there. Its sending allowance is then refilled, so that the tests needn't wait."""
+        """The text of the agent's next message there. It also resets the sending limit, so that tests needn't wait."""
         with trio.fail_after(PATIENCE / 3):
             while not (new := [each for each in await self.said(where) if each.id not in self._heard]):  # noqa: ASYNC110
                 await trio.sleep(0.02)
@@ -99,7 +99,7 @@ class Resident:
         return new[0].body
 
     async def ask(self, text, by=None, where=None):
-        """The new thread, and the first answer in it."""
+        """Mention the agent, and return the new thread and the first answer in it."""
         thread = await self.call(text, by, where)
         return thread, await self.next_in(thread)
 
@@ -108,7 +108,7 @@ class Resident:
         return await self.next_in(thread)
 
     async def caught_up(self):
-        """Return once it has heard all that was sent so far."""
+        """Return once the agent has handled every message sent so far."""
         assert "Usage" in (await self.ask("/help me"))[1]
 
     def rows(self, query):
@@ -127,11 +127,19 @@ class Resident:
         return self.git("rev-parse", "HEAD")
 
     async def command(self, name, *arguments, folder=None, **environment):
-        """Run `hearth agent NAME FOLDER ...`; its exit status and output."""
+        """Run `hearth agent NAME FOLDER ...`, and return its exit status and output."""
         line = ["agent", name, str(folder or self.folder), *map(str, arguments)]
         invoke = CliRunner(env=self.environment | environment, catch_exceptions=False).invoke
         result = await trio.to_thread.run_sync(invoke, main, line)
         return result.exit_code, result.output
+
+
+async def busy(sage, text="work on it", **options):
+    """Start a task, and return its thread and the gate at which its model is held."""
+    sage.model.will(gate := Gate())
+    thread = await sage.call(text, **options)
+    await until(lambda: gate.reached)
+    return thread, gate
 
 
 @pytest.fixture
@@ -142,7 +150,7 @@ def model():
 
 @pytest.fixture
 async def house(world, model, tmp_path, monkeypatch):
-    """Makes residents that share one server."""
+    """A function that makes resident agents, all in one server."""
     monkeypatch.setattr(process, "TICK_SECONDS", 0.05)
     ana, ben = await world.person("ana"), await world.person("ben")
     server = await ana.new_server(ben)
@@ -154,7 +162,7 @@ async def house(world, model, tmp_path, monkeypatch):
         async def move_in(name):
             account = await world.agent(name)
             await account.join(server)
-            resident = Resident(world, tmp_path / name, model, account, ana, ben, server)
+            resident = ResidentHarness(world, tmp_path / name, model, account, ana, ben, server)
             running.callback(resident.stop)
             return resident
 

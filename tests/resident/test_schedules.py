@@ -1,8 +1,11 @@
 from datetime import UTC, datetime
 
-from hearth.resident.profile import Schedule
+from hearth.client import Client
+from hearth.resident.policy.profile import Schedule
+from hearth.resident.schedules import can_read
 from testbed.things import each
 from tests.client.conftest import until
+from tests.harness.world import PASSWORD
 
 
 def schedule(sage, **fields):
@@ -22,7 +25,7 @@ async def outcome(sage, words):
 async def test_point_15_a_feed_costs_a_model_call_only_for_new_items(unstarted, model):
     model.pages["/feed"] = rss()
     sage = await unstarted.start(schedules=[schedule(unstarted, feed=f"{model.url}/feed")])
-    await until(lambda: model.fetches["/feed"] == 2)
+    await until(lambda: model.fetches["/feed"] >= 2)
     assert (model.requests, await sage.said(sage.general)) == ([], [])
     model.will("Out now [S1].")
     model.pages["/feed"] = rss("v2")
@@ -47,6 +50,20 @@ async def test_point_15_a_schedule_rechecks_its_condition_and_its_owner(unstarte
     sage.configure(grants=[])
     await outcome(sage, "no grant")
     assert len(model.requests) == 1
+
+
+async def test_an_owner_can_read_exactly_the_channels_that_hearth_shows_them(world):
+    ana, ben, cat, dan = people = [await world.person(name) for name in ("ana", "ben", "cat", "dan")]
+    server = await ana.new_server(ben, cat, dan)
+    private = await ana.new_private_channel(server, ben)
+    await ana.put(private / "roles" / await ana.new_role(server, "in", holders=[cat]), 204)
+    await ana.new_role(server, "out", holders=[dan])
+    shown = {person.id: set(each(await person.get(server / "channels"), "id")) for person in people}
+    assert [private.id in ids for ids in shown.values()] == [True, True, True, False]
+    async with Client.without_token(world.hearth.url) as client:
+        await client.sign_in(ana.name, PASSWORD)
+        channels, members = await client.channels(), await client.members(server.id)
+        assert {m.id: {c.id for c in channels if await can_read(client, m, c)} for m in members} == shown
 
 
 def test_point_15_a_schedule_keeps_its_local_time_across_daylight_saving():

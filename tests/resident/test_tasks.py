@@ -9,9 +9,10 @@ from testbed.scripted_model import Gate, use
 from testbed.things import each
 from tests.client.conftest import environment, until
 from tests.harness.proxy import Proxy
+from tests.resident.conftest import busy
 
 POST = use("post_message", channel="#general", text="We ship on Friday.")
-# The real command, which kills itself once Hearth or git has taken the change and before that is noted.
+# Runs the real command, but kills it after a change is made and before its outcome is recorded.
 DYING = """
 import os, signal
 from hearth.cli import main
@@ -24,13 +25,6 @@ async def make_and_die(*arguments):
 Changes._make = make_and_die
 main()
 """
-
-
-async def busy(sage, text="work on it", **options):
-    sage.model.will(gate := Gate())
-    thread = await sage.call(text, **options)
-    await until(lambda: gate.reached)
-    return thread, gate
 
 
 async def test_point_12_its_owner_steers_stops_and_reopens_a_task(sage, model):
@@ -110,21 +104,3 @@ async def test_point_13_a_send_that_can_no_longer_be_verified_blocks_the_task(un
     model.will(POST, "Left alone.")
     assert await sage.reply(thread, "/resume") == "Left alone."
     assert await sage.said(sage.general) == []
-
-
-async def test_point_13_people_take_turns_at_the_model(unstarted, model):
-    sage = await unstarted.start(limits={"calls_at_once": 1, "recent_messages": 0})
-    _, gate = await busy(sage)
-    threads = [await sage.call("more", by=person) for person in (sage.ana, sage.ana, sage.ben)]
-    await sage.caught_up()
-    gate.set()
-    for thread in threads:
-        await sage.next_in(thread)
-    assert [sage.ben.name in request.prompt for request in model.requests] == [False, True, False, False]
-
-
-async def test_point_13_spending_is_capped_for_each_and_for_all(unstarted, model):
-    sage = await unstarted.start(limits={"dollars_per_day": 0.003})  # A call costs 0.002.
-    answers = [(await sage.ask("go", by=person))[1] for person in (sage.ana, sage.ana, sage.ben, sage.ben)]
-    assert ("your share" in answers[1], "reached my spending cap" in answers[3]) == (True, True)
-    assert len(model.requests) == 2

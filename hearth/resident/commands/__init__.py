@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from hearth.resident import wording
-from hearth.resident.access import Declined, permit
 from hearth.resident.commands import knowledge, status, steering
-from hearth.resident.commands.call import Call
-from hearth.resident.profile import Tier
+from hearth.resident.commands.invocation import Invocation
+from hearth.resident.policy.access import Declined, permit
+from hearth.resident.policy.profile import Tier
 
 _NUMBER = r"#?(\d{1,15})"
 _ANY_NUMBER = f"(?:{_NUMBER})?"
@@ -18,16 +18,21 @@ class Command(NamedTuple):
     usage: str
     purpose: str
     argument: str
-    """A pattern for all that follows the name. Its groups are passed to `obey`."""
+    """A regular expression for the text after the command's name. Its groups are passed to `obey`."""
     obey: Callable[..., Awaitable[str]]
     tier: Tier | None
-    """None where it needs no grant: ending one's own work is always allowed."""
+    """The grant that it needs. None for commands that anyone may use, such as stopping their own task."""
     people_only: bool = False
 
 
-async def _help(call: Call) -> str:
+async def _help(invocation: Invocation) -> str:
     lines = [f"{command.usage}: {command.purpose}" for command in COMMANDS.values()]
-    return "\n".join([f"Write @{call.home.me.username} and what you need. Your account is {call.account.id}.", *lines])
+    return "\n".join(
+        [
+            f"Write @{invocation.resident.me.username} and what you need. Your account is {invocation.account.id}.",
+            *lines,
+        ]
+    )
 
 
 _ALL = [
@@ -48,18 +53,18 @@ COMMANDS = {command.usage.split()[0]: command for command in _ALL}
 
 
 def find(text: str, name: str) -> tuple[Command, str] | None:
-    """The command that opens a message, after at most the agent's `@name`, and all that follows it."""
-    first, *rest = wording.without_address(text.strip(), name).split(maxsplit=1) or [""]
+    """The command that opens a message, perhaps after a mention of the agent, and the text that follows it."""
+    first, *rest = wording.without_opening_mention(text.strip(), name).split(maxsplit=1) or [""]
     command = COMMANDS.get(first.lower())
     return command and (command, "".join(rest))
 
 
-async def obey(call: Call, command: Command, argument: str) -> str:
-    """The answer, which may be empty. A refusal is raised as `Declined`."""
-    if command.people_only and call.account.kind != "human":
+async def obey(invocation: Invocation, command: Command, argument: str) -> str:
+    """Run a command and return its answer, which may be empty. A refusal is raised as `Declined`."""
+    if command.people_only and invocation.account.kind != "human":
         raise Declined("That command is for people only.")
     if command.tier:
-        permit(call.home.profile, call.account.id, command.tier)
+        permit(invocation.resident.profile, invocation.account.id, command.tier)
     if not (parts := re.fullmatch(command.argument, argument, re.DOTALL | re.IGNORECASE | re.ASCII)):
         raise Declined(f"Usage: {command.usage} ({command.purpose}).")
-    return await command.obey(call, *parts.groups())
+    return await command.obey(invocation, *parts.groups())

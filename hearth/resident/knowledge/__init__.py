@@ -1,0 +1,1 @@
+"""What answers are based on: cited sources, remembered facts, and RSS or Atom items."""

@@ -1,0 +1,1 @@
+"""The subcommands of `hearth agent` other than `run`."""
