@@ -54,7 +54,7 @@ def _throwaway_hearth(settings: Settings, key: str) -> Iterator[str]:
             "HEARTH_API_WORKERS": "1",
         }
         command = [sys.executable, "-P", "-m", "hearth", "serve"]
-        with Child(command, patience=90, env=environment, stdout=subprocess.PIPE, text=True) as hearth:
+        with Child(command, stop_seconds=90, env=environment, stdout=subprocess.PIPE, text=True) as hearth:
             assert hearth.process.stdout
             if not (url := hearth.process.stdout.readline().strip()):
                 raise CannotStart("The demo's Hearth did not start; its own message is above.")
