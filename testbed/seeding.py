@@ -97,8 +97,8 @@ async def seed_hearth(dsn: str, plan: Plan) -> None:
     )
     await copy(
         "roles",
-        "id server_id name name_key permissions",
-        [(r.id + 1, r.id, "Moderator", "moderator", ["deleteMessages"]) for r in rooms],
+        "id server_id name permissions",
+        [(r.id + 1, r.id, "Moderator", ["deleteMessages"]) for r in rooms],
     )
     await copy(
         "channels",

@@ -3,9 +3,10 @@
 from hearth.api.call import Call
 from hearth.core.accounts import accounts, attempts
 from hearth.core.servers import members
+from hearth.ingress.caller import COOKIE
 from hearth.models.errors import Forbidden, NotFound
-from hearth.models.requests import Confirmation, Join, NewPassword, SignIn, SignUp, Unchecked
-from hearth.models.shapes import Account, Server
+from hearth.models.requests import Confirmation, InviteCode, Join, NewPassword, SignIn, SignUp, Unchecked
+from hearth.models.shapes import Account, Invitation, Server
 
 
 async def sign_up(call: Call, request: Unchecked[SignUp]) -> Account:
@@ -22,18 +23,25 @@ async def sign_up(call: Call, request: Unchecked[SignUp]) -> Account:
             account, secret = await accounts.sign_up(call.services.pool, checked)
     except NotFound as unknown:
         raise Forbidden(str(unknown), unknown.code) from None
-    call.set_cookie(secret)
+    await _replace_sign_in(call, secret)
     return account
 
 
 async def sign_in(call: Call, request: Unchecked[SignIn]) -> Account:
-    """Sign in as a person. The answer sets the `hearth_session` cookie."""
+    """Sign in as a person. The answer sets the `hearth_session` cookie, and ends the sign-in that it replaces."""
     call.caller.require_own_origin()
     checked = request.check()
     async with call.limited(attempts.WRONG_PASSWORDS):
         account, secret = await accounts.sign_in(call.services.pool, checked)
-    call.set_cookie(secret)
+    await _replace_sign_in(call, secret)
     return account
+
+
+async def _replace_sign_in(call: Call, secret: str) -> None:
+    """A browser is one account at a time, so the sign-in that its old cookie stood for ends."""
+    if replaced := call.caller.cookie(COOKIE):
+        await accounts.end_sign_in(call.services.pool, replaced)
+    call.set_cookie(secret)
 
 
 async def sign_out(call: Call) -> None:
@@ -63,3 +71,10 @@ async def join(call: Call, request: Unchecked[Join]) -> Server:
     """Join a server with its invite code or link. Joining again changes nothing."""
     async with call.limited(attempts.WRONG_INVITES), call.change() as change:
         return await members.join(change, request)
+
+
+async def invitation(call: Call, path: Unchecked[InviteCode]) -> Invitation:
+    """The server that an invite code lets people into. It needs no sign-in, and a wrong code counts as a guess."""
+    code = path.check().code
+    async with call.limited(attempts.WRONG_INVITES), call.services.pool.connection() as db:
+        return await members.invitation(db, code)

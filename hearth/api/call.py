@@ -48,9 +48,11 @@ class Call:
         digest, known = self.caller.digest, self.services.writers
         if remembered and digest in known and self.caller.is_own_origin:
             self.viewer = known[digest]
+            self.caller.require_account(self.viewer.id)
             return
         async with self.services.pool.connection() as db:
             self.viewer = await authenticate(db, digest)
+        self.caller.require_account(self.viewer.id)
         self.caller.require_own_origin()
         self.viewer.require_writing()
         known[digest] = self.viewer

@@ -98,6 +98,7 @@ class Route:
         pool = call.services.pool
         if self.context is Snapshot:
             async with transactions.snapshot(pool, call.caller.digest) as snapshot:
+                call.caller.require_account(snapshot.viewer.id)
                 answer = await self._call(snapshot, input)
             call.headers["Hearth-Seq"] = str(snapshot.seq)
             return answer

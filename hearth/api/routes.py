@@ -30,6 +30,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", "/servers/<server_id>/invite", servers.replace_invite),
     ],
     "Members": [
+        Route("GET", "/invites/<code>", auth.invitation, open_to="anyone"),
         Route("POST", "/servers/join", auth.join),
         Route("POST", "/servers/<server_id>/leave", members.leave),
         Route("GET", "/servers/<server_id>/members", members.list_members),

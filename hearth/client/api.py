@@ -116,6 +116,10 @@ class Api:
     async def invite_code(self, server: Thing) -> str:
         return (await self._get(shapes.Invite, _at("servers", server, "invite"))).code
 
+    async def invitation(self, code: str) -> shapes.Invitation:
+        """The server that a code lets people into. It needs no sign-in."""
+        return await self._get(shapes.Invitation, _at("invites", _given(requests.Join, code=code).code))
+
     async def replace_invite_code(self, server: Thing) -> str:
         return (await self._write(shapes.Invite, "POST", _at("servers", server, "invite"))).code
 

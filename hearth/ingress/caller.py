@@ -6,7 +6,7 @@ from typing import Protocol
 from urllib.parse import parse_qsl
 
 from hearth.core.access.viewer import digest_of, signed_out
-from hearth.models.errors import Forbidden
+from hearth.models.errors import Forbidden, Unauthorized
 from hearth.settings import Settings
 
 COOKIE = "hearth_session"
@@ -41,12 +41,22 @@ class Caller:
         """The digest of the bearer token, or else of the sign-in's cookie."""
         if (token := self.bearer) is not None:
             return digest_of("agent", token)
-        # Werkzeug's parser takes seconds over a header that is mostly spaces, and our cookie is never quoted.
+        if (secret := self.cookie(COOKIE)) is None:
+            raise signed_out()
+        return digest_of("human", secret)
+
+    def cookie(self, wanted: str) -> str | None:
+        # Werkzeug's parser takes seconds over a header that is mostly spaces, and our cookies are never quoted.
         for cookie in ";".join(self.headers("Cookie")).split(";"):
-            name, _, secret = cookie.strip().partition("=")
-            if name == COOKIE:
-                return digest_of("human", secret)
-        raise signed_out()
+            name, _, value = cookie.strip().partition("=")
+            if name == wanted:
+                return value
+        return None
+
+    def require_account(self, account_id: int) -> None:
+        """A browser's tabs share one cookie, so each tab says which account it believes that it is."""
+        if self.header("Hearth-Account") not in ("", str(account_id)):
+            raise Unauthorized("This browser has signed in as someone else.", "other_account")
 
     @property
     def is_own_origin(self) -> bool:

@@ -17,7 +17,7 @@ Reason = Literal["left", "lost", "tooSlow", "signedOut", "operator", "restarting
 
 
 class NameQuery(Query):
-    q: Annotated[text.Trimmed, Field(max_length=100)] = ""
+    q: Annotated[text.TypedName, Field(max_length=100)] = ""
     """The start of a name."""
     limit: int = Field(default=100, ge=1, le=1000)
 

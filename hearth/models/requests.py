@@ -25,7 +25,7 @@ class Query(Model):
 
 
 class SignIn(Request):
-    username: text.Trimmed
+    username: text.TypedName
     password: text.Text
 
 
@@ -87,7 +87,7 @@ class NewChannel(ChannelChanges):
 
 
 class Named(Request):
-    username: text.Trimmed
+    username: text.TypedName
 
 
 class OverrideSettings(Request):
@@ -132,7 +132,7 @@ class MemberPaging(Query):
     after: Id | None = None
     """A member's id."""
     limit: int | None = Field(default=None, ge=1, le=1000)
-    q: text.Trimmed = ""
+    q: text.TypedName = ""
     """The start of a name."""
 
 
@@ -150,6 +150,10 @@ class Search(Query):
 class Resume(Query):
     since: Id | None = None
     epoch: text.Text | None = None
+
+
+class InviteCode(Query):
+    code: text.InviteCode
 
 
 class ReactionEmoji(Query):

@@ -43,6 +43,10 @@ class Invite(Model):
     code: str
 
 
+class Invitation(Model):
+    server_name: str
+
+
 class Role(Model):
     id: int
     name: str

@@ -5,6 +5,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -18,16 +19,64 @@ BODY_RULE = f"A message is 1 to {MAX_BODY:,} characters."
 # The web app uses these patterns too, so they must mean the same in JavaScript.
 _NAME_CHARACTER = "[A-Za-z0-9_]"
 _USERNAME = _NAME_CHARACTER + "{3,32}"
-_MENTION_SIGN = "@"
-MENTION = re.compile(f"{_MENTION_SIGN}({_USERNAME})(?!{_NAME_CHARACTER})")
+_MENTION_SIGN = r"[@\uff20]"  # Input methods for Chinese and Japanese type the full-width one.
 
+# Characters that draw nothing: zero-width ones, direction controls, variation selectors and fillers.
+_INVISIBLE = (
+    r"\u00ad\u034f\u061c\u115f\u1160\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    r"\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0"
+)
+_BLANK = re.compile(f"[{WHITE_SPACE}{_INVISIBLE}]*")
+
+# Curly quotes, ellipses and East Asian punctuation follow an address with no space between.
+_PUNCTUATION = (
+    r"\u00ab\u00bb\u2018-\u201f\u2026\u3001-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65"
+)
+
+
+def _address_part(depth: int) -> str:
+    """One character of a web address, or a pair of brackets with their content. An unpaired bracket ends an address."""
+    character = rf'(?!\*\*)[^{WHITE_SPACE}{_INVISIBLE}{_PUNCTUATION}<>"`()\[\]{{}}]'
+    if not depth:
+        return f"(?:{character})"
+    return rf"(?:{character}|[(\[{{]{_address_part(depth - 1)}*[)\]}}])"
+
+
+_ADDRESS_REST = _address_part(2) + "+"
+_SCHEME = "[Hh][Tt][Tt][Pp][Ss]?://"
+_WEB_ADDRESS = rf"(?:{_SCHEME}|[A-Za-z0-9]\.[A-Za-z]{{2,24}}/){_ADDRESS_REST}"
+_EMAIL_DOMAIN = r"(?<=[A-Za-z0-9_+\u00c0-\u04ff-])@(?:[A-Za-z0-9_-]{1,63}\.){1,8}[A-Za-z]{2}"
+
+MENTION = re.compile(f"{_WEB_ADDRESS}|{_EMAIL_DOMAIN}|{_MENTION_SIGN}({_USERNAME})(?!{_NAME_CHARACTER})")
+"""Group 1 is the name. It is None where the match is an address, which is matched only to skip any @ in it."""
+
+_LEADING_SIGN = re.compile(f"^{_MENTION_SIGN}")
+_BLANK_LINES = re.compile(f"^[{WHITE_SPACE}]*[\r\n]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _VARIATION_SELECTOR = "\ufe0f"
 
 
 def mentioned_names(body: str) -> set[str]:
-    """In lower case."""
-    return {name.lower() for name in MENTION.findall(body)}
+    """The names that a message mentions, in lower case."""
+    if not re.search(_MENTION_SIGN, body):  # This spares most messages the search for addresses.
+        return set()
+    return {name.lower() for name in MENTION.findall(body) if name}
+
+
+def folded(text: str) -> str:
+    """The form in which text is compared: it ignores letter case, and whether accents are composed."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def trimmed_body(body: str) -> str:
+    """A body of several lines keeps its first line's indentation, since it may be code."""
+    trimmed = body.strip(WHITE_SPACE)
+    return _BLANK_LINES.sub("", body).rstrip(WHITE_SPACE) if "\n" in trimmed else trimmed
+
+
+def bare_name(typed: str) -> str:
+    """A username, from one typed with spaces around it or as a mention."""
+    return _LEADING_SIGN.sub("", typed.strip(WHITE_SPACE))
 
 
 def _storable(text: str) -> str:
@@ -41,6 +90,17 @@ def _matching(pattern: str, sentence: str) -> AfterValidator:
 
     def check(text: str) -> str:
         if not whole(text):
+            raise ValueError(sentence)
+        return text
+
+    return AfterValidator(check)
+
+
+def _visible(max_length: int, sentence: str) -> AfterValidator:
+    """Text that draws nothing counts as empty."""
+
+    def check(text: str) -> str:
+        if len(text) > max_length or _BLANK.fullmatch(text):
             raise ValueError(sentence)
         return text
 
@@ -61,17 +121,18 @@ def _bare_code(code_or_link: str) -> str:
 
 Text = Annotated[str, AfterValidator(_storable)]
 Trimmed = Annotated[Text, AfterValidator(lambda text: text.strip(WHITE_SPACE))]
+TypedName = Annotated[Text, AfterValidator(bare_name)]
 
 Username = Annotated[Trimmed, _matching(_USERNAME, "A username is 3 to 32 letters, digits or underscores.")]
 Password = Annotated[Text, _matching(".{8,1024}", "A password needs at least 8 characters, and at most 1,024.")]
-Body = Annotated[Trimmed, _matching(f".{{1,{MAX_BODY}}}", BODY_RULE)]
+Body = Annotated[Text, AfterValidator(trimmed_body), _visible(MAX_BODY, BODY_RULE)]
 Nonce = Annotated[Text, _matching(".{1,64}", "A nonce is 1 to 64 characters.")]
-ServerName = Annotated[Trimmed, _matching(".{1,50}", "A server name is 1 to 50 characters.")]
+ServerName = Annotated[Trimmed, _visible(50, "A server name is 1 to 50 characters.")]
 ChannelName = Annotated[
     Trimmed, _matching("[a-z0-9-]{1,32}", "A channel name is 1 to 32 lowercase letters, digits or hyphens.")
 ]
-RoleName = Annotated[Trimmed, _matching(".{1,32}", "A role name is 1 to 32 characters.")]
-TokenName = Annotated[Trimmed, _matching(".{1,32}", "A token name is 1 to 32 characters.")]
+RoleName = Annotated[Trimmed, _visible(32, "A role name is 1 to 32 characters.")]
+TokenName = Annotated[Trimmed, _visible(32, "A token name is 1 to 32 characters.")]
 SearchText = Annotated[Trimmed, _matching(".{2,100}", "Search for 2 to 100 characters.")]
 InviteCode = Annotated[Trimmed, AfterValidator(_bare_code)]
 Emoji = Annotated[str, AfterValidator(_from_palette), Field(examples=list(PALETTE))]
@@ -83,6 +144,9 @@ def for_the_web_app() -> dict[str, object]:
         "MAX_BODY": MAX_BODY,
         "BODY_RULE": BODY_RULE,
         "WHITE_SPACE": WHITE_SPACE,
+        "BLANK": _BLANK.pattern,
+        "LINK": _SCHEME + _ADDRESS_REST,
+        "MENTION": MENTION.pattern,
         "MENTION_SIGN": _MENTION_SIGN,
         "NAME_CHARACTER": _NAME_CHARACTER,
     }

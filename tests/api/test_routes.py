@@ -14,6 +14,7 @@ TABLE = """
                                                            visitor operator outsider member moderator owner agent reader limited
 GET    /health                                             200 200 200 200 200 200 200 200 200
 GET    /about                                              200 200 200 200 200 200 200 200 200
+GET    /invites/{code}                                     200 200 200 200 200 200 200 200 200
 GET    /openapi.json                                       200 200 200 200 200 200 200 200 200
 POST   /auth/signup                                        201 -   -   201 -   -   -   -   -
 POST   /auth/signin                                        200 -   -   200 -   -   -   -   -
@@ -136,6 +137,7 @@ class Scene:
             "token": lambda: self.agent.post("/tokens", name="spare"),
         }
         ids = {name: (await make()).id for name, make in makers.items() if f"{{{name}}}" in path}
+        ids["code"] = self.server.code
         return ids | {"server": self.server.id, "account": self.account.id, "agent": self.agent.id, "emoji": "👍"}
 
     async def _conversation(self):

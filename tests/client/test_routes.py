@@ -20,6 +20,7 @@ async def as_people(url):
         lab = await ana.create_server("Lab")
         code = await ana.replace_invite_code(lab)
         assert await ana.invite_code(lab) == code
+        assert (await ben.invitation(code)).server_name == "Lab"
         assert [(await ben.join(code)).id] == [server.id for server in await ben.servers()]
         await ana.update_server(lab, name="Shed", allow_agents=True)
         assert (await ben.show_agents(lab)).show_agents and (await ben.server(lab.id)).name == "Shed"

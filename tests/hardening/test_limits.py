@@ -18,8 +18,8 @@ FILLERS = {
     "OWNED_SERVERS": SERVERS.format(owner="$1"),
     "SERVERS": SERVERS.format(owner="(select min(id) from accounts where id <> $1)"),
     "CHANNELS": "insert into channels (server_id, name, private) select $1, n, false from generate_series(1, $2) n",
-    "ROLES": """insert into roles (server_id, name, name_key, permissions)
-                select $1, n, n, '{}' from generate_series(1, $2) n""",
+    "ROLES": """insert into roles (server_id, name, permissions)
+                select $1, n, '{}' from generate_series(1, $2) n""",
     "TOKENS": """insert into credentials (account_id, digest, name)
                  select $1, uuid_send(gen_random_uuid()), 'x' from generate_series(1, $2)""",
     "BLOCKS": """with made as (

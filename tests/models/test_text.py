@@ -24,14 +24,13 @@ async def test_text_is_trimmed_and_otherwise_kept_as_typed(ana, ben, general):
         '"\\u0000" \\ \\\\ \x01\x1f\x7f\u2028x',
         "e\u0301 \u00e9 \ufb01 \U0010ffff \uffff",
         "הגרסה v7 מוכנה!",
-        "\u200b",
         "\ufeffmark\x1c",
         '{"seq":1,"type":"ready"}',
     ]
     watching = await ben.connect()
     start = watching.seq
     for body in bodies:
-        assert (await ana.send(general, f"\u3000\xa0 {body}\u2003\x85\n")).body == body
+        assert (await ana.send(general, f"\u3000\xa0 \n{body}\u2003\x85\n")).body == body
     assert await ben.bodies(general) == bodies
     for events in (await watching.events(), (await ben.connect(since=start)).replayed):
         assert [event.message.body for event in events] == bodies

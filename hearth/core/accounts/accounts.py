@@ -78,6 +78,14 @@ async def sign_out(change: Change) -> None:
     await credentials.revoke(change.db, change.effects, change.viewer.id, [change.viewer.credential_id])
 
 
+async def end_sign_in(pool: Pool, secret: str) -> None:
+    """End the sign-in that a cookie stands for, if there still is one."""
+    async with pool.connection() as db, committing(db) as effects:
+        if row := await db.row("select id, account_id from credentials where digest = $1", digest_of("human", secret)):
+            await take_locks(db, account_locks([row["account_id"]]), changes_access=True)
+            await credentials.revoke(db, effects, row["account_id"], [row["id"]])
+
+
 async def change_password(pool: Pool, viewer: Viewer, request: Unchecked[NewPassword]) -> None:
     _require_human(viewer)
     checked = request.check()

@@ -8,14 +8,14 @@ from hearth.db.connection import DbConnection
 from hearth.models.errors import Conflict, NotFound
 from hearth.models.requests import SignUp
 from hearth.models.shapes import Account, Kind
-from hearth.models.text import WHITE_SPACE
+from hearth.models.text import bare_name
 
 _NOUNS = {"human": "person", "agent": "agent", None: "account"}
 
 
 async def find(db: DbConnection, username: str, kind: Kind | None) -> Account:
     """A person and an agent may share a name; then `kind` must say which."""
-    name = username.strip(WHITE_SPACE).removeprefix("@")
+    name = bare_name(username)
     kinds: list[Kind] = [kind] if kind else ["human", "agent"]
     found = [row for each in kinds if name.isascii() and (row := await lookup.account_named(db, each, name))]
     if not found:

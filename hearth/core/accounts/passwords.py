@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
+from unicodedata import normalize
 
 import trio
 from argon2 import PasswordHasher
@@ -20,13 +21,19 @@ _threads = trio.CapacityLimiter(2)
 
 
 async def hash_of(password: str) -> str:
-    return await _in_thread(lambda: _hasher.hash(password))
+    return await _in_thread(lambda: _hasher.hash(normalize("NFC", password)))
 
 
 async def matches(password_hash: str | None, password: str) -> bool:
     """Takes as long with no hash as with one, so that timing doesn't tell which accounts exist."""
+    # The first release hashed a password in whichever form it was typed.
+    forms = dict.fromkeys([normalize("NFC", password), password, normalize("NFD", password)])
+    return await _in_thread(lambda: any(_verify(password_hash or _decoy(), form) for form in forms))
+
+
+def _verify(password_hash: str, password: str) -> bool:
     try:
-        return await _in_thread(lambda: _hasher.verify(password_hash or _decoy(), password))
+        return _hasher.verify(password_hash, password)
     except VerifyMismatchError:
         return False
 

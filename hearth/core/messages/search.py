@@ -11,6 +11,7 @@ from hearth.db.connection import Row
 from hearth.models.base import MAX_ID
 from hearth.models.requests import Search, Unchecked
 from hearth.models.shapes import Found
+from hearth.models.text import folded
 
 RESULTS = 50
 FIRST_LOOK = 128  # How many ranges of ids the first query asks for. That is enough for a common word.
@@ -55,11 +56,11 @@ _TEXTS = f"""
 async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     """The newest 50 messages that you can see and that contain `q`, in any letter case."""
     asked = query.check()
-    wanted = asked.q.casefold()
+    wanted = folded(asked.q)
     homes: Collection[int] | None = at.viewer.server_ids
     if asked.server_id is not None:
         homes = [asked.server_id] if homes is None or asked.server_id in homes else []
-    bits = search_index.bits_of(wanted).tolist()[::-1]  # The longest runs first, as they rule out the most.
+    bits = search_index.bits_of(asked.q).tolist()[::-1]  # The longest runs first, as they rule out the most.
     ranges = partial(_ranges, at, homes, (bits * BITS_TESTED)[:BITS_TESTED])
     newest = await ranges(MAX_ID, FIRST_LOOK)
     matches = await _read(at, wanted, newest, [])
@@ -79,7 +80,7 @@ async def _read(at: Snapshot, wanted: str, ranges: list[Row], matches: list[int]
     done, size = 0, FIRST_ROUND
     while done < len(ranges) and _may_improve(ranges[done], matches):
         texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True))
-        matches = nlargest(RESULTS, matches + [id for id, body in texts if wanted in body.casefold()])
+        matches = nlargest(RESULTS, matches + [id for id, body in texts if wanted in folded(body)])
         done, size = done + size, min(size * 2, MAX_ROUND)
     return matches
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearth.db.connection import DbConnection
+from hearth.models.text import folded
 
 # The hashing and these two sizes are part of the stored format.
 SIGNATURE_BYTES = 3968  # Two chunks fit a page.
@@ -25,8 +26,8 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def bits_of(text: str) -> NDArray[np.uint64]:
-    """The bits that are set in the signature of any chunk that contains `text`, in any letter case."""
-    points = np.frombuffer(text.casefold().encode("utf-32-le"), np.uint32).astype(np.uint64)
+    """The bits that are set in the signature of any chunk that contains `text`, as `folded` compares it."""
+    points = np.frombuffer(folded(text).encode("utf-32-le"), np.uint32).astype(np.uint64)
     runs, found = points, []
     for length, probes in _PROBES.items():
         runs = hashed = runs[:-1] * _MULTIPLIER + points[length - 1 :]

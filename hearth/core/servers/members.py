@@ -11,7 +11,7 @@ from hearth.db.connection import DbConnection
 from hearth.models import events
 from hearth.models.errors import Forbidden, Invalid, NotFound
 from hearth.models.requests import Join, MemberPaging, Unchecked
-from hearth.models.shapes import Kind, Member, Server
+from hearth.models.shapes import Invitation, Kind, Member, Server
 
 _MEMBERS = """
     select a.id, a.username, a.kind, a.id = (select owner_id from servers where id = $1) as owner, m.role_ids
@@ -71,8 +71,19 @@ async def invited_to(db: DbConnection, kind: Kind, code: str) -> int:
         kind,
     )
     if server_id is None:
-        raise NotFound("That invite code doesn't work.", "unknown_invite")
+        raise _unknown_invite()
     return server_id
+
+
+async def invitation(db: DbConnection, code: str) -> Invitation:
+    name = await db.value("select name from servers where id = $1", await invited_to(db, "human", code))
+    if name is None:
+        raise _unknown_invite()
+    return Invitation(server_name=name)
+
+
+def _unknown_invite() -> NotFound:
+    return NotFound("That invite code doesn't work.", "unknown_invite")
 
 
 async def join(change: Change, request: Unchecked[Join]) -> Server:

@@ -10,6 +10,7 @@ from hearth.models import events
 from hearth.models.errors import Conflict, NotFound
 from hearth.models.requests import NewRole, RoleChanges, Unchecked
 from hearth.models.shapes import Role
+from hearth.models.text import folded
 
 
 async def find(at: Transaction, server_id: int, role_id: int) -> Role:
@@ -33,11 +34,8 @@ async def list_roles(at: Snapshot, server_id: int) -> list[Role]:
     return [Role(**row) for row in await at.db.rows("select * from roles where server_id = $1 order by id", server_id)]
 
 
-async def _require_free_name(change: Change, server_id: int, name: str, role_id: int | None = None) -> None:
-    holder = await change.db.value(
-        "select id from roles where (server_id, name_key) = ($1, $2)", server_id, name.casefold()
-    )
-    if holder not in (None, role_id):
+async def _require_free_name(change: Change, server_id: int, name: str) -> None:
+    if folded(name) in map(folded, await change.db.column("select name from roles where server_id = $1", server_id)):
         raise Conflict("This server already has a role with that name.", "name_taken")
 
 
@@ -49,10 +47,9 @@ async def create(change: Change, server_id: int, request: Unchecked[NewRole]) ->
     await _require_free_name(change, server_id, new.name)
     role = Role(
         **await change.db.one(
-            "insert into roles (server_id, name, name_key, permissions) values ($1, $2, $3, $4) returning *",
+            "insert into roles (server_id, name, permissions) values ($1, $2, $3) returning *",
             server_id,
             new.name,
-            new.name.casefold(),
             new.permissions,
         )
     )
@@ -74,14 +71,14 @@ async def update(change: Change, server_id: int, role_id: int, request: Unchecke
     role = before.model_copy(update=request.check().model_dump(exclude_none=True))
     if role == before:
         return role
-    await _require_free_name(change, server_id, role.name, role_id)
+    if folded(role.name) != folded(before.name):
+        await _require_free_name(change, server_id, role.name)
     affected = await holders(change.db, server_id, role_id) if role.permissions != before.permissions else []
     async with announcing.access_of(change, server_id, affected):
         await change.db.execute(
-            "update roles set name = $2, name_key = $3, permissions = $4 where id = $1",
+            "update roles set name = $2, permissions = $3 where id = $1",
             role_id,
             role.name,
-            role.name.casefold(),
             role.permissions,
         )
         change.effects.tell(standing.audience, events.RoleUpdated(server_id=server_id, role=role))

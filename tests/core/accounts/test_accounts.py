@@ -177,3 +177,22 @@ async def test_an_owner_must_hand_over_before_deleting_their_account(ana, ben, c
     assert only(await watching.events(), "server.removed").serverId == alone.id
     await cyd.join(alone, 404)
     assert await ben.ids(lab / "members") == [ben.id]
+
+
+@pytest.mark.parametrize("route", ["/auth/signin", "/auth/signup"])
+async def test_signing_in_ends_the_sign_in_whose_cookie_it_replaces(ana, ben, route):
+    elsewhere, socket = await ana.other_browser(), await ana.connect()
+    await ana.post("/auth/signin", 401, username=ben.name, password="not the password")
+    await ana.get("/me", 200)
+    await ana.post(route, username=ben.name if route == "/auth/signin" else unique("new"), password=PASSWORD)
+    assert await socket.closed() == 4401
+    await ana.get("/me", 401)
+    await elsewhere.get("/me", 200)
+
+
+async def test_a_tab_that_expects_another_account_neither_reads_nor_acts(ana, ben, lab, general):
+    await ben.send(general)  # Its viewer is now cached for sends.
+    for method, route in [("GET", "/me"), ("POST", lab / "leave"), ("POST", general / "messages")]:
+        refusal = await ben.call(method, route, 401, headers={"Hearth-Account": str(ana.id)}, json={"body": "hi"})
+        assert refusal.code == "other_account"
+    await ben.call("GET", lab, 200, headers={"Hearth-Account": str(ben.id)})

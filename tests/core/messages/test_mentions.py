@@ -107,3 +107,9 @@ async def test_the_inbox_is_paged_and_counts_beyond_the_page(ana, ben, general):
     rest = await ben.get("/notifications", before=first.notifications[-1].id)
     assert (first.unread, first.hasMore, rest.unread, rest.hasMore) == (55, True, 55, False)
     assert [notification.message.id for notification in first.notifications + rest.notifications] == ids[::-1]
+
+
+async def test_an_address_notifies_nobody_and_a_full_width_sign_does(ana, ben, general):
+    await ana.send(general, f"desk@{ben.name}.example or https://example.org/@{ben.name}/1")
+    await ana.send(general, called := f"\uff20{ben.name} さん")
+    assert await ben.inbox() == [called]

@@ -159,3 +159,9 @@ async def test_catching_up_on_a_server_gives_all_that_the_viewer_can_see(ana, be
     page = await ben.page(lab, after=page.messages[-1].id, limit=2)
     assert (each(page.messages, "body"), page.hasMore) == (["four"], False)
     assert await ana.bodies(lab, after=0) == ["one", "two", "secret", "three", "four"]
+
+
+async def test_an_invite_names_its_server_to_anyone(world, ana, lab, hive):
+    assert await world.visitor.get(f"/invites/{lab.code.upper()}") == {"serverName": "Lab"}
+    await ana.post(lab / "invite")
+    await same_refusal(world.visitor, "GET", f"/invites/{hive.code}", f"/invites/{lab.code}")

@@ -30,7 +30,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Sign in as a person. The answer sets the `hearth_session` cookie. */
+        /** Sign in as a person. The answer sets the `hearth_session` cookie, and ends the sign-in that it replaces. */
         post: operations["authSignIn"];
         delete?: never;
         options?: never;
@@ -210,6 +210,23 @@ export interface paths {
         put?: never;
         /** Replace your server's invite code. The old one stops working. */
         post: operations["serversReplaceInvite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invites/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The server that an invite code lets people into. It needs no sign-in, and a wrong code counts as a guess. */
+        get: operations["authInvitation"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1338,6 +1355,10 @@ export interface components {
             notifications: components["schemas"]["Notification"][];
             unread: number;
             hasMore: boolean;
+        };
+        /** Invitation */
+        Invitation: {
+            serverName: string;
         };
         /** Invite */
         Invite: {
@@ -2699,6 +2720,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Invite"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    authInvitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invitation"];
                 };
             };
             /** @description Refused. */
