@@ -15,7 +15,7 @@ from bench.traffic import Talk
 from bench.workloads import at_rate, closed_loop
 from hearth.db import bridge
 from hearth.db.connection import DbConnection
-from hearth.log.appending import Outbox
+from hearth.log.appending import Appender
 from testbed.seeding import Plan
 from testbed.valkey import Valkey
 
@@ -81,13 +81,13 @@ async def ceiling(dsn: str, batch: int) -> None:
 
     async def append(deadline: float) -> None:
         nonlocal commits
-        outbox = Outbox()
+        appender = Appender()
         for n in range(batch):
-            outbox.post(ROOMS[n % len(ROOMS)].id, None, PAYLOAD)
+            appender.post(ROOMS[n % len(ROOMS)].id, None, PAYLOAD)
         with closing(await DbConnection.open(dsn)) as db:
             while perf_counter() < deadline:
                 await db.execute("begin")
-                await outbox.commit(db)
+                await appender.commit(db)
                 commits += 1
 
     start = perf_counter()
