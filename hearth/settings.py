@@ -47,6 +47,9 @@ class Settings(BaseSettings):
         default=cast(Any, "127.0.0.0/8, ::1")
     )
     run_dir: Path | None = None
+    daily_text_mb: float = Field(default=50, gt=0, le=1_000_000)
+    disk_folder: Path | None = None
+    disk_reserve_mb: int = Field(default=512, ge=0)
 
     @property
     def gateway_socket(self) -> Path:
