@@ -2,6 +2,7 @@ import { createContext, use, useCallback, useEffect, useMemo, useSyncExternalSto
 import { pathOf, type Query } from "../store/queries";
 import type { Session } from "../store/session";
 import { type Entry, entryOf, type State } from "../store/state";
+import { useFeedCovered } from "./view";
 
 export const SessionContext = createContext<Session | null>(null);
 
@@ -52,6 +53,12 @@ const onVisibilityChange = (notify: () => void) => listen(document, "visibilityc
 
 const isTabVisible = () => document.visibilityState === "visible";
 export const useTabVisible = () => useSyncExternalStore(onVisibilityChange, isTabVisible);
+
+/** Whether the person can see the open feed: the tab is visible, and no panel, thread or drawer covers the list. */
+export function useFeedShown(): boolean {
+  const covered = useFeedCovered();
+  return useTabVisible() && !covered;
+}
 
 export function listen<E extends Event>(target: EventTarget, type: string, handler: (event: E) => void): () => void {
   target.addEventListener(type, handler as EventListener);

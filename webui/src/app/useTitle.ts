@@ -1,15 +1,15 @@
 import { useEffect } from "react";
 import { CHANNELS, CONVERSATIONS, INBOX } from "../store/queries";
 import { type Feed, titleOf } from "./feed";
-import { useData, useTabVisible } from "./hooks";
+import { useData, useFeedShown } from "./hooks";
 
 /**
- * Gives the unread count to show for a feed. The feed open in a visible tab shows 0, because it is being read and its
+ * Gives the unread count to show for a feed. The feed that is on screen shows 0, because it is being read and its
  * count would only flicker.
  */
 export function useUnread(openId: number | undefined): (feed: Feed) => number {
-  const visible = useTabVisible();
-  return (feed) => (visible && feed.id === openId ? 0 : feed.unread);
+  const shown = useFeedShown();
+  return (feed) => (shown && feed.id === openId ? 0 : feed.unread);
 }
 
 /** Keeps the tab's title current, and returns the unread count that it shows. */

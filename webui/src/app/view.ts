@@ -18,6 +18,9 @@ const AT_REST: View = { panel: null, drawer: false, alert: null, editing: null }
 
 export const useView = create(() => AT_REST);
 
+/** Whether the drawer or a panel lies over the feed. The Shell, which lays them out, keeps this current. */
+export const useFeedCovered = create(() => false);
+
 export const resetView = () => useView.setState(AT_REST);
 export const showPanel = (panel: OpenPanel | null) => useView.setState({ panel, drawer: false });
 export const showDrawer = (drawer: boolean) => useView.setState({ drawer });

@@ -1,11 +1,11 @@
 /** The signed-in screen: the navigation, the open feed and one panel, side by side. */
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect, useState } from "react";
 import { useWhereabouts } from "../app/feed";
 import { focusComposer } from "../app/focus";
 import { listen, useMedia, useStore } from "../app/hooks";
 import { channelUrl, navigate, redirect, useRoute } from "../app/router";
 import { useTitle } from "../app/useTitle";
-import { clearAlert, showDrawer, showPanel, useView } from "../app/view";
+import { clearAlert, showDrawer, showPanel, useFeedCovered, useView } from "../app/view";
 import { Switcher } from "../dialogs/Switcher";
 import { JoinServer } from "../dialogs/servers";
 import { InboxPanel } from "../panels/InboxPanel";
@@ -66,6 +66,9 @@ export function Shell() {
   else if (channel && threadId) side = <Thread key={threadId} {...{ channel, threadId }} onClose={closeThread} />;
   else if (channel && server && (panel || !cramped)) side = <Members key={server.id} {...{ server, cramped }} />;
 
+  const covered = drawer || (cramped && side !== null);
+  useLayoutEffect(() => useFeedCovered.setState(covered), [covered]);
+
   return (
     <div className="shell" data-drawer={drawer}>
       <button type="button" className="skip" onClick={() => focusComposer()}>
@@ -78,7 +81,7 @@ export function Shell() {
       {drawer && (
         <button type="button" className="scrim" aria-label="Hide navigation" onClick={() => showDrawer(false)} />
       )}
-      <Main {...here} narrow={narrow} news={unread > 0} covered={drawer || (cramped && side !== null)} />
+      <Main {...here} narrow={narrow} news={unread > 0} covered={covered} />
       {side}
       {offline && (
         <p className="offline" role="status" aria-live="polite">
