@@ -113,7 +113,7 @@ class Registry:
                 self._subscribe(person, stream)
         for account_id, credential_id in control.revoke:
             if person := self.people.get(account_id):
-                person.mailbox.revoke(credential_id)
+                person.mailbox.revoke(credential_id, suspended=account_id in control.suspend)
         for account_id, credential_id, server_ids in control.limit:
             if person := self.people.get(account_id):
                 person.mailbox.limit(credential_id, server_ids)

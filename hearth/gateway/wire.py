@@ -55,6 +55,8 @@ class Wire:
         self.closed: Callable[[], object] = _nothing
         """Called once, as soon as nothing more will be sent."""
         self.queued_bytes = 0
+        self.queued_at_close = 0
+        """What was queued when `close` was called, since that may drop the queue."""
         self.round_trip_ms: float | None = None
         self.life = trio.CancelScope()
         """Whoever reads from the wire does so in this scope, and calls `release` after it."""
@@ -100,6 +102,7 @@ class Wire:
     def close(self, code: Close) -> None:
         if not self._open:
             return
+        self.queued_at_close = self.queued_bytes
         if code is Close.TOO_SLOW and self._queue:
             # What is partly written must be finished, or the close frame couldn't be read.
             while len(self._queue) > 1:

@@ -50,6 +50,8 @@ class Control:
     """Each is an account, and a credential of its that stops working."""
     limit: list[tuple[int, int, list[int] | None]] = field(default_factory=list)
     """Each is an account, a token of its, and the servers that the token is now limited to."""
+    suspend: list[int] = field(default_factory=list)
+    """The accounts that are in `revoke` because they were suspended. It only tells the dashboard why."""
 
     def __bool__(self) -> bool:
         return bool(self.subscribe or self.unsubscribe or self.revoke or self.limit)

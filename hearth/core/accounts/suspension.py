@@ -11,6 +11,7 @@ async def suspend(db: DbConnection, account_id: int) -> None:
     async with committing(db) as effects:
         await _mark(db, account_id, suspended=True)
         effects.control.revoke += [(account_id, id) for id in await credentials.of_account(db, account_id)]
+        effects.control.suspend.append(account_id)
 
 
 async def restore(db: DbConnection, account_id: int) -> None:

@@ -38,6 +38,8 @@ class Receiver:
     """All that this connection may see up to here has been sent."""
     live: bool = False
     """False while the actor is still replaying what the connection missed."""
+    suspended: bool = False
+    """Whether it was closed because its account was suspended."""
 
     def deliver(self, effects: Iterable[Effect]) -> None:
         """Number and send the account's next effects. One that the token may not see leaves a gap."""
@@ -96,8 +98,9 @@ class Mailbox:
         while self._recent and self._recent[0].position <= position:
             self._recent.popleft()
 
-    def revoke(self, credential_id: int) -> None:
+    def revoke(self, credential_id: int, *, suspended: bool) -> None:
         for receiver in self._opened_with(credential_id):
+            receiver.suspended = suspended
             receiver.outlet.close(Close.SIGNED_OUT)
 
     def limit(self, credential_id: int, server_ids: list[int] | None) -> None:
