@@ -1,12 +1,12 @@
 """The routes that deal in cookies, passwords and invite codes, where guessing is limited by address."""
 
 from hearth.api.call import Call
-from hearth.core.accounts import accounts, attempts
+from hearth.core.accounts import accounts, attempts, password_links
 from hearth.core.servers import members
 from hearth.ingress.caller import COOKIE
 from hearth.models.errors import Forbidden, NotFound
 from hearth.models.requests import Confirmation, InviteCode, Join, NewPassword, SignIn, SignUp, Unchecked
-from hearth.models.shapes import Account, Invitation, Server
+from hearth.models.shapes import Account, Invitation, PasswordLink, Server
 
 
 async def sign_up(call: Call, request: Unchecked[SignUp]) -> Account:
@@ -65,6 +65,12 @@ async def delete_account(call: Call, request: Unchecked[Confirmation]) -> None:
     async with call.limited(attempts.WRONG_PASSWORDS):
         await accounts.delete(call.services.pool, call.viewer, request)
     call.set_cookie(None)
+
+
+async def issue_link(call: Call, account_id: int) -> PasswordLink:
+    """A link with which a person sets a new password. It works once, for 24 hours, and replaces any earlier one."""
+    async with call.services.pool.connection() as db:
+        return await password_links.issue(db, account_id, call.caller.site)
 
 
 async def join(call: Call, request: Unchecked[Join]) -> Server:

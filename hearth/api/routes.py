@@ -99,6 +99,8 @@ ROUTES: dict[str, list[Route]] = {
     "Operator": [
         Route("POST", "/agents", tokens.create_agent, creates=True, open_to="operator"),
         Route("POST", "/agents/<agent_id>/tokens", tokens.recover, creates=True, open_to="operator"),
+        Route("GET", "/agents/<agent_id>/tokens", tokens.list_for_operator, open_to="operator"),
+        Route("DELETE", "/agents/<agent_id>/tokens/<token_id>", tokens.revoke_for_operator, open_to="operator"),
         Route("GET", "/operator/overview", overview.get, open_to="operator"),
         Route("GET", "/operator/connections", operator.list_connections, open_to="operator"),
         Route("DELETE", "/operator/connections/<connection_id>", operator.disconnect, open_to="operator"),
@@ -107,6 +109,9 @@ ROUTES: dict[str, list[Route]] = {
         Route("GET", "/operator/accounts/<account_id>", operator.account, open_to="operator"),
         Route("PUT", "/operator/accounts/<account_id>/suspension", suspension.suspend, open_to="operator"),
         Route("DELETE", "/operator/accounts/<account_id>/suspension", suspension.restore, open_to="operator"),
+        Route(
+            "POST", "/operator/accounts/<account_id>/password-link", auth.issue_link, creates=True, open_to="operator"
+        ),
     ],
     "Hearth": [
         Route("GET", "/health", status.health, open_to="anyone"),

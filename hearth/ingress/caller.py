@@ -64,6 +64,12 @@ class Caller:
         origin, host = self.header("Origin").lower(), self.header("Host").lower()
         return origin in ("", f"http://{host}", f"https://{host}", self.settings.origin) or self.bearer is not None
 
+    @property
+    def site(self) -> str:
+        """The origin to put in links: the public URL, or else the one at which this caller reached Hearth."""
+        origin = self.header("Origin") if self.is_own_origin else ""
+        return self.settings.origin or origin or f"http://{self.header('Host')}"
+
     def require_own_origin(self) -> None:
         if not self.is_own_origin:
             raise Forbidden("That request came from another site, so it was refused.", "foreign_origin")

@@ -166,6 +166,12 @@ class CreatedAgent(Model):
     token: str
 
 
+class PasswordLink(Model):
+    url: str
+    """Whoever opens it can set the person's password, once."""
+    expires_at: datetime
+
+
 class About(Model):
     """What the sign-in screen needs to know."""
 

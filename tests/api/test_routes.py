@@ -83,6 +83,8 @@ PATCH  /tokens/{token}                                     401 401 404 404 404 4
 DELETE /tokens/{token}                                     401 401 404 404 404 404 204 403 403
 POST   /agents                                             401 201 401 401 401 401 401 401 401
 POST   /agents/{agent}/tokens                              401 201 401 401 401 401 401 401 401
+GET    /agents/{agent}/tokens                              401 200 401 401 401 401 401 401 401
+DELETE /agents/{agent}/tokens/{token}                      401 204 401 401 401 401 401 401 401
 GET    /operator/overview                                  401 200 401 401 401 401 401 401 401
 GET    /operator/connections                               401 200 401 401 401 401 401 401 401
 DELETE /operator/connections/{account}                     401 404 401 401 401 401 401 401 401
@@ -91,6 +93,7 @@ GET    /operator/accounts                                  401 200 401 401 401 4
 GET    /operator/accounts/{account}                        401 200 401 401 401 401 401 401 401
 PUT    /operator/accounts/{account}/suspension             401 204 401 401 401 401 401 401 401
 DELETE /operator/accounts/{account}/suspension             401 204 401 401 401 401 401 401 401
+POST   /operator/accounts/{account}/password-link          401 201 401 401 401 401 401 401 401
 """  # noqa: E501
 KINDS, *_ROWS = map(str.split, TABLE.strip().splitlines())
 ROUTES = {f"{method} {path}": dict(zip(KINDS, statuses, strict=True)) for method, path, *statuses in _ROWS}

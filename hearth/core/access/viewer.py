@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Literal
 
 from hearth.core.access import rules
 from hearth.db.connection import DbConnection, Row
@@ -16,7 +17,7 @@ COLUMNS = f"""
 SOURCE = "credentials cr join accounts a on a.id = cr.account_id and not a.suspended"
 
 
-def digest_of(kind: Kind, secret: str) -> bytes:
+def digest_of(kind: Kind | Literal["browser", "password link"], secret: str) -> bytes:
     """Secrets are long and random, so a quick hash is enough. The kind keeps a cookie from working as a token."""
     return sha256(f"{kind} {secret}".encode(errors="replace")).digest()
 

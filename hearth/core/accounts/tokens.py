@@ -28,22 +28,52 @@ async def recover(db: DbConnection, agent_id: int) -> IssuedToken:
     """Issue an unlimited token, for an agent that has none that it can use."""
     async with committing(db) as effects:
         await take_locks(db, account_locks([agent_id]), changes_access=False)
-        if not await db.value("select kind = 'agent' from accounts where id = $1", agent_id):
-            raise NotFound
+        await _require_agent(db, agent_id)
         return await _issue(db, effects, agent_id, NewToken(name="recovery"))
+
+
+async def list_for_operator(db: DbConnection, agent_id: int) -> list[Token]:
+    """An agent's tokens, oldest first, without their secrets. The agent may be suspended."""
+    await _require_agent(db, agent_id)
+    return list((await _tokens_of(db, agent_id)).values())
+
+
+async def revoke_for_operator(db: DbConnection, agent_id: int, token_id: int) -> None:
+    """Revoke an agent's token, even its last, and close its sockets. The agent may be suspended."""
+    async with committing(db) as effects:
+        await take_locks(db, account_locks([agent_id]), changes_access=True)
+        await _require_agent(db, agent_id)
+        if token_id not in await credentials.of_account(db, agent_id):
+            raise NotFound
+        await _revoke(db, effects, agent_id, token_id)
+
+
+async def _require_agent(db: DbConnection, account_id: int) -> None:
+    if not await db.value("select kind = 'agent' from accounts where id = $1", account_id):
+        raise NotFound
 
 
 async def _issue(db: DbConnection, effects: Effects, agent_id: int, token: NewToken) -> IssuedToken:
     row, secret = await credentials.issue(db, agent_id, token)
+    await TOKENS.enforce(db, agent_id)
     effects.tell_account(agent_id, events.TokenCreated(token_id=row["id"]))
     return IssuedToken(**dict(_token_from(row)), token=secret)
+
+
+async def _revoke(db: DbConnection, effects: Effects, agent_id: int, token_id: int) -> None:
+    await credentials.revoke(db, effects, agent_id, [token_id])
+    effects.tell_account(agent_id, events.TokenRevoked(token_id=token_id))
+
+
+async def _tokens_of(db: DbConnection, agent_id: int) -> dict[int, Token]:
+    rows = await db.rows("select * from credentials where account_id = $1 order by id", agent_id)
+    return {row["id"]: _token_from(row) for row in rows}
 
 
 async def _own(at: Transaction) -> dict[int, Token]:
     if not at.viewer.is_agent:
         raise NotFound
-    rows = await at.db.rows("select * from credentials where account_id = $1 order by id", at.viewer.id)
-    return {row["id"]: _token_from(row) for row in rows}
+    return await _tokens_of(at.db, at.viewer.id)
 
 
 async def _managed(change: Change, token_id: int | None = None) -> dict[int, Token]:
@@ -75,9 +105,7 @@ async def create(change: Change, request: Unchecked[NewToken]) -> IssuedToken:
     await _managed(change)
     token = request.check()
     await _require_own_servers(change, token)
-    issued = await _issue(change.db, change.effects, change.viewer.id, token)
-    await TOKENS.enforce(change.db, change.viewer.id)
-    return issued
+    return await _issue(change.db, change.effects, change.viewer.id, token)
 
 
 async def update(change: Change, token_id: int, request: Unchecked[TokenLimits]) -> Token:
@@ -99,5 +127,4 @@ async def revoke(change: Change, token_id: int) -> None:
     """Revoke a token, and close its sockets."""
     if len(await _managed(change, token_id)) == 1:
         raise Conflict("You can't revoke your last token.", "last_token")
-    await credentials.revoke(change.db, change.effects, change.viewer.id, [token_id])
-    change.effects.tell_account(change.viewer.id, events.TokenRevoked(token_id=token_id))
+    await _revoke(change.db, change.effects, change.viewer.id, token_id)

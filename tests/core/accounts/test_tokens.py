@@ -1,5 +1,6 @@
 import pytest
 
+from testbed.postgres import sql
 from testbed.things import MISSING_ID, Route, each, only
 from tests.harness.callers import Caller, same_refusal
 from tests.harness.world import together
@@ -210,3 +211,39 @@ async def test_27_6_a_limited_token_hears_only_its_servers_and_its_own_account(a
     assert await limited.events() == (await bot.connect(since=start)).replayed == expected
     await atlas.patch(TOKENS / bot.token, serverIds=[den.id])
     assert {event.get("serverId") for event in (await bot.connect(since=start)).replayed} == {den.id, None}
+
+
+async def test_the_operator_lists_and_revokes_tokens_even_the_last(world):
+    agent = await world.agent()
+    reader = await agent.new_token("reader", scope="read")
+    route, socket, witness = f"/agents/{agent.id}/tokens", await reader.connect(), await agent.connect()
+    initial, listed = await world.operator.get(route)
+    assert [initial, listed] == await agent.get("/tokens")
+
+    await world.operator.delete(f"{route}/{listed.id}", 204)
+    assert await socket.closed() == 4401
+    assert (await witness.event()).has(type="token.revoked", tokenId=listed.id)
+    await world.operator.delete(f"{route}/{listed.id}", 404)
+
+    await world.operator.put(f"/operator/accounts/{agent.id}/suspension")
+    assert await world.operator.get(route) == [initial]
+    await world.operator.delete(f"{route}/{initial.id}", 204)
+    await world.operator.delete(f"/operator/accounts/{agent.id}/suspension")
+    await agent.get("/me", 401)
+    assert await world.operator.get(route) == []
+
+
+async def test_the_operators_token_routes_reach_only_the_agent_that_they_name(world):
+    agent, other, ana = await world.agent(), await world.agent(), await world.person()
+    [token] = await agent.get("/tokens")
+    await world.operator.delete(f"/agents/{other.id}/tokens/{token.id}", 404)
+    await world.operator.get(f"/agents/{ana.id}/tokens", 404)
+    await agent.get("/me", 200)
+
+
+async def test_recovery_tokens_count_toward_the_limit(world, hearth):
+    agent = await world.agent()
+    fill = "insert into credentials (account_id, digest, name) select $1, uuid_send(gen_random_uuid()), 'spare'"
+    sql(hearth.database_url, f"{fill} from generate_series(1, 998)", agent.id)
+    await world.operator.post(f"/agents/{agent.id}/tokens", 201)
+    assert (await world.operator.post(f"/agents/{agent.id}/tokens", 409)).code == "limit_reached"

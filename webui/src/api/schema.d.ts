@@ -817,11 +817,29 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** An agent's tokens, oldest first, without their secrets. The agent may be suspended. */
+        get: operations["tokensListForOperator"];
         put?: never;
         /** Issue an unlimited token, for an agent that has none that it can use. */
         post: operations["tokensRecover"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/agents/{agentId}/tokens/{tokenId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke an agent's token, even its last, and close its sockets. The agent may be suspended. */
+        delete: operations["tokensRevokeForOperator"];
         options?: never;
         head?: never;
         patch?: never;
@@ -942,6 +960,23 @@ export interface paths {
         post?: never;
         /** End a suspension. The account's sign-ins and tokens work again. */
         delete: operations["suspensionRestore"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/accounts/{accountId}/password-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A link with which a person sets a new password. It works once, for 24 hours, and replaces any earlier one. */
+        post: operations["authIssueLink"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1804,6 +1839,13 @@ export interface components {
             /** @description Whether there are more messages in the direction of paging. */
             hasMore: boolean;
             firstUnreadId: number | null;
+        };
+        /** PasswordLink */
+        PasswordLink: {
+            /** @description Whoever opens it can set the person's password, once. */
+            url: string;
+            /** Format: date-time */
+            expiresAt: string;
         };
         /**
          * Point
@@ -4391,6 +4433,37 @@ export interface operations {
             };
         };
     };
+    tokensListForOperator: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     tokensRecover: {
         parameters: {
             query?: never;
@@ -4410,6 +4483,36 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["IssuedToken"];
                 };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    tokensRevokeForOperator: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                agentId: number;
+                tokenId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused. */
             default: {
@@ -4661,6 +4764,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    authIssueLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasswordLink"];
+                };
             };
             /** @description Refused. */
             default: {

@@ -1,0 +1,28 @@
+"""One-time links from the operator, with which a person who forgot their password sets a new one."""
+
+import secrets
+from datetime import timedelta
+
+from hearth.core.access.viewer import digest_of
+from hearth.db.connection import DbConnection
+from hearth.models.errors import NotFound
+from hearth.models.shapes import PasswordLink
+
+LIFETIME = timedelta(hours=24)
+
+
+async def issue(db: DbConnection, account_id: int, origin: str) -> PasswordLink:
+    """Replaces the person's earlier link. The secret is in the fragment, which browsers don't send to any server."""
+    secret = secrets.token_urlsafe(32)
+    expires_at = await db.value(
+        """insert into password_links
+           select id, $2, now() + $3 from accounts where id = $1 and kind = 'human' and not deleted
+           on conflict (account_id) do update set digest = excluded.digest, expires_at = excluded.expires_at
+           returning expires_at""",
+        account_id,
+        digest_of("password link", secret),
+        LIFETIME,
+    )
+    if expires_at is None:
+        raise NotFound
+    return PasswordLink(url=f"{origin}/password#{secret}", expires_at=expires_at)
