@@ -1,12 +1,13 @@
 """Every setting, read from the environment."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from hearth.host import api_workers, gateways
 
 
 class CannotStart(Exception):
@@ -25,10 +26,6 @@ def _bus_url(url: SecretStr) -> SecretStr:
     return SecretStr(f"{scheme}://{rest}")
 
 
-def _one_per_core() -> int:
-    return min(4, os.cpu_count() or 1)
-
-
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="HEARTH_", env_ignore_empty=True, str_strip_whitespace=True)
 
@@ -42,7 +39,8 @@ class Settings(BaseSettings):
     replay_seconds: float = Field(default=600, gt=0, le=30 * 86400)
     heartbeat_seconds: float = Field(default=25, gt=0, le=3600)
     bus_url: Annotated[SecretStr, AfterValidator(_bus_url)] | None = None
-    api_workers: int = Field(default_factory=_one_per_core, ge=1, le=64)
+    api_workers: int = Field(default_factory=api_workers, ge=1, le=64)
+    gateways: int = Field(default_factory=gateways, ge=1, le=64)
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, _comma_separated] = Field(
         default=cast(Any, "127.0.0.0/8, ::1")
     )

@@ -97,7 +97,8 @@ class Listener:
         self._gateway = gateway
         self._in_flight = 0
         self._sockets: OrderedDict[_Socket, None] = OrderedDict()
-        self._max_sockets = min(MAX_CONNECTIONS, spare_descriptors() // 2)  # A handoff needs a second one.
+        self._max_sockets = min(MAX_CONNECTIONS, spare_descriptors() // 2)
+        self._room_for_upgrades = spare_descriptors() - self._max_sockets
         self._wrapped = ASGIWrapper(self._dispatch)
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
@@ -120,11 +121,23 @@ class Listener:
                     await trio.lowlevel.wait_readable(sock)
                 # Most upgrades are the first thing on their connection, and so can skip Hypercorn.
                 if upgrade := _UPGRADE.match(sock.recv(READ_BYTES, socket.MSG_PEEK)):
-                    await handoff.upgrade(self._gateway, sock, sock.recv(upgrade.end()))
+                    await self._upgrade(stream, sock, sock.recv(upgrade.end()))
                 else:
                     await _Server(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
         finally:
             self._sockets.pop(stream, None)
+
+    async def _upgrade(self, stream: _Socket, sock: socket.socket, head: bytes) -> None:
+        """A socket that waits for the gateway is no longer an HTTP connection, and so is never closed as idle."""
+        self._sockets.pop(stream, None)
+        if self._room_for_upgrades <= 0:
+            handoff.refuse(sock, handoff.no_room())
+            return
+        self._room_for_upgrades -= 1
+        try:
+            await handoff.upgrade(self._gateway, sock, head)
+        finally:
+            self._room_for_upgrades += 1
 
     async def finish(self) -> None:
         """Close idle connections, and wait for the requests in flight."""
@@ -150,4 +163,4 @@ class Listener:
             with stream.socket.dup() as sock:
                 await stream.aclose()
                 with trio.CancelScope(shield=True):
-                    await handoff.upgrade(self._gateway, sock, head)
+                    await self._upgrade(stream, sock, head)

@@ -17,7 +17,7 @@ from hearth.gateway.handshake import Handshake
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.registry import Registry
 from hearth.gateway.roster import Roster
-from hearth.ingress.handoff import delivery_down
+from hearth.ingress.handoff import delivery_down, no_room
 from hearth.log.reading import Pruned
 from hearth.models.errors import Unavailable
 from hearth.models.frames import Ready
@@ -48,10 +48,10 @@ class Hub:
 
     def enqueue(self, handshake: Handshake) -> None:
         """The hub answers the handshake later, unless this raises a refusal."""
-        if not self.following or len(self._pending) >= MAX_PENDING:
+        if not self.following:
             raise delivery_down()
-        if len(self.connections) + len(self._pending) >= spare_descriptors():
-            raise Unavailable("Hearth has no room for more connections; try again in a moment.", "busy")
+        if len(self._pending) >= MAX_PENDING or len(self.connections) + len(self._pending) >= spare_descriptors():
+            raise no_room()
         self._pending.append(handshake)
         self._doorbell.ring()
 

@@ -70,7 +70,7 @@ def _listen(settings: Settings) -> socket.socket:
 
 
 async def _take_over(hub: Hub, settings: Settings, api: socket.socket) -> None:
-    with api, suppress(OSError), trio.move_on_after(handoff.SECONDS):
+    with api, suppress(OSError), trio.move_on_after(handoff.WAIT_SECONDS):
         client, head = await handoff.receive(api)
         if client is None:
             api.send(handoff.TAKEN if hub.following else b"-")
