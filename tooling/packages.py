@@ -1,5 +1,6 @@
 """The Python packages in `.venv`, and their lock file."""
 
+import compileall
 import re
 import sys
 import tempfile
@@ -20,9 +21,12 @@ def install_packages(*, dev: bool) -> None:
         _install_uv()
         say("Installing Python packages")
         group = ["--group", "dev"] if dev else []
-        run(UV, "pip", "install", "--python", PYTHON, "--constraints", LOCK, "--editable", ".[agent]", *group)
+        wanted: list[str | Path] = ["--constraints", LOCK, "--editable", ".[agent]", *group]
+        run(UV, "pip", "install", "--python", PYTHON, "--compile-bytecode", *wanted)
 
     when_changed([ROOT / "pyproject.toml", LOCK], VENV / ("dev.stamp" if dev else "run.stamp"), install)
+    # Where Python may not write bytecode, as under the systemd unit, each process would compile everything anew.
+    compileall.compile_dir(ROOT / "hearth", quiet=2)
 
 
 def write_lock(options: list[str]) -> None:

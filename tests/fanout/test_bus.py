@@ -16,7 +16,7 @@ from tests.harness.world import eventually, open_world
 class Taken(list):
     take = list.extend
 
-    def lose_place(self):
+    def lose_position(self):
         pass
 
 
