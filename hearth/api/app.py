@@ -47,7 +47,10 @@ async def _metrics(services: Services) -> Response:
 async def _answer(services: Services, route: Route, /, **path: str) -> Response:
     call = _call(services, route.status)
     body = await request.body if route.method != "GET" else b""
-    return json_answer(await route.run(call, Input(path, request.query_string, body)), call.status, call.headers)
+    answer = json_answer(await route.run(call, Input(path, request.query_string, body)), call.status, call.headers)
+    for cookie in call.cookies.values():
+        answer.headers.add("Set-Cookie", cookie)
+    return answer
 
 
 async def _openapi() -> Response:

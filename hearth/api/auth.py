@@ -1,11 +1,22 @@
-"""The routes that deal in cookies, passwords and invite codes, where guessing is limited by address."""
+"""The routes that deal in cookies, passwords and invite codes, where guessing is limited."""
 
 from hearth.api.call import Call
-from hearth.core.accounts import accounts, attempts, password_links
+from hearth.core.accounts import accounts, attempts, guesses, password_links, sign_ins
+from hearth.core.accounts.sign_ins import SignedIn
 from hearth.core.servers import members
-from hearth.ingress.caller import COOKIE
+from hearth.ingress import cookies
 from hearth.models.errors import Forbidden, NotFound
-from hearth.models.requests import Confirmation, InviteCode, Join, NewPassword, SignIn, SignUp, Unchecked
+from hearth.models.requests import (
+    Confirmation,
+    InviteCode,
+    Join,
+    LinkSecret,
+    NewPassword,
+    PasswordReset,
+    SignIn,
+    SignUp,
+    Unchecked,
+)
 from hearth.models.shapes import Account, Invitation, PasswordLink, Server
 
 
@@ -18,42 +29,59 @@ async def sign_up(call: Call, request: Unchecked[SignUp]) -> Account:
     checked = request.check()
     if mode == "invite" and not checked.invite_code:
         raise Forbidden("You need an invite code to create an account here.", "invite_needed")
+    pool, browser = call.services.pool, call.caller.browser
+    sign_ups = attempts.SIGN_UPS.by_address(browser.address)
     try:
-        async with call.limited(attempts.SIGN_UPS), call.limited(attempts.WRONG_INVITES):
-            account, secret = await accounts.sign_up(call.services.pool, checked)
+        async with attempts.reserved(pool, sign_ups), call.limited(attempts.WRONG_INVITES):
+            signed_in = await accounts.sign_up(pool, checked, browser)
     except NotFound as unknown:
         raise Forbidden(str(unknown), unknown.code) from None
-    await _replace_sign_in(call, secret)
-    return account
+    return await _enter(call, signed_in)
 
 
 async def sign_in(call: Call, request: Unchecked[SignIn]) -> Account:
     """Sign in as a person. The answer sets the `hearth_session` cookie, and ends the sign-in that it replaces."""
     call.caller.require_own_origin()
     checked = request.check()
-    async with call.limited(attempts.WRONG_PASSWORDS):
-        account, secret = await accounts.sign_in(call.services.pool, checked)
-    await _replace_sign_in(call, secret)
-    return account
+    pool, browser = call.services.pool, call.caller.browser
+    async with guesses.signing_in(pool, checked.username, browser):
+        signed_in = await accounts.sign_in(pool, checked, browser)
+    return await _enter(call, signed_in)
 
 
-async def _replace_sign_in(call: Call, secret: str) -> None:
+async def check_link(call: Call, request: Unchecked[LinkSecret]) -> Account:
+    """The person whose password a link can set. It doesn't use the link up; a dead one is 404."""
+    secret = request.check().secret
+    async with call.services.pool.connection() as db:
+        return await password_links.holder(db, secret)
+
+
+async def reset_password(call: Call, request: Unchecked[PasswordReset]) -> Account:
+    """Set a password with a link from the operator. This signs you in, and ends your other sign-ins."""
+    call.caller.require_own_origin()
+    return await _enter(call, await accounts.reset_password(call.services.pool, request.check(), call.caller.browser))
+
+
+async def _enter(call: Call, signed_in: SignedIn) -> Account:
     """A browser is one account at a time, so the sign-in that its old cookie stood for ends."""
-    if replaced := call.caller.cookie(COOKIE):
-        await accounts.end_sign_in(call.services.pool, replaced)
-    call.set_cookie(secret)
+    if replaced := call.caller.cookie(cookies.SESSION):
+        await sign_ins.end_by_secret(call.services.pool, replaced)
+    call.set_cookie(cookies.SESSION, signed_in.secret)
+    call.set_cookie(cookies.BROWSER, signed_in.browser_secret)
+    return signed_in.account
 
 
 async def sign_out(call: Call) -> None:
     """End this sign-in, and close its sockets. Your other browsers stay signed in."""
     async with call.change() as change:
-        await accounts.sign_out(change)
-    call.set_cookie(None)
+        browser_secret = await accounts.sign_out(change, call.caller.browser)
+    call.set_cookie(cookies.SESSION, None)
+    call.set_cookie(cookies.BROWSER, browser_secret)
 
 
 async def change_password(call: Call, request: Unchecked[NewPassword]) -> None:
     """Change your password, which signs out your other browsers."""
-    async with call.limited(attempts.WRONG_PASSWORDS):
+    async with guesses.confirming(call.services.pool, call.viewer.account, call.caller.address):
         await accounts.change_password(call.services.pool, call.viewer, request)
 
 
@@ -62,9 +90,9 @@ async def delete_account(call: Call, request: Unchecked[Confirmation]) -> None:
 
     Servers that you own go too, unless other people are in one, which is 409.
     """
-    async with call.limited(attempts.WRONG_PASSWORDS):
+    async with guesses.confirming(call.services.pool, call.viewer.account, call.caller.address):
         await accounts.delete(call.services.pool, call.viewer, request)
-    call.set_cookie(None)
+    call.set_cookie(cookies.SESSION, None)
 
 
 async def issue_link(call: Call, account_id: int) -> PasswordLink:

@@ -4,21 +4,21 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from secrets import compare_digest
 
-from cachetools import LRUCache
-from werkzeug.http import dump_cookie
+from cachetools import TTLCache
 
 from hearth.api.turns import Turns
 from hearth.core.access import transactions
 from hearth.core.access.transactions import Change
 from hearth.core.access.viewer import Viewer, authenticate
-from hearth.core.accounts import attempts
+from hearth.core.accounts import attempts, guesses, sign_ins
 from hearth.core.writes.batcher import Batcher
 from hearth.db.pool import Pool
-from hearth.ingress.caller import COOKIE, Caller
-from hearth.models.errors import NotFound, Unauthorized
+from hearth.ingress import cookies
+from hearth.ingress.caller import Caller
+from hearth.models.errors import NotFound
 from hearth.settings import Settings
 
-COOKIE_SECONDS = 400 * 86400  # The longest that browsers allow.
+WRITER_SECONDS = 3600  # A remembered viewer is read again this often, so that its use is noted.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Services:
     pool: Pool
     batcher: Batcher
     turns: Turns = field(default_factory=Turns)
-    writers: LRUCache[bytes, Viewer] = field(default_factory=lambda: LRUCache(10_000))
+    writers: TTLCache[bytes, Viewer] = field(default_factory=lambda: TTLCache(10_000, WRITER_SECONDS))
 
 
 @dataclass
@@ -38,6 +38,8 @@ class Call:
     caller: Caller
     status: int
     headers: dict[str, str] = field(default_factory=dict)
+    cookies: dict[str, str] = field(default_factory=dict)
+    """The answer's `Set-Cookie` values, by the cookie's name."""
     viewer: Viewer = field(init=False)
 
     async def sign_in_to_write(self, *, remembered: bool) -> None:
@@ -46,8 +48,8 @@ class Call:
         With `remembered`, a cached viewer is enough, because a batch checks the credential again under its lock.
         """
         digest, known = self.caller.digest, self.services.writers
-        if remembered and digest in known and self.caller.is_own_origin:
-            self.viewer = known[digest]
+        if remembered and (viewer := known.get(digest)) and self.caller.is_own_origin:
+            self.viewer = viewer
             self.caller.require_account(self.viewer.id)
             return
         async with self.services.pool.connection() as db:
@@ -56,27 +58,30 @@ class Call:
         self.caller.require_own_origin()
         self.viewer.require_writing()
         known[digest] = self.viewer
+        await self.renew(self.viewer)
+
+    async def renew(self, viewer: Viewer) -> None:
+        """Note a sign-in's use and renew its cookies, if that is due."""
+        if viewer.renewal_due:
+            async with self.services.pool.connection() as db:
+                await sign_ins.note_use(db, [viewer])
+            self.cookies |= self.caller.renewed_cookies()
 
     def change(self) -> AbstractAsyncContextManager[Change]:
         return transactions.change(self.services.pool, self.viewer)
 
     def limited(self, limit: attempts.AttemptLimit) -> AbstractAsyncContextManager[None]:
-        return attempts.limited(self.services.pool, limit, self.caller.address)
+        return attempts.limited(self.services.pool, limit.by_address(self.caller.address))
 
-    def require_operator(self, key: str) -> None:
+    async def require_operator(self, key: str) -> None:
         expected = self.services.settings.operator_key
         if expected is None:
             raise NotFound
-        if not compare_digest(key.encode("latin-1"), expected.get_secret_value().encode()):
-            raise Unauthorized("That operator key is wrong.", "wrong_operator_key")
+        if not key:
+            raise guesses.wrong_operator_key()  # A missing key is no guess.
+        is_right = compare_digest(key.encode("latin-1"), expected.get_secret_value().encode())
+        await guesses.judge_operator_key(self.services.pool, self.caller.address, is_right=is_right)
 
-    def set_cookie(self, secret: str | None) -> None:
+    def set_cookie(self, name: str, secret: str | None) -> None:
         """With None, clear the cookie."""
-        self.headers["Set-Cookie"] = dump_cookie(
-            COOKIE,
-            secret or "",
-            max_age=COOKIE_SECONDS if secret else 0,
-            secure=(self.services.settings.origin or "").startswith("https:"),
-            httponly=True,
-            samesite="Lax",
-        )
+        self.cookies[name] = cookies.header(self.services.settings, name, secret)

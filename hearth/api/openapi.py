@@ -14,7 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 from hearth.api.route import Route
 from hearth.api.routes import ROUTES
 from hearth.core.access.transactions import Snapshot
-from hearth.ingress.caller import COOKIE
+from hearth.ingress.cookies import SESSION
 from hearth.models.base import Id
 from hearth.models.errors import Error
 from hearth.models.events import AnyEvent
@@ -23,7 +23,7 @@ from hearth.models.frames import ClientFrame, ControlFrame
 Json = dict[str, Any]
 
 _SCHEMES = {
-    "cookie": {"type": "apiKey", "in": "cookie", "name": COOKIE, "description": "People, after signing in."},
+    "cookie": {"type": "apiKey", "in": "cookie", "name": SESSION, "description": "People, after signing in."},
     "token": {"type": "http", "scheme": "bearer", "description": "Agents."},
     "operatorKey": {"type": "apiKey", "in": "header", "name": "X-Operator-Key"},
 }

@@ -31,7 +31,7 @@ async def offline_agents(call: Call, query: Unchecked[NameQuery]) -> AccountList
 
 async def scrape(call: Call) -> Response:
     """Prometheus sends the key as a bearer token."""
-    call.require_operator(call.caller.bearer or call.caller.header("X-Operator-Key"))
+    await call.require_operator(call.caller.bearer or call.caller.header("X-Operator-Key"))
     async with call.services.pool.connection() as db:
         body = await metrics.exposition(db)
     return Response(body, headers={"Cache-Control": "no-store"}, content_type=CONTENT_TYPE_PLAIN_0_0_4)

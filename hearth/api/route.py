@@ -82,7 +82,7 @@ class Route:
 
     async def run(self, call: Call, input: Input) -> bytes:
         if self.open_to == "operator":
-            call.require_operator(call.caller.header("X-Operator-Key"))
+            await call.require_operator(call.caller.header("X-Operator-Key"))
         if self.open_to == "accounts" and not self.batched:
             async with call.services.turns.take(call.caller.digest):
                 answer = await self._act(call, input)
@@ -101,6 +101,7 @@ class Route:
                 call.caller.require_account(snapshot.viewer.id)
                 answer = await self._call(snapshot, input)
             call.headers["Hearth-Seq"] = str(snapshot.seq)
+            await call.renew(snapshot.viewer)
             return answer
         if self.context is DbConnection:
             async with pool.connection() as db:

@@ -2,7 +2,7 @@
 
 from hearth.api import auth, batched, operator, status
 from hearth.api.route import Route
-from hearth.core.accounts import accounts, blocks, suspension, tokens
+from hearth.core.accounts import accounts, blocks, sign_ins, suspension, tokens
 from hearth.core.messages import conversations, history, inbox, messages, reactions, search
 from hearth.core.servers import bans, channel_access, channels, members, roles, servers
 from hearth.dashboard import directory, overview
@@ -12,9 +12,14 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", "/auth/signup", auth.sign_up, creates=True, open_to="anyone"),
         Route("POST", "/auth/signin", auth.sign_in, open_to="anyone"),
         Route("POST", "/auth/signout", auth.sign_out),
+        Route("POST", "/auth/password-link", auth.check_link, open_to="anyone"),
+        Route("POST", "/auth/reset-password", auth.reset_password, open_to="anyone"),
         Route("GET", "/me", accounts.me),
         Route("PUT", "/me/password", auth.change_password),
         Route("POST", "/me/delete", auth.delete_account),
+        Route("GET", "/me/sign-ins", sign_ins.list_own),
+        Route("DELETE", "/me/sign-ins", sign_ins.end_others),
+        Route("DELETE", "/me/sign-ins/<sign_in_id>", sign_ins.end),
         Route("GET", "/blocks", blocks.list_blocks),
         Route("PUT", "/blocks/<account_id>", blocks.block),
         Route("DELETE", "/blocks/<account_id>", blocks.unblock),

@@ -2,7 +2,17 @@
 
 import click
 
-from hearth.cli.accounts import create_agent, create_person, issue_token, reset_password, suspend, unsuspend
+from hearth.cli.accounts import (
+    create_agent,
+    create_person,
+    issue_token,
+    list_tokens,
+    password_link,
+    reset_password,
+    revoke_token,
+    suspend,
+    unsuspend,
+)
 from hearth.cli.agent import agent
 from hearth.cli.api import api
 from hearth.cli.backups import backup, restore
@@ -23,9 +33,12 @@ from hearth.cli.serve import serve
         mcp,
         agent,
         create_person,
+        password_link,
         reset_password,
         create_agent,
         issue_token,
+        list_tokens,
+        revoke_token,
         suspend,
         unsuspend,
         backup,

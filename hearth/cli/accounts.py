@@ -11,7 +11,7 @@ from hearth.cli.startup import starting
 
 if TYPE_CHECKING:
     from hearth.db.connection import DbConnection
-    from hearth.models.shapes import Kind
+    from hearth.models.shapes import Kind, PasswordLink, Token
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ def create_agent(name: str) -> None:
 def issue_token(name: str) -> None:
     """Print a recovery token for an agent.
 
-    It has no limits. The agent's other tokens go on working until it revokes them.
+    It has no limits. The agent's other tokens go on working until they are revoked.
     """
     from hearth.core.accounts import operating, tokens
 
@@ -47,6 +47,72 @@ def issue_token(name: str) -> None:
         return (await tokens.recover(db, (await operating.find(db, name, "agent")).id)).token
 
     click.echo(_operate(issue)[0])
+
+
+@click.command()
+@_name
+def list_tokens(name: str) -> None:
+    """List an agent's tokens, one a line: id, creation time, scope, servers and name."""
+    from hearth.core.accounts import operating, tokens
+
+    async def read(db: "DbConnection") -> "list[Token]":
+        return await tokens.list_for_operator(db, (await operating.find(db, name, "agent")).id)
+
+    found, _ = _operate(read)
+    if not found:
+        _tell("That agent has no tokens; `hearth issue-token` makes one.")
+    for token in found:
+        servers = ",".join(map(str, token.server_ids)) if token.server_ids else "all"
+        # The agent chose the name, and `repr` keeps it from steering the terminal.
+        click.echo(f"{token.id}\t{token.created_at:%Y-%m-%dT%H:%M:%SZ}\t{token.scope}\t{servers}\t{token.name!r}")
+
+
+@click.command()
+@_name
+@click.argument("token_id", metavar="ID")
+def revoke_token(name: str, token_id: str) -> None:
+    """Revoke an agent's token, and close its sockets.
+
+    ID is from `hearth list-tokens`.
+    """
+    from hearth.core.accounts import operating, tokens
+    from hearth.models.errors import NotFound
+
+    async def revoke(db: "DbConnection") -> str:
+        agent = await operating.find(db, name, "agent")
+        held = {str(token.id): token for token in await tokens.list_for_operator(db, agent.id)}
+        # The refusal doesn't repeat ID, which may be the token's secret by mistake.
+        if (token := held.get(token_id.strip())) is None:
+            raise NotFound(f"{agent.username} has no token with that id; `hearth list-tokens` shows the ids.")
+        await tokens.revoke_for_operator(db, agent.id, token.id)
+        last = " It was the last one; `hearth issue-token` makes another." if len(held) == 1 else ""
+        return f"Revoked {agent.username}'s token {token.name!r}.{last}"
+
+    _tell(_operate(revoke)[0])
+
+
+@click.command()
+@_name
+def password_link(name: str) -> None:
+    """Print a link with which a person sets a new password.
+
+    It works once, for 24 hours, and replaces any earlier link. Until it is used, their old password still works.
+    """
+    from hearth.core.accounts import operating, password_links
+    from hearth.serve.port import address_of
+    from hearth.settings import load_settings
+
+    async def issue(db: "DbConnection") -> "PasswordLink":
+        person, settings = await operating.find(db, name, "human"), load_settings()
+        if settings.origin is None:
+            _tell("HEARTH_PUBLIC_URL is not set, so the link has this machine's own address.")
+        return await password_links.issue(
+            db, person.id, settings.origin or f"http://{address_of(settings.host, settings.port)}"
+        )
+
+    link, _ = _operate(issue)
+    _tell(f"Give this link to that person alone. It works once, until {link.expires_at:%Y-%m-%d %H:%M} UTC.")
+    click.echo(link.url)
 
 
 @click.command()

@@ -34,6 +34,10 @@ def _optional_id(thing: Thing | None) -> int | None:
     return None if thing is None else id_of(thing)
 
 
+def _as_operator(key: str) -> dict[str, str]:
+    return {"X-Operator-Key": key.strip()}
+
+
 class Api:
     @property
     def _http(self) -> HttpPool:
@@ -59,6 +63,16 @@ class Api:
         """Act as this person from now on. For a `Client.without_token`."""
         return await self._enter("/auth/signin", _given(requests.SignIn, username=username, password=password))
 
+    async def password_link_holder(self, link: str) -> Account:
+        """The person whose password a link from the operator can set."""
+        request = _given(requests.LinkSecret, secret=link.rpartition("#")[2])
+        return await self._write(Account, "POST", "/auth/password-link", request)
+
+    async def reset_password(self, link: str, password: str) -> Account:
+        """Use a password link, and act as its person from now on. For a `Client.without_token`."""
+        request = _given(requests.PasswordReset, secret=link.rpartition("#")[2], password=password)
+        return await self._enter("/auth/reset-password", request)
+
     async def _enter(self, path: str, request: Model) -> Account:
         credential = self._http.endpoint.credential
         if credential:
@@ -80,6 +94,15 @@ class Api:
 
     async def delete_account(self, password: str) -> None:
         await self._do("POST", "/me/delete", _given(requests.Confirmation, password=password))
+
+    async def sign_ins(self) -> list[shapes.ActiveSignIn]:
+        return await self._get(list[shapes.ActiveSignIn], "/me/sign-ins")
+
+    async def end_sign_in(self, sign_in: Thing) -> None:
+        await self._do("DELETE", _at("me", "sign-ins", sign_in))
+
+    async def end_other_sign_ins(self) -> None:
+        await self._do("DELETE", "/me/sign-ins", repeatable=True)
 
     async def blocks(self) -> list[Account]:
         return await self._get(list[Account], "/blocks")
@@ -317,8 +340,15 @@ class Api:
     async def recover_agent(self, agent: Thing, *, operator_key: str) -> shapes.IssuedToken:
         return await self._operate(shapes.IssuedToken, _at("agents", agent, "tokens"), operator_key)
 
+    async def agent_tokens(self, agent: Thing, *, operator_key: str) -> list[shapes.Token]:
+        response = await self._http.request("GET", _at("agents", agent, "tokens"), headers=_as_operator(operator_key))
+        return self._http.read(list[shapes.Token], response)
+
+    async def revoke_agent_token(self, agent: Thing, token: Thing, *, operator_key: str) -> None:
+        await self._do("DELETE", _at("agents", agent, "tokens", token), headers=_as_operator(operator_key))
+
     async def _operate(self, shape: type[T], path: str, key: str, body: Model | None = None) -> T:
-        return await self._write(shape, "POST", path, body, headers={"X-Operator-Key": key.strip()})
+        return await self._write(shape, "POST", path, body, headers=_as_operator(key))
 
     # Hearth itself
 

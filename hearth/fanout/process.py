@@ -10,7 +10,7 @@ from functools import partial
 import structlog
 import trio
 
-from hearth.core.accounts import attempts
+from hearth.core.accounts import attempts, sign_ins
 from hearth.core.messages import purging, search_index
 from hearth.core.writes import nonces
 from hearth.dashboard import records
@@ -37,6 +37,7 @@ async def serve(settings: Settings) -> None:
         (statistics.refresh, 1),
         (nonces.forget_old, 60),
         (attempts.forget_old, 60),
+        (sign_ins.end_expired, 60),
         (records.forget_old, 10),
     ]
     with closing(Pool(settings.dsn, 2)) as pool:

@@ -3,10 +3,12 @@
 import logging
 import socket
 
+from websockets import http11
 from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from hearth.core.access.viewer import Viewer
 from hearth.gateway.wire import Wire
 from hearth.ingress import handoff
 from hearth.ingress.caller import Caller, read_query
@@ -17,6 +19,7 @@ from hearth.settings import Settings
 
 _quiet = logging.getLogger("websockets.server")
 _quiet.setLevel(logging.WARNING)  # At INFO it logs every connection twice.
+http11.MAX_LINE_LENGTH = handoff.MAX_HEAD_BYTES  # The API has limited the head already, and cookies can be most of it.
 
 
 class Handshake:
@@ -43,8 +46,11 @@ class Handshake:
         self.digest = self.caller.digest
         self.resume = Unchecked(Resume, lambda: read_query(request.path.partition("?")[2]))
 
-    def accept(self) -> Wire:
+    def accept(self, viewer: Viewer) -> Wire:
         """The 101 is sent when the wire is opened."""
+        if viewer.renewal_due:
+            for cookie in self.caller.renewed_cookies().values():
+                self._response.headers["Set-Cookie"] = cookie  # This adds a header, and replaces none.
         # A new protocol object, since the handshake's would keep the request in memory for as long as it lived.
         protocol = ServerProtocol(state=State.OPEN, max_size=MAX_INPUT_BYTES, logger=_quiet)
         return Wire(self._sock, protocol, self._response.serialize())

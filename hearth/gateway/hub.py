@@ -6,6 +6,7 @@ import structlog
 import trio
 
 from hearth.core.access.viewer import signed_out
+from hearth.core.accounts import sign_ins
 from hearth.core.actor import arrivals
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import Greeting
@@ -97,6 +98,7 @@ class Hub:
         """Follow the log to exactly the snapshot's position, so that a new connection misses and repeats nothing."""
         handshakes = self._pending[:ADMITTED_AT_ONCE]
         position, pruned, found = await arrivals.load(db, {handshake.digest for handshake in handshakes})
+        await sign_ins.note_use(db, [arrival.viewer for arrival in found.values()])
         while self.follower.position < position:
             await self.follower.advance(db, until=position)
         del self._pending[: len(handshakes)]
@@ -123,7 +125,7 @@ class Hub:
             heartbeat_seconds=int(seconds) if seconds == int(seconds) else seconds,
         )
         since = arrival.seq if resume.since is None else resume.since if resume.epoch in (None, epoch) else None
-        connection = Connection(handshake.accept(), person, arrival.viewer, self._batcher)
+        connection = Connection(handshake.accept(arrival.viewer), person, arrival.viewer, self._batcher)
         unlist = self.roster.add(connection, str(handshake.caller.address))
         greeting = Greeting(ready, self.follower.position, since, resume.since is not None)
         connection.open(greeting, self.connections, on_close=unlist)

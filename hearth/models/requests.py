@@ -45,6 +45,15 @@ class Confirmation(Request):
     password: text.Text
 
 
+class LinkSecret(Request):
+    secret: text.Trimmed
+    """What follows the `#` of a password link."""
+
+
+class PasswordReset(LinkSecret):
+    password: text.Password
+
+
 class NewAgent(Request):
     username: text.Username
 

@@ -166,6 +166,17 @@ class CreatedAgent(Model):
     token: str
 
 
+class ActiveSignIn(Model):
+    id: int
+    user_agent: str | None
+    """The `User-Agent` header that it began with."""
+    created_at: datetime
+    last_used_at: datetime
+    """To within an hour."""
+    current: bool
+    """Whether this request came with it."""
+
+
 class PasswordLink(Model):
     url: str
     """Whoever opens it can set the person's password, once."""

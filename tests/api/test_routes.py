@@ -18,10 +18,15 @@ GET    /invites/{code}                                     200 200 200 200 200 2
 GET    /openapi.json                                       200 200 200 200 200 200 200 200 200
 POST   /auth/signup                                        201 -   -   201 -   -   -   -   -
 POST   /auth/signin                                        200 -   -   200 -   -   -   -   -
+POST   /auth/password-link                                 404 -   -   404 -   -   -   -   -
+POST   /auth/reset-password                                404 -   -   404 -   -   -   -   -
 POST   /auth/signout                                       401 401 -   204 -   -   404 403 404
 GET    /me                                                 401 401 200 200 200 200 200 200 200
 PUT    /me/password                                        401 401 -   204 -   -   404 403 404
 POST   /me/delete                                          401 401 -   204 -   409 404 403 404
+GET    /me/sign-ins                                        401 401 200 200 200 200 404 404 404
+DELETE /me/sign-ins                                        401 401 204 204 -   -   404 403 404
+DELETE /me/sign-ins/{token}                                401 401 404 404 -   -   404 403 404
 GET    /servers                                            401 401 200 200 200 200 200 200 200
 POST   /servers                                            401 401 201 201 201 201 201 403 404
 POST   /servers/join                                       401 401 200 200 200 200 200 403 404
@@ -153,7 +158,7 @@ class Scene:
             return {"params": {"q": "hello"}}
         username = unique("new") if path in ("/auth/signup", "/agents") else self.account.name
         texts = {"username": username, "name": "fresh", "body": "hello", "code": self.server.code, "send": "deny"}
-        passwords = dict.fromkeys(["password", "currentPassword", "newPassword"], PASSWORD)
+        passwords = dict.fromkeys(["password", "currentPassword", "newPassword", "secret"], PASSWORD)
         return {"json": texts | passwords | {"showAgents": True, "scope": "read"}}
 
 

@@ -62,7 +62,7 @@ def wrong_code():
 
 async def test_guessing_is_limited_by_client_address(world, ana, lab):
     for caller, route, body in [
-        (world.visitor, "/auth/signin", lambda: credentials(username=ana.name, password="a wrong guess")),
+        (world.visitor, "/auth/signin", lambda: credentials(password="a wrong guess")),
         (world.visitor, "/auth/signup", credentials),
         (ana, "/servers/join", wrong_code),
     ]:

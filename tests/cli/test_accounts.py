@@ -19,6 +19,29 @@ async def test_an_agent_gets_its_token_and_a_recovery_token(world, operator):
         assert (await world.bearer(token).get("/me")).has(username=name, kind="agent")
 
 
+async def test_a_suspended_agents_tokens_are_listed_and_revoked(world, hearth, operator):
+    agent = await world.agent()
+    leaked = await agent.new_token("on a laptop", scope="read")
+    await world.operator.put(f"/operator/accounts/{agent.id}/suspension")
+    _, (id, _, *rest) = (line.split("\t") for line in operator("list-tokens", agent.name).stdout.splitlines())
+    assert (int(id), rest) == (leaked.token.id, ["read", "all", "'on a laptop'"])
+    secret = leaked.token.token
+    assert secret not in refusal("revoke-token", agent.name, secret, DATABASE_URL=hearth.database_url)
+    operator("revoke-token", agent.name, id)
+    await world.operator.delete(f"/operator/accounts/{agent.id}/suspension")
+    await leaked.get("/me", 401)
+    await agent.get("/me", 200)
+
+
+async def test_a_password_link_starts_with_the_public_url_and_a_reset_voids_it(world, ana, operator):
+    [link] = operator("password-link", ana.name, HEARTH_PUBLIC_URL="https://chat.example").stdout.splitlines()
+    page, secret = link.split("#")
+    assert page == "https://chat.example/password"
+    await world.visitor.post("/auth/password-link", 200, secret=secret)
+    operator("reset-password", ana.name, "--generate")
+    await world.visitor.post("/auth/password-link", 404, secret=secret)
+
+
 async def test_resetting_a_password_signs_out_everywhere(world, operator):
     ana = await world.person("ana")
     socket, other = await ana.connect(), await ana.other_browser()

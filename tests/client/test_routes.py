@@ -1,6 +1,7 @@
 import re
 
 import anyio
+import httpx
 import pytest
 
 from hearth.api.routes import ROUTES
@@ -75,12 +76,21 @@ async def as_people(url):
         await ben.sign_out()
     async with Client.without_token(url) as ben:
         assert await ben.sign_in(him.username, "another one") == him
+        await ben.end_other_sign_ins()
+        await ben.end_sign_in((await ben.sign_ins())[0])
+    async with Client.without_token(url) as ben, httpx.AsyncClient(trust_env=False) as operator:
+        route = f"{url}/api/operator/accounts/{him.id}/password-link"
+        link = (await operator.post(route, headers={"X-Operator-Key": OPERATOR_KEY})).json()["url"]
+        assert await ben.password_link_holder(link) == await ben.reset_password(link, PASSWORD) == await ben.me()
 
 
 async def as_an_agent(url):
     async with Client.without_token(url) as operator:
         created = await operator.create_agent(unique("agent"), operator_key=OPERATOR_KEY)
         recovery = await operator.recover_agent(created.agent, operator_key=OPERATOR_KEY)
+        spare = await operator.recover_agent(created.agent, operator_key=OPERATOR_KEY)
+        await operator.revoke_agent_token(created.agent, spare, operator_key=OPERATOR_KEY)
+        assert len(await operator.agent_tokens(created.agent, operator_key=OPERATOR_KEY)) == 2
     async with Client(url, recovery.token) as agent:
         lab = await agent.create_server("Lab")
         token = await agent.create_token("narrow", servers=[lab])

@@ -93,7 +93,8 @@ class _Link(asyncio.Protocol):
         if not blank:
             return None
         first, *lines = head.decode().split("\r\n")
-        headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
+        # Of a repeated header the first is kept, which for Set-Cookie is the session's.
+        headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in reversed(lines))}
         return int(first[9:12]), headers, rest
 
 

@@ -220,3 +220,8 @@ async def same_refusal(caller, method, hidden, missing, status=404, **options):
     assert second.status_code == status
     varying = {"date": "", "x-request-id": ""}
     assert {**first.headers, **varying} == {**second.headers, **varying}
+
+
+def cookies_of(response):
+    """The cookies that an answer sets, by name."""
+    return dict(header.partition(";")[0].split("=") for header in response.headers.get_list("Set-Cookie"))

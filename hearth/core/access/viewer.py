@@ -7,14 +7,18 @@ from typing import Literal
 
 from hearth.core.access import rules
 from hearth.db.connection import DbConnection, Row
-from hearth.models.errors import Forbidden, Unauthorized
+from hearth.models.errors import Forbidden, NotFound, Unauthorized
 from hearth.models.shapes import Account, Kind
 
+SIGN_IN_DAYS = 400  # The longest that browsers keep a cookie.
+
+EXPIRED = f"cr.name is null and cr.used_at < now() - interval '{SIGN_IN_DAYS} days'"
 COLUMNS = f"""
     a.id, a.username, a.kind, cr.id as credential_id, cr.name as token_name, cr.scope, cr.server_ids,
+    cr.name is null and cr.used_at < now() - interval '1 hour' as renewal_due,
     {rules.blocked_by("a.id")} as blocked, {rules.blockers_of("a.id")} as blockers
 """
-SOURCE = "credentials cr join accounts a on a.id = cr.account_id and not a.suspended"
+SOURCE = f"credentials cr join accounts a on a.id = cr.account_id and not a.suspended and not ({EXPIRED})"
 
 
 def digest_of(kind: Kind | Literal["browser", "password link"], secret: str) -> bytes:
@@ -39,6 +43,8 @@ class Viewer:
     server_ids: list[int] | None
     blocked: list[int]
     blockers: list[int]
+    renewal_due: bool = False
+    """Whether this is a sign-in whose use was last noted over an hour ago."""
 
     @classmethod
     def from_row(cls, row: Row) -> "Viewer":
@@ -50,6 +56,7 @@ class Viewer:
             row["server_ids"],
             row["blocked"],
             row["blockers"],
+            row["renewal_due"],
         )
 
     @property
@@ -65,6 +72,10 @@ class Viewer:
 
     def has_block_with(self, account_id: int) -> bool:
         return account_id in self.blocked or account_id in self.blockers
+
+    def require_human(self) -> None:
+        if self.is_agent:
+            raise NotFound
 
     def require_writing(self) -> None:
         if self.read_only:

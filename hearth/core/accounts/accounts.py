@@ -1,16 +1,18 @@
 """People's accounts: signing up, in and out, passwords, and leaving for good."""
 
 from hearth.core.access import lookup, transactions
-from hearth.core.access.audience import Audience
+from hearth.core.access.audience import Audience, Effects
 from hearth.core.access.transactions import Change, Snapshot, Transaction, account_locks, committing, take_locks
 from hearth.core.access.viewer import Viewer, account_from, authenticate, digest_of
-from hearth.core.accounts import credentials, passwords
+from hearth.core.accounts import browsers, credentials, password_links, passwords, sign_ins, suspension
+from hearth.core.accounts.browsers import Browser
+from hearth.core.accounts.sign_ins import SignedIn
 from hearth.core.servers import members, servers
 from hearth.db.connection import DbConnection
 from hearth.db.pool import Pool
 from hearth.models.errors import Conflict, Forbidden, NotFound, Unauthorized
 from hearth.models.events import AccountDeleted
-from hearth.models.requests import Confirmation, NewPassword, SignIn, SignUp, Unchecked
+from hearth.models.requests import Confirmation, NewPassword, PasswordReset, SignIn, SignUp, Unchecked
 from hearth.models.shapes import DELETED_USERNAME, Account, Kind
 
 
@@ -30,8 +32,8 @@ async def create(db: DbConnection, kind: Kind, username: str, password_hash: str
     return account_from(row)
 
 
-async def sign_up(pool: Pool, request: SignUp) -> tuple[Account, str]:
-    """Returns the account and its first sign-in's secret. With an invite code that doesn't work, nothing is created."""
+async def sign_up(pool: Pool, request: SignUp, browser: Browser) -> SignedIn:
+    """With an invite code that doesn't work, nothing is created."""
     async with pool.connection() as db:  # Hashing is slow, so the refusals that need no hash come first.
         if request.invite_code:
             await members.invited_to(db, "human", request.invite_code)
@@ -40,20 +42,20 @@ async def sign_up(pool: Pool, request: SignUp) -> tuple[Account, str]:
     password_hash = await passwords.hash_of(request.password)
     async with pool.connection() as db, committing(db) as effects:
         account = await create(db, "human", request.username, password_hash)
-        _, secret = await credentials.issue(db, account.id)
+        signed_in = await sign_ins.start(db, effects, account, browser)
         if request.invite_code:
-            viewer = await authenticate(db, digest_of("human", secret))
+            viewer = await authenticate(db, digest_of("human", signed_in.secret))
             await members.join_with(Change(db, viewer, effects), request.invite_code)
-    return account, secret
+    return signed_in
 
 
-async def sign_in(pool: Pool, request: SignIn) -> tuple[Account, str]:
+async def sign_in(pool: Pool, request: SignIn, browser: Browser) -> SignedIn:
     async with pool.connection() as db:
         row = await lookup.account_named(db, "human", request.username)
     wrong = Unauthorized("Wrong username or password.", "wrong_password")
     if not await passwords.matches(row["password_hash"] if row else None, request.password) or row is None:
         raise wrong
-    async with pool.connection() as db, db.transaction():
+    async with pool.connection() as db, committing(db) as effects:
         # The password may have been changed while it was being checked.
         await take_locks(db, account_locks([row["id"]]), changes_access=False)
         password_hash, suspended = await db.one(
@@ -62,9 +64,8 @@ async def sign_in(pool: Pool, request: SignIn) -> tuple[Account, str]:
         if password_hash != row["password_hash"]:
             raise wrong
         if suspended:
-            raise Forbidden("This account is suspended; ask the operator of this Hearth.", "suspended")
-        _, secret = await credentials.issue(db, row["id"])
-    return account_from(row), secret
+            raise suspension.refusal()
+        return await sign_ins.start(db, effects, account_from(row), browser)
 
 
 async def me(at: Snapshot) -> Account:
@@ -72,35 +73,51 @@ async def me(at: Snapshot) -> Account:
     return at.viewer.account
 
 
-async def sign_out(change: Change) -> None:
-    _require_human(change.viewer)
-    await change.lock()
-    await credentials.revoke(change.db, change.effects, change.viewer.id, [change.viewer.credential_id])
-
-
-async def end_sign_in(pool: Pool, secret: str) -> None:
-    """End the sign-in that a cookie stands for, if there still is one."""
-    async with pool.connection() as db, committing(db) as effects:
-        if row := await db.row("select id, account_id from credentials where digest = $1", digest_of("human", secret)):
-            await take_locks(db, account_locks([row["account_id"]]), changes_access=True)
-            await credentials.revoke(db, effects, row["account_id"], [row["id"]])
+async def sign_out(change: Change, browser: Browser) -> str:
+    """Returns the secret by which the browser stays known."""
+    await sign_ins.end(change, change.viewer.credential_id)
+    return await browsers.remember(change.db, browser, change.viewer.id)
 
 
 async def change_password(pool: Pool, viewer: Viewer, request: Unchecked[NewPassword]) -> None:
-    _require_human(viewer)
+    viewer.require_human()
     checked = request.check()
     await _confirm(pool, viewer, checked.current_password)
     password_hash = await passwords.hash_of(checked.new_password)
     async with transactions.change(pool, viewer) as change:
         await change.lock()
-        db = change.db
-        await db.execute("update accounts set password_hash = $2 where id = $1", viewer.id, password_hash)
-        others = set(await credentials.of_account(db, viewer.id)) - {viewer.credential_id}
-        await credentials.revoke(db, change.effects, viewer.id, others)
+        await set_password(change.db, change.effects, viewer.id, password_hash, keeping=viewer.credential_id)
+
+
+async def reset_password(pool: Pool, request: PasswordReset, browser: Browser) -> SignedIn:
+    """Use a password link. A refusal leaves the link as it was."""
+    async with pool.connection() as db:
+        account = await password_links.holder(db, request.secret)
+    password_hash = await passwords.hash_of(request.password)
+    async with pool.connection() as db, committing(db) as effects:
+        await take_locks(db, account_locks([account.id]), changes_access=True)
+        await password_links.holder(db, request.secret)  # It may have been used while the password was being hashed.
+        await set_password(db, effects, account.id, password_hash)
+        return await sign_ins.start(db, effects, account, browser)
+
+
+async def set_password(
+    db: DbConnection, effects: Effects, account_id: int, password_hash: str, keeping: int | None = None
+) -> None:
+    """Also voids the person's password link, and ends their sign-ins. The caller must have locked the account."""
+    if not await db.execute(
+        """with voided as (delete from password_links where account_id = $1)
+           update accounts set password_hash = $2 where id = $1 and not deleted""",
+        account_id,
+        password_hash,
+    ):
+        raise NotFound("That account has just been deleted.")
+    others = [id for id in await credentials.of_account(db, account_id) if id != keeping]
+    await credentials.revoke(db, effects, account_id, others)
 
 
 async def delete(pool: Pool, viewer: Viewer, request: Unchecked[Confirmation]) -> None:
-    _require_human(viewer)
+    viewer.require_human()
     await _confirm(pool, viewer, request.check().password)
     async with transactions.change(pool, viewer) as change:
         known_in = await _servers_that_know(change)
@@ -139,6 +156,8 @@ async def _anonymise(change: Change, known_in: list[int]) -> None:
     await db.execute(
         """with unblocked as (delete from blocks where blocker_id = $1),
            emptied as (delete from notifications where account_id = $1),
+           voided as (delete from password_links where account_id = $1),
+           unknown as (delete from known_browsers where account_id = $1),
            forgotten as (delete from past_members where account_id = $1)
            update accounts set username = $2, password_hash = null, deleted = true where id = $1""",
         id,
@@ -152,11 +171,6 @@ async def _anonymise(change: Change, known_in: list[int]) -> None:
         id,
     )
     effects.tell(Audience.accounts({*partners, *change.viewer.blockers}), AccountDeleted(account_id=id))
-
-
-def _require_human(viewer: Viewer) -> None:
-    if viewer.is_agent:
-        raise NotFound
 
 
 async def _confirm(pool: Pool, viewer: Viewer, password: str) -> None:

@@ -9,14 +9,18 @@ from hearth.db.connection import DbConnection, Row
 from hearth.models.requests import NewToken
 
 
-async def issue(db: DbConnection, account_id: int, token: NewToken | None = None) -> tuple[Row, str]:
+async def issue(
+    db: DbConnection, account_id: int, token: NewToken | None = None, user_agent: str | None = None
+) -> tuple[Row, str]:
     """Create a token, or without `token` a sign-in. Returns its row and its secret, which is never stored."""
     # The prefix lets secret scanners recognise a leaked token.
     secret = ("hearth_" if token else "") + secrets.token_urlsafe(32)
     row = await db.one(
-        "insert into credentials (account_id, digest, name, scope, server_ids) values ($1, $2, $3, $4, $5) returning *",
+        """insert into credentials (account_id, digest, user_agent, name, scope, server_ids)
+           values ($1, $2, $3, $4, $5, $6) returning *""",
         account_id,
         digest_of("agent" if token else "human", secret),
+        user_agent,
         *((token.name, token.scope, token.server_ids) if token else (None, "write", None)),
     )
     return row, secret

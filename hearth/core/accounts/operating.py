@@ -3,7 +3,7 @@
 from hearth.core.access import lookup
 from hearth.core.access.transactions import account_locks, committing, take_locks
 from hearth.core.access.viewer import account_from
-from hearth.core.accounts import accounts, credentials, passwords
+from hearth.core.accounts import accounts, passwords
 from hearth.db.connection import DbConnection
 from hearth.models.errors import Conflict, NotFound
 from hearth.models.requests import SignUp
@@ -35,11 +35,7 @@ async def reset_password(db: DbConnection, person: Account, password: str) -> No
     password_hash = await passwords.hash_of(password)
     async with committing(db) as effects:
         await take_locks(db, account_locks([person.id]), changes_access=True)
-        if not await db.execute(
-            "update accounts set password_hash = $2 where id = $1 and not deleted", person.id, password_hash
-        ):
-            raise NotFound(f"{person.username} has just deleted their account.")
-        await credentials.revoke(db, effects, person.id, await credentials.of_account(db, person.id))
+        await accounts.set_password(db, effects, person.id, password_hash)
 
 
 async def has_people(db: DbConnection) -> bool:

@@ -3,10 +3,11 @@
 import secrets
 from datetime import timedelta
 
-from hearth.core.access.viewer import digest_of
+from hearth.core.access.viewer import account_from, digest_of
+from hearth.core.accounts import suspension
 from hearth.db.connection import DbConnection
 from hearth.models.errors import NotFound
-from hearth.models.shapes import PasswordLink
+from hearth.models.shapes import Account, PasswordLink
 
 LIFETIME = timedelta(hours=24)
 
@@ -26,3 +27,17 @@ async def issue(db: DbConnection, account_id: int, origin: str) -> PasswordLink:
     if expires_at is None:
         raise NotFound
     return PasswordLink(url=f"{origin}/password#{secret}", expires_at=expires_at)
+
+
+async def holder(db: DbConnection, secret: str) -> Account:
+    """The person whose password a link can set."""
+    row = await db.row(
+        """select a.* from password_links join accounts a on a.id = account_id
+           where digest = $1 and expires_at > now() and not deleted""",
+        digest_of("password link", secret),
+    )
+    if row is None:
+        raise NotFound("This link has been used or has expired; ask the operator for a new one.", "dead_link")
+    if row["suspended"]:
+        raise suspension.refusal()
+    return account_from(row)

@@ -3,7 +3,11 @@
 from hearth.core.access.transactions import account_locks, committing, take_locks
 from hearth.core.accounts import credentials
 from hearth.db.connection import DbConnection
-from hearth.models.errors import NotFound
+from hearth.models.errors import Forbidden, NotFound
+
+
+def refusal() -> Forbidden:
+    return Forbidden("This account is suspended; ask the operator of this Hearth.", "suspended")
 
 
 async def suspend(db: DbConnection, account_id: int) -> None:

@@ -39,7 +39,7 @@ async def test_05_4_signing_in_needs_the_right_name_and_password(world, ana):
 
 async def test_05_5_the_sign_in_is_a_lasting_cookie_that_scripts_cannot_read(world, ana):
     response = await world.visitor.request("POST", "/auth/signin", json={"username": ana.name, "password": PASSWORD})
-    cookie, *attributes = response.headers["Set-Cookie"].split("; ")
+    cookie, *attributes = response.headers.get_list("Set-Cookie")[0].split("; ")
     attributes = {attribute.lower() for attribute in attributes}
     assert cookie.startswith("hearth_session=")
     assert {"httponly", "path=/"} <= attributes
