@@ -1,6 +1,9 @@
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
+import { guardClicks } from "./ui/aim";
 import "./styles/index.css";
+
+guardClicks();
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);

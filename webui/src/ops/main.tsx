@@ -1,4 +1,5 @@
 import { createRoot } from "react-dom/client";
+import { guardClicks } from "../ui/aim";
 import { Dashboard } from "./Dashboard";
 import { KeyForm } from "./KeyForm";
 import { useOperator } from "./operator";
@@ -7,6 +8,8 @@ import "./styles/index.css";
 function Ops() {
   return useOperator(({ key }) => key) ? <Dashboard /> : <KeyForm />;
 }
+
+guardClicks();
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<Ops />);

@@ -1,6 +1,6 @@
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
-import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { DIALOG, useAction } from "../app/actions";
 import { focusComposer } from "../app/focus";
 import { clearAlert, useView } from "../app/view";
@@ -28,6 +28,7 @@ function opener(): HTMLElement | null {
 function DialogFrame({ title, description, wide, onClose, children }: DialogProps) {
   const [returnTo] = useState(opener);
   const [openedAt] = useState(location.pathname);
+  const pressedOutside = useRef(false);
   const closed = useEffectEvent(onClose);
   useEffect(() => {
     // A dialog's alert is kept, because an invite link is refused before its dialog opens.
@@ -39,10 +40,20 @@ function DialogFrame({ title, description, wide, onClose, children }: DialogProp
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         {/* Radix's overlay is avoided: its scroll lock adds a <style> that the Content-Security-Policy refuses. */}
-        <div className="backdrop">
+        {/* biome-ignore lint/a11y: Escape and the dialog's own button close it too */}
+        <div
+          className="backdrop"
+          onMouseDown={(event) => {
+            pressedOutside.current = event.target === event.currentTarget;
+            if (pressedOutside.current) event.preventDefault();
+          }}
+          onClick={(event) => pressedOutside.current && event.target === event.currentTarget && onClose()}
+        >
           <Radix.Content
             className={`dialog ${wide ? "wide" : ""}`}
             {...(!description && { "aria-describedby": undefined })}
+            // Radix would close on any press outside, even the second half of the double click that opened the dialog.
+            onPointerDownOutside={(event) => event.preventDefault()}
             onCloseAutoFocus={(event) => {
               event.preventDefault();
               if (document.activeElement !== document.body) return;
