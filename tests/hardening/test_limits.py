@@ -46,13 +46,13 @@ async def test_the_last_one_fits_and_the_next_is_refused(hearth, ana, ben, cyd, 
     def count():
         return sql(hearth.database_url, f"select count(*) from {limit.rows}", holder.id)[0][0]
 
-    sql(hearth.database_url, FILLERS[name], holder.id, limit.most - count() - 1)
+    sql(hearth.database_url, FILLERS[name], holder.id, limit.maximum - count() - 1)
     (route, body), (next_route, next_body) = requests
     await caller.call(method, route, json=body)
     seq = await caller.seq()
     refusal = await caller.call(method, next_route, 409, json=next_body)
-    assert refusal.code == "limit_reached" and f"{limit.most:,}" in refusal.error
-    assert (count(), await caller.seq()) == (limit.most, seq)
+    assert refusal.code == "limit_reached" and f"{limit.maximum:,}" in refusal.error
+    assert (count(), await caller.seq()) == (limit.maximum, seq)
 
 
 async def test_a_plain_member_cannot_find_out_who_is_banned(ana, ben, cyd, lab):

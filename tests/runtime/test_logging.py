@@ -7,7 +7,7 @@ import sys
 HOSTILE = "hi\nforged line \x1b[2J"
 SCRIPT = """
 import logging, os, structlog
-from hearth.logs import set_up_logs
+from hearth.runtime.logging import set_up_logs
 set_up_logs("api")
 text, password = os.environ["TEXT"], os.environ["PASSWORD"]
 logging.getLogger("library").warning(text)
