@@ -5,6 +5,7 @@ type Schemas = components["schemas"];
 export type About = Schemas["About"];
 export type Account = Schemas["Account"];
 export type Ack = Schemas["Ack"];
+export type ActiveSignIn = Schemas["ActiveSignIn"];
 export type Channel = Schemas["Channel"];
 export type ChannelAccess = Schemas["ChannelAccess"];
 export type ControlFrame = Schemas["ControlFrame"];

@@ -1,4 +1,4 @@
-import { Ban, Inbox, Keyboard, KeyRound, LogOut, Settings, Trash2 } from "lucide-react";
+import { Ban, Inbox, Keyboard, KeyRound, LogOut, MonitorSmartphone, Settings, Trash2 } from "lucide-react";
 import { memo, useId } from "react";
 import { attempt, TOAST } from "../app/actions";
 import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
@@ -8,6 +8,7 @@ import { leaveBrowser } from "../app/signIn";
 import { showPanel } from "../app/view";
 import { BlockedAccounts } from "../dialogs/AccountLists";
 import { ChangePassword, DeleteAccount, Shortcuts } from "../dialogs/account";
+import { SignIns } from "../dialogs/SignIns";
 import { INBOX } from "../store/queries";
 import { Avatar, Count } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
@@ -48,7 +49,7 @@ function InboxButton() {
 function AccountMenu() {
   const session = useSession();
   const notifying = useDesktopNotifications();
-  const { open, show, onClose } = useDialog<"blocked" | "password" | "keys" | "delete">();
+  const { open, show, onClose } = useDialog<"blocked" | "signIns" | "password" | "keys" | "delete">();
   const signOut = async () => {
     await http.send("POST", "/auth/signout");
     leaveBrowser(session);
@@ -65,6 +66,9 @@ function AccountMenu() {
         <MenuItem icon={Ban} onSelect={() => show("blocked")}>
           Blocked accounts
         </MenuItem>
+        <MenuItem icon={MonitorSmartphone} onSelect={() => show("signIns")}>
+          Sign-ins
+        </MenuItem>
         <MenuItem icon={KeyRound} onSelect={() => show("password")}>
           Change password
         </MenuItem>
@@ -78,6 +82,7 @@ function AccountMenu() {
       </Menu>
       {open === "keys" && <Shortcuts onClose={onClose} />}
       {open === "blocked" && <BlockedAccounts onClose={onClose} />}
+      {open === "signIns" && <SignIns onClose={onClose} />}
       {open === "password" && <ChangePassword onClose={onClose} />}
       {open === "delete" && <DeleteAccount onClose={onClose} />}
     </>
