@@ -1,5 +1,6 @@
 """Hearth behind the shipped proxy configuration, over TLS."""
 
+import re
 from types import SimpleNamespace
 
 import httpx
@@ -58,6 +59,28 @@ def test_the_chat_and_the_dashboard_in_a_browser(site):
         expect(rows).to_have_count(2)
         other_tab.page.close()
         expect(rows).to_have_count(1)
+
+
+def test_an_invite_link_and_signing_out_in_a_browser(site):
+    with open_chromium() as browser:
+        host, guest = (Screen(browser.new_page(base_url=site.url, ignore_https_errors=True)) for _ in range(2))
+        host.page.goto("/")
+        host.submit("Create account", {"Username": "cyd", "Password": PASSWORD})
+        host.click("Create server")
+        host.submit("Create", {"Server name": "Den"})
+        host.click("Invite")
+        link = host.dialog.get_by_role("textbox", name="Link")
+        expect(link).to_have_value(re.compile(f"^{re.escape(site.url)}/invite/"))
+
+        guest.page.goto(link.input_value())
+        guest.submit("Create account", {"Username": "dee", "Password": PASSWORD})
+        guest.expect_open("general")
+        guest.page.reload()
+        guest.say("thanks for the link")
+        expect(guest.message("thanks for the link")).to_be_visible()
+        guest.choose("Account menu", "Sign out")
+        expect(guest.button("Sign in")).to_be_visible()
+        assert guest.page.context.cookies() == []
 
 
 def test_a_foreign_origin_is_refused(site):

@@ -1,10 +1,18 @@
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
+import { isComposing } from "./messages/text";
 import { SetPassword } from "./screens/SetPassword";
 import { guardClicks } from "./ui/aim";
 import "./styles/index.css";
 
 guardClicks();
+
+// An Escape that cancels an input method's conversion must reach no dialog, menu, panel or editor.
+addEventListener(
+  "keydown",
+  (event) => event.key === "Escape" && isComposing({ nativeEvent: event }) && event.stopPropagation(),
+  { capture: true },
+);
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(location.pathname === "/password" ? <SetPassword /> : <App />);

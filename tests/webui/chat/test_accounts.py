@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.harness.world import PASSWORD, unique
-from tests.webui.screen import ACCENT, MUTED, NO_SERVER, WHITE
+from tests.webui.screen import ACCENT, MUTED, NO_SERVER, WHITE, Screen
 
 
 def test_05_1_creating_an_account_signs_in(town):
@@ -128,3 +128,59 @@ def test_sign_up_by_invitation_takes_a_code_or_a_link(launch, town_of):
         screen = town.open(path=path)
         screen.submit("Create account", {"Username": unique("dee"), "Password": PASSWORD, **code})
         screen.expect_open("general")
+
+
+def another_tab(screen):
+    tab = Screen(screen.page.context.new_page())
+    tab.page.goto("/")
+    return tab
+
+
+def expect_signed_in_as(screen, person):
+    expect(screen.page.locator(".account-bar")).to_contain_text(person.name)
+
+
+def test_every_tab_follows_a_sign_in_and_a_sign_out(town, ana, lab):
+    first = town.open()
+    second = another_tab(first)
+    expect(second.button("Sign in")).to_be_visible()
+    first.submit("Sign in", {"Username": ana.name, "Password": PASSWORD})
+    expect_signed_in_as(second, ana)
+    second.composer.fill("a private draft")
+    first.choose("Account menu", "Sign out")
+    for tab in (first, second):
+        expect(tab.button("Sign in")).to_be_visible()
+        expect(tab.main).not_to_contain_text("You were signed out")
+        assert tab.page.evaluate("localStorage.length") == 0
+
+
+def test_a_stale_tab_never_acts_as_the_account_that_replaced_it(ana, ben, lab, cyd, bens):
+    cyd.join(lab)
+    bens.composer.fill("a private draft")
+    bens.click("Leave server")
+    name, _, value = cyd.headers["Cookie"].partition("=")
+    bens.page.context.add_cookies([{"name": name, "value": value, "url": bens.page.url.partition("/servers")[0]}])
+    bens.submit("Leave")
+    expect_signed_in_as(bens, cyd)
+    bens.expect_members(ana, ben, cyd)
+    expect(bens.main).to_contain_text(f"This browser is now signed in as {cyd.name}.")
+    expect(bens.composer).to_be_empty()
+    assert "a private draft" not in bens.page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_401_on_signing_out_counts_as_signed_out(bens):
+    bens.composer.fill("a private draft")
+    bens.page.context.clear_cookies()
+    bens.choose("Account menu", "Sign out")
+    expect(bens.button("Sign in")).to_be_visible()
+    expect(bens.main).not_to_contain_text("You were signed out")
+
+
+def test_text_from_before_a_forced_sign_out_returns_only_to_its_author(ana, ben, anas, bens):
+    for screen, person in ((anas, ana), (bens, ben)):
+        screen.composer.fill("a private draft")
+        person.post("/auth/signout")
+        screen.submit("Sign in", {"Username": ben.name, "Password": PASSWORD})
+        screen.expect_open("general")
+    expect(bens.composer).to_have_value("a private draft")
+    assert "a private draft" not in anas.page.content()

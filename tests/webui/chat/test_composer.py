@@ -1,74 +1,9 @@
-"""Sending, drafts, the sending limit and the keyboard."""
+"""The composer: drafts, the sending limit, the keyboard and phones."""
 
-import json
-import re
-
-import pytest
 from playwright.sync_api import expect
 
+from tests.webui.held_socket import wait_for
 from tests.webui.screen import NARROW, button
-
-
-class HeldSocket:
-    """Stands between the page and its socket, and holds back the page's sends until they are released."""
-
-    def __init__(self, screen):
-        self.sends = []
-        screen.page.route_web_socket(re.compile("/ws"), self._connect)
-        screen.page.goto("/")
-        screen.expect_open("general")
-
-    def _connect(self, page):
-        self.page, self.server = page, page.connect_to_server()
-        page.on_message(lambda frame: self.sends.append(frame) if "message.send" in frame else self.server.send(frame))
-
-
-@pytest.fixture
-def unopened(town, ben, lab):
-    return town.open(ben, path=None)
-
-
-def wait_for(screen, condition):
-    """Playwright runs route handlers only while it is being called."""
-    for _ in range(1000):
-        if condition():
-            return
-        screen.page.evaluate("new Promise(requestAnimationFrame)")
-    raise AssertionError("Gave up waiting.")
-
-
-def test_a_message_shows_at_once_and_settles_once(unopened):
-    socket = HeldSocket(unopened)
-    unopened.say("on its way")
-    expect(unopened.log.get_by_role("article", name="on its way")).to_contain_text("Sending…")
-    wait_for(unopened, lambda: socket.sends)
-    unopened.log.get_by_role("article").hover()
-    socket.server.send(socket.sends[0])
-    expect(button(unopened.message("on its way"), "Edit")).to_be_visible()
-    expect(unopened.log.get_by_role("article")).to_have_count(1)
-
-
-def test_sends_lost_with_the_link_keep_their_text_and_are_retried_with_their_nonce(ben, lab, unopened):
-    socket = HeldSocket(unopened)
-    unopened.say("first")
-    unopened.say("second")
-    wait_for(unopened, lambda: len(socket.sends) == 2)
-    socket.page.close()
-    expect(unopened.alert).to_be_visible()
-    expect(unopened.composer).to_have_value("first")
-    expect(unopened.log).to_contain_text("second")
-    expect(unopened.status).to_have_count(0)
-
-    button(unopened.page.locator(".composer"), "Retry").click()
-    button(unopened.log, "Retry").click()
-    wait_for(unopened, lambda: len(socket.sends) == 4)
-    nonces = [json.loads(frame)["nonce"] for frame in socket.sends]
-    assert nonces[:2] == nonces[2:]
-    for frame in socket.sends:
-        socket.server.send(frame)
-    unopened.expect_messages(["first", "second"])
-    expect(unopened.log.get_by_role("article")).to_have_count(2)
-    assert ben.bodies(lab.general) == ["first", "second"]
 
 
 def test_20_2_a_message_over_the_limit_stays_in_the_composer(clock, ben, lab, bens):
@@ -201,3 +136,85 @@ def test_a_phone_can_switch_send_and_react_by_touch(town, ana, ben, lab):
     phone.composer.fill("from my phone")
     phone.button("Send").tap()
     expect(phone.message("from my phone")).to_be_in_viewport()
+
+
+def test_a_phone_can_start_a_new_line(town, ben, lab):
+    phone = town.open(ben, viewport=NARROW, has_touch=True, is_mobile=True)
+    phone.composer.tap()
+    phone.page.keyboard.type("a")
+    phone.button("Start a new line").tap()
+    phone.page.keyboard.type("b\n")
+    expect(phone.message("a b")).to_be_visible()
+    assert ben.bodies(lab.general) == ["a\nb"]
+
+
+def test_on_a_phone_back_closes_a_panel_or_the_drawer(town, ana, ben, lab):
+    ana.new_channel(lab)
+    phone = town.open(ben, viewport=NARROW, has_touch=True, is_mobile=True)
+    heading = phone.page.locator("main:not([inert]) h1")
+    for name in ("Open navigation", "releases"):
+        phone.button(name).tap()
+    for opener in ("Show people", "Open navigation"):
+        phone.button(opener).tap()
+        expect(heading).to_have_count(0)
+        phone.page.go_back()
+        expect(heading).to_have_text("releases")
+    for name in ("Show people", "Close panel"):
+        phone.button(name).tap()
+    phone.page.go_back()
+    expect(heading).to_have_text("general")
+
+
+def test_indentation_is_kept_and_invisible_text_is_refused(ben, lab, bens):
+    bens.say("\n    if x:\n        y()\n")
+    expect(bens.message("if x: y()")).to_be_visible()
+    assert ben.bodies(lab.general) == ["    if x:\n        y()"]
+    bens.say("\u200b")
+    expect(bens.alert).to_have_text("A message is 1 to 2,000 characters.")
+    expect(bens.button("Retry")).to_have_count(0)
+
+
+def test_names_complete_only_where_they_would_be_mentions(ana, ben, anas):
+    anas.composer.press_sequentially("\uff20b")
+    expect(anas.page.get_by_role("option")).to_have_text([ben.name])
+    for text in ("echo $@", "https://example.org/@b"):
+        anas.say(text)
+        expect(anas.message(text)).to_be_visible()
+
+
+def test_the_too_long_alert_clears_once_the_text_is_shortened(ben, lab, bens):
+    ben.send(lab.general)
+    bens.act(bens.message("hello"), "Edit")
+    for box in (bens.page.get_by_role("textbox", name="Edit message"), bens.composer):
+        bens.say("x" * 2002, box)
+        box.press("Backspace")
+        expect(bens.alert).to_be_visible()
+        box.press("Backspace")
+        expect(bens.alert).to_have_count(0)
+
+
+def test_pasting_an_image_says_that_hearth_takes_text_only(bens):
+    bens.composer.evaluate("""box => {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File(["x"], "shot.png", {type: "image/png"}));
+      box.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true}));
+    }""")
+    expect(bens.alert).to_contain_text("Hearth takes text only")
+
+
+def test_escape_that_cancels_a_conversion_in_safari_closes_nothing(ana, lab, bens):
+    # Safari ends the composition first, so only the key code shows that the key was the input method's.
+    escape = {"key": "Escape", "keyCode": 229, "isComposing": False}
+    ana.send(ana.send(lab.general), "a reply")
+    bens.click("1 reply")
+    bens.reply_box.dispatch_event("keydown", escape)
+    bens.click("New message")
+    bens.dialog.get_by_label("Recipient").dispatch_event("keydown", escape)
+    bens.submit("Cancel")
+    expect(bens.thread).to_be_visible()
+
+
+def test_a_conversations_box_names_the_other_person(ana, ben, lab, bens):
+    ana.send(ana.converse(ben))
+    bens.click(ana.name)
+    expect(bens.composer).to_have_attribute("placeholder", f"Write to @{ana.name}")

@@ -60,18 +60,15 @@ def test_21_6_after_catching_up_the_screen_equals_a_reload(ana, ben, cyd, lab, f
     expect_same_after_reload(far)
 
 
-def test_a_send_while_offline_keeps_its_text_and_can_be_retried(ben, lab, far, proxy):
+def test_a_send_while_offline_goes_out_when_the_link_is_back(ben, lab, far, proxy):
     proxy.cut()
     expect(far.status).to_be_visible()
     far.say("anyone?")
-    expect(far.alert).to_contain_text("offline")
-    expect(far.composer).to_have_value("anyone?")
+    expect(far.log.get_by_role("article", name="anyone?")).to_contain_text("Waiting for the connection")
     proxy.restore()
-    expect(far.status).to_have_count(0)
-    assert ben.bodies(lab.general) == ["online"]
-    far.click("Retry")
-    far.expect_messages(["online", "anyone?"])
+    expect(far.message("anyone?")).to_be_visible()
     expect(far.alert).to_have_count(0)
+    assert ben.bodies(lab.general) == ["online", "anyone?"]
 
 
 def test_signed_out_while_offline_ends_at_the_sign_in_screen(ben, far, proxy):

@@ -1,4 +1,4 @@
-import { Refusal } from "./http";
+import { Refusal, unreachable } from "./http";
 import type { Ack, ControlFrame, Event, Request } from "./types";
 
 const SIGNED_OUT = 4401;
@@ -13,13 +13,10 @@ export type Dial = (query: string) => WebSocket;
 interface Listener {
   event(event: Event): void;
   resync(): void;
-  ready(accountId: number): void;
+  ready(): void;
   lost(): void;
   signedOut(): void;
 }
-
-const offline = () => new Refusal("You're offline, so that didn't go out; try again once Hearth reconnects.");
-const unanswered = () => new Refusal("Hearth didn't answer, so that may not have gone out; it's safe to try again.");
 
 /**
  * Keeps a connection to the gateway open: it replaces a dead one, resumes from the last event, and pairs requests with
@@ -28,7 +25,10 @@ const unanswered = () => new Refusal("Hearth didn't answer, so that may not have
 export class GatewayClient {
   private socket?: WebSocket;
   private epoch?: string;
-  private ready = false;
+  /** Whether the connection is up, and known to be this account's. */
+  ready = false;
+  /** The replay comes before `ready` says whose it is. The cookie may have changed, so it is held back until then. */
+  private replay: (Event | ControlFrame)[] = [];
   private failures = 0;
   private silenceMs = PATIENCE_MS;
   private timer?: ReturnType<typeof setTimeout>;
@@ -40,6 +40,7 @@ export class GatewayClient {
   constructor(
     private readonly dial: Dial,
     private readonly listener: Listener,
+    private readonly accountId: number,
     public seq: number,
   ) {}
 
@@ -69,23 +70,25 @@ export class GatewayClient {
     }
     this.socket = undefined;
     this.ready = false;
+    this.replay = [];
     this.early = null;
-    for (const settle of this.waiting.values()) settle(unanswered());
+    for (const settle of this.waiting.values()) settle(unreachable());
   }
 
   request(request: Request): Promise<Ack> {
-    if (!this.ready && !this.early) return Promise.reject(offline());
+    if (!this.ready && !this.early) return Promise.reject(unreachable());
     const ref = ++this.lastRef;
     const frame = JSON.stringify({ ...request, ref });
     if (this.early) this.early.push(frame);
     else this.socket?.send(frame);
     return new Promise((resolve, reject) => {
-      const timeout = setTimeout(() => settle(unanswered()), PATIENCE_MS);
+      const timeout = setTimeout(() => settle(unreachable()), PATIENCE_MS);
       const settle = (answer: Ack | Refusal) => {
         clearTimeout(timeout);
         this.waiting.delete(ref);
         if (answer instanceof Refusal) reject(answer);
-        else if (answer.error) reject(new Refusal(answer.error, answer.status, answer.retryAfter ?? undefined));
+        else if (answer.error)
+          reject(new Refusal(answer.error, answer.status, answer.retryAfter ?? undefined, answer.code ?? undefined));
         else resolve(answer);
       };
       this.waiting.set(ref, settle);
@@ -93,8 +96,16 @@ export class GatewayClient {
   }
 
   private receive(frame: Event | ControlFrame): void {
+    if (frame.type === "ready" && frame.account.id !== this.accountId) this.listener.signedOut();
+    else if (this.ready || frame.type === "ready") this.apply(frame);
+    else this.replay.push(frame);
+    if (this.socket) this.after(this.silenceMs, () => this.drop());
+  }
+
+  private apply(frame: Event | ControlFrame): void {
     switch (frame.type) {
       case "ready":
+        for (const missed of this.replay.splice(0)) this.apply(missed);
         this.ready = true;
         this.failures = 0;
         this.seq = frame.lastSeq;
@@ -102,7 +113,7 @@ export class GatewayClient {
         this.silenceMs = frame.heartbeatSeconds * 1000 * HEARTBEATS_OF_SILENCE;
         for (const early of this.early ?? []) this.socket?.send(early);
         this.early = null;
-        this.listener.ready(frame.account.id);
+        this.listener.ready();
         break;
       case "heartbeat":
         this.seq = Math.max(this.seq, frame.lastSeq);
@@ -117,7 +128,6 @@ export class GatewayClient {
         this.seq = frame.seq;
         this.listener.event(frame);
     }
-    if (this.socket) this.after(this.silenceMs, () => this.drop());
   }
 
   private after(ms: number, action: () => void): void {

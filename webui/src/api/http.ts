@@ -6,6 +6,7 @@ export class Refusal extends Error {
     sentence: string,
     readonly status = 0,
     readonly retryAfter?: number,
+    readonly code?: string,
   ) {
     super(sentence);
   }
@@ -32,6 +33,7 @@ export class Http {
   constructor(
     private readonly origin = "",
     private readonly headers: Record<string, string> = {},
+    private readonly onUnauthorized?: () => void,
   ) {}
 
   async get<T>(path: string): Promise<Snapshot<T>> {
@@ -52,8 +54,9 @@ export class Http {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     }).catch(() => Promise.reject(unreachable()));
     if (response.ok) return response;
+    if (response.status === 401) this.onUnauthorized?.();
     // A proxy's own error page isn't JSON.
-    const { error = unreachable().message, retryAfter } = await response.json().catch(() => ({}));
-    throw new Refusal(error, response.status, retryAfter);
+    const { error = unreachable().message, retryAfter, code } = await response.json().catch(() => ({}));
+    throw new Refusal(error, response.status, retryAfter, code);
   }
 }

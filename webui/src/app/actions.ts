@@ -10,9 +10,15 @@ export const DIALOG = "dialog";
 
 const SETTLE_MS = 2000;
 
+let dialogActedAt = 0;
+
+/** Whether the person has just confirmed something in a dialog, and so probably caused what is happening now. */
+export const hasJustActed = () => Date.now() - dialogActedAt < SETTLE_MS;
+
 /** Runs the action and resolves to whether it succeeded. A refusal shows as `owner`'s alert. */
 export async function attempt(owner: string, action: () => Promise<unknown>): Promise<boolean> {
   clearAlert();
+  if (owner === DIALOG) dialogActedAt = Date.now();
   try {
     await action();
     return true;

@@ -3,19 +3,22 @@ import { create } from "zustand";
 import { Refusal } from "../api/http";
 import type { Account, Event, Message } from "../api/types";
 import { messageUrl, navigate } from "./router";
+import { readStored, writeStored } from "./storage";
 
 const KEY = "hearth:desktop-notifications";
 
 const permitted = () => "Notification" in window && Notification.permission === "granted";
 
-export const useDesktopNotifications = create(() => localStorage.getItem(KEY) === "on" && permitted());
+export const useDesktopNotifications = create(() => false);
+
+export const loadDesktopNotifications = () => useDesktopNotifications.setState(readStored(KEY) === "on" && permitted());
 
 export async function setDesktopNotifications(wanted: boolean): Promise<void> {
   if (wanted && "Notification" in window) await Notification.requestPermission();
   if (wanted && !permitted()) {
     throw new Refusal("This browser doesn't allow notifications from Hearth; allow them in its site settings.");
   }
-  localStorage.setItem(KEY, wanted ? "on" : "off");
+  writeStored(KEY, wanted ? "on" : "off");
   useDesktopNotifications.setState(wanted);
 }
 

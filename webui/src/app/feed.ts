@@ -1,10 +1,11 @@
 /** Works out from the URL which feed is open, and redirects when that feed no longer exists. */
-import { useEffect, useRef } from "react";
-import { MENTION_SIGN } from "../api/text.json";
+import { useLayoutEffect, useRef } from "react";
 import type { Channel, Conversation, Server } from "../api/types";
 import { CHANNELS, CONVERSATIONS, type ListQuery, SERVERS } from "../store/queries";
+import { hasJustActed } from "./actions";
 import { useData, useEntry } from "./hooks";
 import { channelUrl, conversationUrl, redirect, useRoute } from "./router";
+import { displace } from "./view";
 
 export type Feed = Channel | Conversation;
 
@@ -21,7 +22,7 @@ export const isChannel = (feed: Feed): feed is Channel => "serverId" in feed;
 export const isGeneral = (channel: Channel) => channel.name === "general";
 export const urlOf = (feed: Feed) => (isChannel(feed) ? channelUrl(feed) : conversationUrl(feed.id));
 export const nameOf = (feed: Feed) => (isChannel(feed) ? feed.name : feed.with.username);
-export const titleOf = (feed: Feed) => (isChannel(feed) ? "#" : MENTION_SIGN) + nameOf(feed);
+export const titleOf = (feed: Feed) => (isChannel(feed) ? "#" : "@") + nameOf(feed);
 
 export const listOf = (feed: Feed): ListQuery =>
   isChannel(feed)
@@ -44,14 +45,22 @@ export function useWhereabouts(): Whereabouts {
   const conversation = conversations?.value?.find(({ id }) => id === route.conversationId);
 
   let instead: string | undefined;
+  let lost: string | undefined;
   if (route.conversationId) {
     if (!conversation && conversations?.value && !conversations.fetch) instead = "/";
+    lost = "That conversation isn't one of yours.";
   } else if (!named && !route.inviteCode) {
     instead = channel ? channelUrl(channel) : server ? undefined : "/";
+    if (route.serverId && route.serverId !== server?.id)
+      lost = "That server was deleted, or you're not in it any more.";
+    else if (route.channelId) lost = "That channel was deleted, or you don't have access to it any more.";
   }
-  useEffect(() => {
+  // As a layout effect, this runs before the next feed's composer takes the focus.
+  useLayoutEffect(() => {
     lastServerId.current = server?.id;
-    if (instead && instead !== location.pathname && route === useRoute.getState()) redirect(instead);
+    if (!instead || instead === location.pathname || route !== useRoute.getState()) return;
+    if (lost) displace(hasJustActed() ? undefined : lost);
+    redirect(instead);
   });
 
   return { server, channel, conversation, nowhere: !server && !route.conversationId };

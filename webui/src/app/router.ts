@@ -30,12 +30,21 @@ function currentRoute(): Route {
 
 export const useRoute = create(currentRoute);
 
-const follow = () => useRoute.setState(currentRoute());
-addEventListener("popstate", follow);
+let followedPath = location.pathname;
+
+function follow(): void {
+  followedPath = location.pathname;
+  useRoute.setState(currentRoute());
+}
+addEventListener("popstate", () => location.pathname !== followedPath && follow());
+
+/** Marks the entry in the browser's history that lets Back close a panel. It has the URL of the entry before it. */
+const COVER = "cover";
+export const isAtCover = () => history.state === COVER;
+export const pushCover = () => isAtCover() || history.pushState(COVER, "");
 
 export function navigate(url: string): void {
-  if (url === location.pathname) history.replaceState(null, "", url);
-  else history.pushState(null, "", url);
+  if (url !== location.pathname) history[isAtCover() ? "replaceState" : "pushState"](null, "", url);
   follow();
 }
 

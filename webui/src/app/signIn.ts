@@ -1,39 +1,118 @@
-/** Starts and ends a session in the browser. */
-import type { Account } from "../api/types";
+/** A browser is one account at a time. This keeps the tab's session on whichever account the cookie belongs to. */
+import { create } from "zustand";
+import { asRefusal, type Snapshot } from "../api/http";
+import type { Account, Server } from "../api/types";
 import { SERVERS } from "../store/queries";
 import { Session } from "../store/session";
-import { initialState } from "../store/state";
-import { notifyOnDesktop } from "./desktop";
-import { http } from "./http";
-import { navigate } from "./router";
-import { forgetUnsent, keepUnsent, storedUnsent } from "./unsent";
-import { resetView } from "./view";
+import { initialState, type State, type Unsent } from "../store/state";
+import { loadDesktopNotifications, notifyOnDesktop } from "./desktop";
+import { listen } from "./hooks";
+import { http, requestAs } from "./http";
+import { navigate, redirect, useRoute } from "./router";
+import { claimStorage, eraseStorage } from "./storage";
+import { keepUnsent } from "./unsent";
+import { displace, resetView } from "./view";
 
-export async function resumeSession(onEnd: () => void): Promise<Session> {
-  // Live events start from a snapshot's seq, so the screen can load while the socket connects.
-  const [{ value: me }, servers] = await Promise.all([http.get<Account>("/me"), http.get<[]>("/servers")]);
-  const listening = new AbortController();
+const RETRY_MS = 3000;
+
+interface SignIn {
+  session: Session | "starting" | "unreachable" | "signedOut";
+  /** What is left of a session that the person didn't end. It stays in this tab's memory until someone signs in. */
+  interrupted?: Unsent & Pick<State, "me">;
+}
+
+export const useSignIn = create<SignIn>(() => ({ session: "starting" }));
+
+const otherTabs = new BroadcastChannel("hearth:sign-in");
+let latestCheck = 0;
+
+export function startFollowing(): void {
+  otherTabs.onmessage = ({ data }) => (data === "left" ? forgetAccount() : followCookie());
+  // The page before this one may have signed in, as a password link's does.
+  void enterBrowser();
+}
+
+/** Asks Hearth who is signed in, and shows that account or the sign-in screen. */
+async function followCookie(): Promise<void> {
+  const { session } = useSignIn.getState();
+  if (session instanceof Session) return session.checkSignIn();
+  const check = ++latestCheck;
+  try {
+    // Live events start from a snapshot's seq, so the screen can load while the socket connects.
+    const [me, servers] = await Promise.all([http.get<Account>("/me"), http.get<Server[]>("/servers")]);
+    if (check === latestCheck) begin(me.value, servers);
+  } catch (error) {
+    if (check !== latestCheck) return;
+    const signedOut = asRefusal(error).status === 401;
+    if (signedOut) eraseStorage();
+    else setTimeout(followCookie, RETRY_MS);
+    useSignIn.setState({ session: signedOut ? "signedOut" : "unreachable" });
+  }
+}
+
+/** Call this once the cookie has changed to a new sign-in. */
+export function enterBrowser(): Promise<void> {
+  otherTabs.postMessage("entered");
+  return followCookie();
+}
+
+/** Call this once the person has ended their sign-in. Their text goes from every tab: the browser may be shared. */
+export function leaveBrowser(): void {
+  otherTabs.postMessage("left");
+  forgetAccount();
+}
+
+export async function signOut(): Promise<void> {
+  // After a 401 there is no sign-in left to end.
+  await http.send("POST", "/auth/signout").catch((error) => asRefusal(error).status === 401 || Promise.reject(error));
+  leaveBrowser();
+}
+
+function forgetAccount(): void {
+  const { session } = useSignIn.getState();
+  if (session instanceof Session) session.end();
+  useSignIn.setState({ interrupted: undefined });
+  eraseStorage();
+  navigate("/");
+}
+
+function begin(me: Account, servers: Snapshot<Server[]>): void {
+  const { session: before, interrupted } = useSignIn.getState();
+  claimStorage(me);
+  loadDesktopNotifications();
+  requestAs(me, () => session.checkSignIn());
   const session: Session = new Session({
-    state: { ...initialState(me), ...storedUnsent(me), entries: { "/servers": { query: SERVERS, ...servers } } },
+    state: { ...initialState(me), entries: { "/servers": { query: SERVERS, ...servers } } },
     seq: servers.seq,
     http,
     dial: (query) => new WebSocket(`${location.origin.replace("http", "ws")}/ws?${query}`),
     onEvent: (event) => notifyOnDesktop(event, me),
     onEnd: () => {
-      listening.abort();
+      for (const stop of following) stop();
+      requestAs(null);
       resetView();
-      onEnd();
+      const { drafts, outbox } = session.store.getState();
+      const unacknowledged = outbox.filter(({ messageId }) => !messageId);
+      useSignIn.setState({ session: "starting", interrupted: { me, drafts, outbox: unacknowledged } });
+      void followCookie();
     },
   });
-  keepUnsent(session.store, listening.signal);
-  addEventListener("online", () => session.gateway.connect(), listening);
-  addEventListener("offline", () => session.gateway.drop(), listening);
-  return session;
+  const following = [
+    keepUnsent(session),
+    listen(window, "online", () => session.gateway.connect()),
+    listen(window, "offline", () => session.gateway.drop()),
+  ];
+
+  if (interrupted?.me.id === me.id) restore(session, interrupted);
+  else if (interrupted) {
+    // The URL was the other account's place, unless it is an invite link or the sign-in form has just followed one.
+    if (before !== "signedOut" && !useRoute.getState().inviteCode) redirect("/");
+    displace(`This browser is now signed in as ${me.username}.`);
+  }
+  useSignIn.setState({ session, interrupted: undefined });
 }
 
-/** Ends the session and erases the person's unsent text, because the browser may be a shared one. */
-export function leaveBrowser(session: Session): void {
-  session.end();
-  forgetUnsent(session.store.getState().me);
-  navigate("/");
+function restore({ store }: Session, { drafts, outbox }: Unsent): void {
+  for (const [key, draft] of Object.entries(drafts)) store.dispatch({ type: "drafted", key, draft });
+  for (const outgoing of outbox) store.dispatch({ type: "queued", outgoing });
 }

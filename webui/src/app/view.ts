@@ -10,11 +10,13 @@ interface View {
   drawer: boolean;
   /** One refusal shows at a time. `owner` names the form or control that it appears beside. */
   alert: { owner: string; text: string } | null;
-  /** The row whose message is being edited. */
+  /** Why the person isn't where they were, or where they asked to go. */
+  notice: { text?: string; takesFocus?: boolean } | null;
+  /** The row whose editor the person last opened. */
   editing: string | null;
 }
 
-const AT_REST: View = { panel: null, drawer: false, alert: null, editing: null };
+const AT_REST: View = { panel: null, drawer: false, alert: null, notice: null, editing: null };
 
 export const useView = create(() => AT_REST);
 
@@ -26,6 +28,17 @@ export const showPanel = (panel: OpenPanel | null) => useView.setState({ panel, 
 export const showDrawer = (drawer: boolean) => useView.setState({ drawer });
 export const setEditing = (editing: string | null) => useView.setState({ editing });
 export const showAlert = (owner: string, text: string) => useView.setState({ alert: { owner, text } });
+export const showNotice = (text: string) => useView.setState({ notice: { text } });
+export const clearNotice = () => useView.setState({ notice: null });
+
+/**
+ * Call this on any move that the person didn't make. They may be in the middle of a sentence, so the notice takes the
+ * focus before a composer can, unless the box that they are typing in is still there.
+ */
+export function displace(text: string | undefined): void {
+  const takesFocus = !document.activeElement?.matches("textarea, input:not([type=checkbox]), [role=dialog] *");
+  useView.setState({ notice: { text, takesFocus } });
+}
 
 /** Clears `owner`'s alert or, if no owner is given, any alert. */
 export function clearAlert(owner?: string): void {
@@ -33,7 +46,7 @@ export function clearAlert(owner?: string): void {
   if (alert && (!owner || alert.owner === owner)) useView.setState({ alert: null });
 }
 
-/** Navigates to the URL, first closing any panel, drawer, alert or editor. */
+/** Navigates to the URL, first closing any panel, drawer, alert, notice or unchanged editor. */
 export function goTo(url: string): void {
   resetView();
   navigate(url);

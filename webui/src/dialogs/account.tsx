@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { useSession } from "../app/hooks";
 import { http } from "../app/http";
 import { leaveBrowser } from "../app/signIn";
 import { type Closable, Dialog, FormDialog } from "../ui/Dialog";
@@ -36,11 +35,10 @@ export function ChangePassword({ onClose }: Closable) {
 }
 
 export function DeleteAccount({ onClose }: Closable) {
-  const session = useSession();
   const [password, setPassword] = useState("");
   const destroy = async () => {
     await http.send("POST", "/me/delete", { password });
-    leaveBrowser(session);
+    leaveBrowser();
   };
   return (
     <FormDialog

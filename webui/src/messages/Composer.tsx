@@ -4,14 +4,15 @@ import { BODY_RULE, MAX_BODY } from "../api/text.json";
 import type { Channel } from "../api/types";
 import { focusComposer } from "../app/focus";
 import { useMe, useSession, useStore } from "../app/hooks";
-import { clearAlert, setEditing, showAlert } from "../app/view";
+import { clearAlert, clearNotice, setEditing, showAlert } from "../app/view";
 import { Alert } from "../ui/Alert";
 import { Button } from "../ui/Button";
+import { CopyText } from "./KeptText";
 import { rowId } from "./MessageRow";
-import { send } from "./send";
 import { TextBox } from "./TextBox";
-import { lengthOf, newNonce, trimmed } from "./text";
+import { isBlank, lengthOf, newNonce, trimmedBody } from "./text";
 import type { ListView } from "./useList";
+import { useRefusals } from "./useRefusals";
 
 /** The composer shows how many characters are left once there are this many or fewer. */
 const NEARLY_FULL = 200;
@@ -21,38 +22,44 @@ interface Props {
   placeholder: string;
   view: ListView;
   channel?: Channel;
+  /** Why nothing can be sent here, if the reason isn't the channel's permissions. */
+  closed?: string;
 }
 
-export function Composer({ label, placeholder, view, channel }: Props) {
-  const session = useSession();
+export function Composer({ label, placeholder, view, channel, closed }: Props) {
+  const { store, sender } = useSession();
   const me = useMe();
   const { path } = view;
   const draft = useStore((state) => state.drafts[path]);
-  const unsent = useStore((state) => path in state.drafts || state.outbox.some(({ list }) => list === path));
+  const sending = useStore((state) => state.outbox.some(({ list, failure }) => list === path && !failure));
   const box = useRef<HTMLTextAreaElement>(null);
   const noteId = useId();
-  const forbidden = channel?.canSend === false;
-  const body = trimmed(draft?.text ?? "");
+  const retriable = useRefusals(path, box);
+  const note = channel?.canSend === false ? "You can't send messages in this channel." : closed;
+  const body = trimmedBody(draft?.text ?? "");
   const left = MAX_BODY - lengthOf(body);
 
   useEffect(() => {
-    // The composer doesn't take the focus from a dialog or the search box, where the person may be typing.
-    const typing = document.activeElement?.matches("[role=dialog] *, input[type=search]");
+    // The composer doesn't take the focus from a place where the person's keystrokes may be going.
+    const typing = document.activeElement?.matches("[role=dialog] *, input[type=search], .notices");
     if (!typing) focusComposer(box.current?.closest("main, aside"));
   }, []);
-  // A send that seemed to fail may turn out to have arrived, and then its alert is cleared.
-  useEffect(() => (unsent ? undefined : clearAlert(path)), [unsent, path]);
 
-  const type = (text: string) => session.store.dispatch({ type: "typed", list: path, text });
+  const type = (text: string) => store.dispatch({ type: "drafted", key: path, draft: text ? { text } : undefined });
   const submit = () => {
-    if (!body || left < 0) return showAlert(path, BODY_RULE);
+    if (isBlank(body) || left < 0) return showAlert(path, BODY_RULE);
+    sender.send(path, body, draft?.nonce ?? newNonce());
     type("");
-    void send(session, view, body, draft?.nonce ?? newNonce());
+    clearAlert();
+    clearNotice();
+    view.toPresent();
     box.current?.focus();
   };
   const editLast = (event: KeyboardEvent) => {
-    if (event.key !== "ArrowUp" || draft) return;
-    const last = view.entry?.value?.messages.findLast(({ author }) => author?.id === me.id);
+    const list = view.entry?.value;
+    // While the person's last message is on its way or isn't loaded, the last one here is an earlier one.
+    if (event.key !== "ArrowUp" || draft || sending || list?.hasLater) return;
+    const last = list?.messages.findLast(({ author }) => author?.id === me.id);
     if (!last) return;
     event.preventDefault();
     setEditing(rowId(path, last.id));
@@ -60,28 +67,31 @@ export function Composer({ label, placeholder, view, channel }: Props) {
 
   return (
     <div className="composer">
-      {!forbidden && <Alert owner={path}>{draft?.nonce && <Button onClick={submit}>Retry</Button>}</Alert>}
-      {forbidden && (
-        <p className="composer-note" id={noteId}>
-          You can't send messages in this channel.
-        </p>
+      {note ? (
+        <div className="composer-note">
+          <p id={noteId}>{note}</p>
+          {draft && <CopyText text={draft.text} />}
+        </div>
+      ) : (
+        <Alert owner={path}>{retriable && draft?.nonce && <Button onClick={submit}>Retry</Button>}</Alert>
       )}
       <div className="composer-box">
         <TextBox
           ref={box}
           aria-label={label}
-          aria-describedby={forbidden ? noteId : undefined}
-          placeholder={forbidden ? "" : placeholder}
+          aria-describedby={note && noteId}
+          placeholder={note ? "" : placeholder}
           enterKeyHint="send"
-          disabled={forbidden}
+          disabled={Boolean(note)}
           value={draft?.text ?? ""}
+          alertOwner={path}
           serverId={channel?.serverId}
           onChange={type}
           onSubmit={() => draft && submit()}
           onKeyDown={editLast}
         />
         {left <= NEARLY_FULL && <span className={left < 0 ? "left over" : "left"}>{left}</span>}
-        <Button tone="accent" aria-label="Send" title="Send" disabled={forbidden} onClick={submit}>
+        <Button tone="accent" aria-label="Send" title="Send" disabled={Boolean(note)} onClick={submit}>
           <SendHorizontal aria-hidden />
         </Button>
       </div>

@@ -1,11 +1,10 @@
 import { MessagesSquare } from "lucide-react";
 import { memo, useState } from "react";
 import type { Message } from "../api/types";
-import { useView } from "../app/view";
 import { Avatar } from "../ui/Avatar";
 import { useAttention } from "../ui/useAttention";
 import { Body, Byline, textOf } from "./Body";
-import { Editor } from "./Editor";
+import { Editor, useEditing } from "./Editor";
 import { MessageActions, openThread } from "./MessageActions";
 import { Reactions } from "./Reactions";
 
@@ -25,7 +24,7 @@ interface Props {
 
 export const MessageRow = memo(function MessageRow({ list, message, canDelete, sought, tabStop, isParent }: Props) {
   const id = rowId(list, message.id);
-  const editing = useView((view) => view.editing === id) && !message.deleted;
+  const editing = useEditing(id) && !message.deleted;
   const { attended, handlers } = useAttention();
   const [engaged, setEngaged] = useState(false);
   const { replyCount, reactions } = message;
@@ -39,7 +38,7 @@ export const MessageRow = memo(function MessageRow({ list, message, canDelete, s
     >
       <Avatar account={message.author} />
       <Byline message={message} />
-      {editing ? <Editor message={message} /> : <Body message={message} />}
+      {editing ? <Editor rowId={id} message={message} /> : <Body message={message} />}
       {reactions.length > 0 && <Reactions message={message} />}
       {replyCount > 0 && !isParent && (
         <button type="button" className="replies" onClick={() => openThread(message)}>

@@ -1,14 +1,16 @@
 /** The text area of the composer and the editor: Enter submits, Shift+Enter breaks the line, and @ completes names. */
-import { type ComponentProps, type KeyboardEvent, type RefObject, useState } from "react";
+import { CornerDownLeft } from "lucide-react";
+import { type ComponentProps, type KeyboardEvent, type RefObject, type SyntheticEvent, useState } from "react";
 import { flushSync } from "react-dom";
-import { MENTION_SIGN, NAME_CHARACTER } from "../api/text.json";
+import { MAX_BODY, NAME_CHARACTER } from "../api/text.json";
 import type { Member } from "../api/types";
-import { useData, useMe } from "../app/hooks";
+import { useData, useMe, useMedia } from "../app/hooks";
+import { clearAlert, showAlert } from "../app/view";
 import { Avatar } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
 import { Options, useOptions } from "../ui/Options";
-import { isComposing } from "./text";
+import { isComposing, lengthOf, nameSoFar, trimmedBody } from "./text";
 
-const MENTION_SO_FAR = new RegExp(`(?<!${NAME_CHARACTER})${MENTION_SIGN}(${NAME_CHARACTER}*)$`);
 const REST_OF_NAME = new RegExp(`^${NAME_CHARACTER}* ?`);
 const MAX_NAMES = 6;
 const MAX_ROWS = 10;
@@ -16,26 +18,43 @@ const MAX_ROWS = 10;
 interface Props extends Omit<ComponentProps<"textarea">, "onChange" | "onSubmit" | "ref"> {
   ref: RefObject<HTMLTextAreaElement | null>;
   value: string;
+  /** The owner of the alert that shows beside this box. */
+  alertOwner: string;
   /** The server whose members can be mentioned. */
   serverId?: number | null;
   onChange(text: string): void;
   onSubmit(): void;
 }
 
-export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, ...textarea }: Props) {
+export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, onKeyDown, ...textarea }: Props) {
   const me = useMe();
+  const touch = useMedia("(pointer: coarse)");
   const [caret, setCaret] = useState<number | null>(null);
-  const typed = caret === null ? undefined : MENTION_SO_FAR.exec(value.slice(0, caret))?.[1];
+  const typed = caret === null ? undefined : nameSoFar(value.slice(0, caret));
   const start = typed?.toLowerCase();
   const members = useData(serverId && start !== undefined ? { kind: "members", serverId } : null) ?? [];
   const matches = (member: Member) => member.kind === me.kind && member.username.toLowerCase().startsWith(start ?? "");
   const names = useOptions(members.filter(matches).slice(0, MAX_NAMES));
 
-  const complete = ({ username }: Member) => {
-    const head = `${value.slice(0, (caret ?? 0) - (typed?.length ?? 0))}${username} `;
-    flushSync(() => onChange(head + value.slice(caret ?? 0).replace(REST_OF_NAME, "")));
+  const replace = (head: string, tail: string) => {
+    flushSync(() => onChange(head + tail));
+    ref.current?.focus();
     ref.current?.setSelectionRange(head.length, head.length);
     setCaret(null);
+  };
+  const complete = ({ username }: Member) =>
+    replace(
+      `${value.slice(0, (caret ?? 0) - (typed?.length ?? 0))}${username} `,
+      value.slice(caret ?? 0).replace(REST_OF_NAME, ""),
+    );
+  const breakLine = () =>
+    replace(`${value.slice(0, ref.current?.selectionStart)}\n`, value.slice(ref.current?.selectionEnd));
+
+  const refuseFiles = (event: SyntheticEvent, data: DataTransfer) => {
+    // Office programs copy a picture of the text along with the text itself.
+    if (!data.files.length || data.getData("text/plain")) return;
+    event.preventDefault();
+    showAlert(alertOwner, "Hearth takes text only, so share a link to the image or file instead.");
   };
 
   const keyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
@@ -68,15 +87,28 @@ export function TextBox({ ref, value, serverId, onChange, onSubmit, onKeyDown, .
         value={value}
         onChange={({ target }) => {
           onChange(target.value);
+          if (lengthOf(trimmedBody(target.value)) <= MAX_BODY) clearAlert(alertOwner);
           setCaret(target.selectionStart);
           names.reset();
         }}
         onSelect={({ currentTarget }) => currentTarget.selectionStart !== caret && setCaret(null)}
         onBlur={() => setCaret(null)}
         onKeyDown={keyDown}
+        onPaste={(event) => refuseFiles(event, event.clipboardData)}
+        onDrop={(event) => refuseFiles(event, event.dataTransfer)}
         {...names.aria}
         {...textarea}
       />
+      {touch && value && !textarea.disabled && (
+        // A phone's keyboard has no Shift+Enter. The box keeps the focus, so that the keyboard stays up.
+        <IconButton
+          className="new-line"
+          icon={CornerDownLeft}
+          label="Start a new line"
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={breakLine}
+        />
+      )}
     </div>
   );
 }

@@ -1,8 +1,9 @@
 import { useCallback, useEffect, useState } from "react";
 import { useEntry, useSession, useStable } from "../app/hooks";
 import { useRoute } from "../app/router";
+import { showNotice } from "../app/view";
 import { type ListQuery, pathOf } from "../store/queries";
-import { dataOf, type Entry } from "../store/state";
+import { dataOf, type Entry, entryOf } from "../store/state";
 
 /** Where the list should scroll to. Each new object causes another scroll, even to the same message. */
 interface Aim {
@@ -30,10 +31,15 @@ export function useList(given: ListQuery, sought: number | undefined): ListView 
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: runs for each visit to a message, not when the aim is set
   useEffect(() => {
-    const loaded = dataOf(store.getState(), query)?.messages.some(({ id }) => id === sought);
-    if (aim && (!sought || loaded)) return setAim(sought ? { at: sought } : aim);
+    const isLoaded = () => dataOf(store.getState(), query)?.messages.some(({ id }) => id === sought);
+    if (aim && (!sought || isLoaded())) return setAim(sought ? { at: sought } : aim);
     let current = true;
-    loader.load(query, sought ? { around: sought } : "latest").then(() => current && setAim({ at: sought }));
+    loader.load(query, sought ? { around: sought } : "latest").then(() => {
+      if (!current) return;
+      setAim({ at: sought });
+      const missing = sought && isLoaded() === false && !entryOf(store.getState(), query)?.error;
+      if (missing) showNotice("That message was deleted, or you can't see it.");
+    });
     return () => {
       current = false;
     };

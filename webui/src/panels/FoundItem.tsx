@@ -1,4 +1,3 @@
-import { MENTION_SIGN } from "../api/text.json";
 import type { Found } from "../api/types";
 import { textOf } from "../messages/Body";
 import { whenOf } from "../messages/time";
@@ -11,8 +10,8 @@ export function FoundItem({ found, fresh, onOpen }: { found: Found; fresh?: bool
     <li className={fresh ? "found fresh" : "found"}>
       <button type="button" onClick={onOpen}>
         <span className="where">
-          <b>{found.with ? MENTION_SIGN + found.with.username : `#${found.channelName}`}</b>{" "}
-          <bdi>{found.serverName}</bdi> {message.parentId && <i>in a thread</i>}
+          <b>{found.with ? `@${found.with.username}` : `#${found.channelName}`}</b> <bdi>{found.serverName}</bdi>{" "}
+          {message.parentId && <i>in a thread</i>}
         </span>{" "}
         <span className="message">
           <Avatar account={message.author} />

@@ -1,8 +1,10 @@
 import { MessagesSquare } from "lucide-react";
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 import type { Channel } from "../api/types";
+import { hasJustActed } from "../app/actions";
 import { useEntry } from "../app/hooks";
 import { channelUrl, redirect, useRoute } from "../app/router";
+import { displace } from "../app/view";
 import { Composer } from "../messages/Composer";
 import { ListPane } from "../messages/ListPane";
 import { MessageRow } from "../messages/MessageRow";
@@ -22,7 +24,11 @@ export function Thread({ channel, threadId, onClose }: Closable & { channel: Cha
     ? message.channelId !== channel.id || message.parentId !== null
     : parent?.error?.transient === false;
   const url = channelUrl(channel);
-  useEffect(() => (gone ? redirect(url) : undefined), [gone, url]);
+  useLayoutEffect(() => {
+    if (!gone) return;
+    displace(hasJustActed() ? undefined : "That thread was deleted, or you can't see it any more.");
+    redirect(url);
+  }, [gone, url]);
   if (gone) return null;
 
   return (

@@ -12,6 +12,9 @@ import { CHANNELS } from "../store/queries";
 import { FeedIcon } from "../ui/Avatar";
 import { Button, IconButton } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
+import { Notices } from "./Notices";
+
+const DELETED_USERNAME = "[deleted]";
 
 interface Props extends Whereabouts {
   narrow: boolean;
@@ -47,6 +50,7 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
           />
         )}
       </header>
+      <Notices />
       {feed && <Talk key={feed.id} feed={feed} />}
       {!feed && !nowhere && <Waiting entry={channels} rows={6} />}
       {nowhere && (
@@ -100,7 +104,13 @@ function Talk({ feed }: { feed: Feed }) {
           </p>
         </div>
       </ListPane>
-      <Composer label="Message" placeholder={`Write to ${titleOf(feed)}`} view={view} channel={channel} />
+      <Composer
+        label="Message"
+        placeholder={`Write to ${titleOf(feed)}`}
+        view={view}
+        channel={channel}
+        closed={nameOf(feed) === DELETED_USERNAME ? "This account was deleted, so it can't be messaged." : undefined}
+      />
     </>
   );
 }

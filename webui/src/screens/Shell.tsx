@@ -4,6 +4,7 @@ import { useWhereabouts } from "../app/feed";
 import { focusComposer } from "../app/focus";
 import { listen, useMedia, useStore } from "../app/hooks";
 import { channelUrl, navigate, redirect, useRoute } from "../app/router";
+import { useBack } from "../app/useBack";
 import { useTitle } from "../app/useTitle";
 import { clearAlert, showDrawer, showPanel, useFeedCovered, useView } from "../app/view";
 import { Switcher } from "../dialogs/Switcher";
@@ -68,6 +69,7 @@ export function Shell() {
 
   const covered = drawer || (cramped && side !== null);
   useLayoutEffect(() => useFeedCovered.setState(covered), [covered]);
+  useBack(drawer || (cramped && panel !== null));
 
   return (
     <div className="shell" data-drawer={drawer}>

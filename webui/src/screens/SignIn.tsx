@@ -6,6 +6,7 @@ import { redirect, serverUrl, useRoute } from "../app/router";
 import { Alert } from "../ui/Alert";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Fields";
+import { SignedOut } from "./SignedOut";
 import { Logo } from "./Splash";
 
 const ADVICE: Record<About["signup"], string> = {
@@ -47,6 +48,7 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
         <p className="description">
           {linkCode ? "Your place is waiting on the other side of this form." : "Pull up a chair. Everyone's in here."}
         </p>
+        <SignedOut />
         <Field label="Username" autoComplete="username" autoFocus value={username} onChange={setUsername} />
         <Field
           label="Password"

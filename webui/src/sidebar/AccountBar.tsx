@@ -2,9 +2,9 @@ import { Ban, Inbox, Keyboard, KeyRound, LogOut, MonitorSmartphone, Settings, Tr
 import { memo, useId } from "react";
 import { attempt, TOAST } from "../app/actions";
 import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
-import { useData, useMe, useSession } from "../app/hooks";
+import { useData, useMe } from "../app/hooks";
 import { http } from "../app/http";
-import { leaveBrowser } from "../app/signIn";
+import { signOut } from "../app/signIn";
 import { showPanel } from "../app/view";
 import { BlockedAccounts } from "../dialogs/AccountLists";
 import { ChangePassword, DeleteAccount, Shortcuts } from "../dialogs/account";
@@ -47,13 +47,8 @@ function InboxButton() {
 }
 
 function AccountMenu() {
-  const session = useSession();
   const notifying = useDesktopNotifications();
   const { open, show, onClose } = useDialog<"blocked" | "signIns" | "password" | "keys" | "delete">();
-  const signOut = async () => {
-    await http.send("POST", "/auth/signout");
-    leaveBrowser(session);
-  };
   return (
     <>
       <Menu side="top" align="end" trigger={<IconButton icon={Settings} label="Account menu" />}>

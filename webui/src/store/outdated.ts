@@ -9,8 +9,11 @@ const SEEN_THROUGH_THE_VIEW: Kind[] = ["channels", "conversations", "inbox", "se
 const GATHERED: Kind[] = ["inbox", "search"];
 
 export function isOutdated({ query, value }: Entry, change: Change): boolean {
-  const inServer = "serverId" in query && "serverId" in change && query.serverId === change.serverId;
-  const inChannel = "channelId" in query && query.channelId !== undefined && query.channelId === channelOf(change);
+  // A message that was asked for by its id alone may be in any server or channel.
+  const anywhere = query.kind === "message" && !query.channelId;
+  const inServer = anywhere || ("serverId" in query && "serverId" in change && query.serverId === change.serverId);
+  const inChannel =
+    anywhere || ("channelId" in query && query.channelId !== undefined && query.channelId === channelOf(change));
   switch (change.type) {
     case "account.deleted":
     case "token.updated":

@@ -30,7 +30,7 @@ export type Query =
   | { kind: "invite"; serverId: number }
   | { kind: "access"; serverId: number; channelId: number }
   | { kind: "overrides"; serverId: number; channelId: number }
-  | { kind: "message"; serverId: number; channelId: number; messageId: number }
+  | { kind: "message"; serverId?: number; channelId?: number; messageId: number }
   | { kind: "list"; serverId?: number; channelId?: number; target: api.Target };
 
 export interface Values {
@@ -61,6 +61,14 @@ export function listPath(target: api.Target): string {
   if ("parentId" in target) return `/messages/${target.parentId}/replies`;
   if ("channelId" in target) return `/channels/${target.channelId}/messages`;
   return `/conversations/${target.conversationId}/messages`;
+}
+
+/** The inverse of `listPath`. */
+export function targetOf(path: string): api.Target {
+  const [, kind, digits] = path.split("/");
+  const id = Number(digits);
+  if (kind === "messages") return { parentId: id };
+  return kind === "channels" ? { channelId: id } : { conversationId: id };
 }
 
 /** A query's route, which is also its key in the store. */

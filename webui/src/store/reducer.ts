@@ -16,10 +16,9 @@ export function reduce(state: State, action: Action): State {
       const reloading = mapEntries(state, (entry, clock) => refetch({ ...entry, seq: 0 }, clock));
       return { ...reloading, outbox: state.outbox.filter((outgoing) => !outgoing.messageId) };
     }
-    case "typed":
-    case "sending":
-    case "sent":
-    case "sendFailed":
+    case "drafted":
+    case "queued":
+    case "unqueued":
     case "settled":
       return reduceUnsent(state, action);
     case "dropped": {

@@ -2,7 +2,7 @@ import { type Dial, GatewayClient } from "../api/gateway";
 import { asRefusal, type Http } from "../api/http";
 import type { Event, Target } from "../api/types";
 import { Loader } from "./loader";
-import { listPath } from "./queries";
+import { Sender } from "./sender";
 import type { State } from "./state";
 import { type Store, storeOf } from "./store";
 
@@ -20,12 +20,14 @@ interface SessionOptions {
 }
 
 /**
- * One sign-in: a store, kept current by a gateway client and a loader. It needs no browser, so tests run it in Node.
+ * One sign-in: a store, kept current by a gateway client, a loader and a sender. It needs no browser,
+ * so tests run it in Node.
  */
 export class Session {
   readonly store: Store;
   readonly loader: Loader;
   readonly gateway: GatewayClient;
+  readonly sender: Sender;
   /** The read marks that this session has sent, by feed id. A page fetched just afterwards may not reflect them yet. */
   readonly marks = new Map<number, number>();
   private batch: Event[] = [];
@@ -44,9 +46,7 @@ export class Session {
           this.flush();
           this.store.dispatch({ type: "resync" });
         },
-        ready: (accountId) => {
-          // Another tab may have signed in as someone else.
-          if (accountId !== options.state.me.id) return this.end();
+        ready: () => {
           this.flush();
           this.store.dispatch({ type: "connection", connection: "up" });
         },
@@ -56,27 +56,11 @@ export class Session {
         },
         signedOut: () => this.end(),
       },
+      options.state.me.id,
       options.seq,
     );
+    this.sender = new Sender(this.store, this.gateway);
     this.gateway.connect();
-  }
-
-  /**
-   * Shows a message at once and sends it. If the send is refused, the store keeps the text and the refusal is thrown.
-   */
-  async send(target: Target, body: string, nonce: string): Promise<void> {
-    const { dispatch, getState } = this.store;
-    dispatch({ type: "sending", outgoing: { list: listPath(target), nonce, body } });
-    try {
-      const { status, messageId } = await this.gateway.request({ type: "message.send", ...target, body, nonce });
-      // The server sends no event for a repeated nonce, so the ack alone settles that message.
-      dispatch(status === 201 && messageId ? { type: "sent", nonce, messageId } : { type: "settled", nonce });
-    } catch (refusal) {
-      this.flush();
-      if (!getState().outbox.some((outgoing) => outgoing.nonce === nonce)) return;
-      dispatch({ type: "sendFailed", nonce });
-      throw refusal;
-    }
   }
 
   /**
@@ -92,6 +76,7 @@ export class Session {
     this.ended = true;
     this.gateway.close();
     this.loader.stop();
+    this.sender.stop();
     this.options.onEnd();
   }
 
@@ -108,7 +93,7 @@ export class Session {
    * Asks over HTTP whether the sign-in has ended, because a browser can't see why a WebSocket was refused. Only one
    * check runs at a time, or on a dead network they would use up the browser's HTTP connections.
    */
-  private async checkSignIn(): Promise<void> {
+  async checkSignIn(): Promise<void> {
     if (this.checking) return;
     this.checking = true;
     await this.options.http.get("/me").catch((error) => asRefusal(error).status === 401 && this.end());

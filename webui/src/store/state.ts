@@ -18,10 +18,16 @@ export interface Entry<K extends Kind = Kind> {
   fetch?: { id: number; part: Part; missed: Change[] };
 }
 
-/** What is typed in a composer. It has a nonce when it came back from a failed send. */
+/** What is typed in a composer or an editor. It has a nonce when it came back from a refused send. */
 export interface Draft {
   text: string;
   nonce?: string;
+}
+
+/** Why a message waits for the person. A `final` failure is one that a retry can't help. */
+export interface Failure {
+  reason: string;
+  final?: boolean;
 }
 
 /** A message in the outbox: it shows before the server has confirmed it. `list` is the path of its list. */
@@ -29,18 +35,25 @@ export interface Outgoing {
   list: string;
   nonce: string;
   body: string;
-  failed?: boolean;
+  /** When the person asked to send it. This orders the outbox. */
+  at: number;
+  failure?: Failure;
+  /** The server has acknowledged it, but its event hasn't come yet. */
   messageId?: number;
 }
 
-export interface State {
+export interface Unsent {
+  /** A composer's draft has its list's path as its key, and an editor's has its row's id. */
+  drafts: Record<string, Draft>;
+  outbox: Outgoing[];
+}
+
+export interface State extends Unsent {
   me: Account;
   connection: "connecting" | "up" | "down";
   entries: Record<string, Entry>;
   /** This counter gives fetches their ids, so that the answer to a superseded fetch can be ignored. */
   clock: number;
-  drafts: Record<string, Draft>;
-  outbox: Outgoing[];
 }
 
 export type Fetched = Snapshot<Values[Kind]>;
@@ -54,10 +67,9 @@ export type EntryAction =
   | { type: "dropped"; path: string };
 
 export type UnsentAction =
-  | { type: "typed"; list: string; text: string }
-  | { type: "sending"; outgoing: Outgoing }
-  | { type: "sent"; nonce: string; messageId: number }
-  | { type: "sendFailed"; nonce: string }
+  | { type: "drafted"; key: string; draft?: Draft }
+  | { type: "queued"; outgoing: Outgoing }
+  | { type: "unqueued"; nonce: string }
   | { type: "settled"; nonce: string };
 
 export type Action =
