@@ -139,7 +139,7 @@ class Tour:
     async def _operating(self, guest: User) -> None:
         call = partial(self.call, by=OPERATOR)
         await connect(self._server, [guest])
-        for route in ("overview", "offline-agents", "accounts?q=user"):
+        for route in ("overview", "disconnects?cause=suspended", "offline-agents", "accounts?q=user"):
             await call(f"GET /operator/{route}")
         await call("GET /operator/accounts/{}", guest.id)
         listed = await call("GET /operator/connections?q={}", guest.name)

@@ -5,7 +5,7 @@ from quart import Response
 
 from hearth.api.call import Call
 from hearth.dashboard import connections, directory, metrics
-from hearth.models.operator import AccountDetail, AccountList, ConnectionQuery, Connections, NameQuery
+from hearth.models.operator import AccountDetail, ConnectionQuery, Connections, NameQuery, OfflineAgents
 from hearth.models.requests import Unchecked
 
 
@@ -24,7 +24,7 @@ async def account(call: Call, account_id: int) -> AccountDetail:
     return await directory.detail(call.services.pool, account_id)
 
 
-async def offline_agents(call: Call, query: Unchecked[NameQuery]) -> AccountList:
+async def offline_agents(call: Call, query: Unchecked[NameQuery]) -> OfflineAgents:
     """Agents with no socket open, the last seen first."""
     return await directory.offline_agents(call.services.pool, query.check())
 

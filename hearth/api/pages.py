@@ -19,7 +19,7 @@ async def page(path: str = "") -> Response:
     """The file at this path, or else the app's page, since only the app knows which of its URLs exist."""
     if path.split("/")[0] in ("api", "ws"):
         raise NotFound
-    file = _file(path) or _file(f"{path}.html")
+    file = _file(path) or _file(f"{path.rstrip('/')}.html")
     if file is None and path.startswith("assets/"):
         raise NotFound
     if (file := file or _file("index.html")) is None:

@@ -23,7 +23,7 @@ async def serve(settings: Settings, sock: socket.socket) -> None:
     ):
         batcher = Batcher(write_pool)
         listener = Listener(make_app(Services(settings, pool, batcher)), settings.gateway_socket)
-        async with reporting(settings.dsn, "api"), shielded_nursery() as lasting:
+        async with reporting(settings, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
             try:
                 await accept_forever(sock, listener.handle, lasting)

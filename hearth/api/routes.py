@@ -5,7 +5,7 @@ from hearth.api.route import Route
 from hearth.core.accounts import accounts, blocks, sign_ins, suspension, tokens
 from hearth.core.messages import conversations, history, inbox, messages, reactions, search
 from hearth.core.servers import bans, channel_access, channels, members, roles, servers
-from hearth.dashboard import directory, overview
+from hearth.dashboard import directory, overview, records
 
 ROUTES: dict[str, list[Route]] = {
     "Accounts": [
@@ -109,6 +109,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("GET", "/operator/overview", overview.get, open_to="operator"),
         Route("GET", "/operator/connections", operator.list_connections, open_to="operator"),
         Route("DELETE", "/operator/connections/<connection_id>", operator.disconnect, open_to="operator"),
+        Route("GET", "/operator/disconnects", records.list_disconnects, open_to="operator"),
         Route("GET", "/operator/offline-agents", operator.offline_agents, open_to="operator"),
         Route("GET", "/operator/accounts", directory.find, open_to="operator"),
         Route("GET", "/operator/accounts/<account_id>", operator.account, open_to="operator"),

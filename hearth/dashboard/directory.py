@@ -4,11 +4,20 @@ from itertools import chain
 
 from hearth.core.access.viewer import account_from
 from hearth.dashboard import records
+from hearth.dashboard.connections import with_current_scopes
 from hearth.dashboard.questions import ask
 from hearth.db.connection import DbConnection, Row
 from hearth.db.pool import Pool
 from hearth.models.errors import NotFound
-from hearth.models.operator import AccountDetail, AccountList, AccountQuery, AccountStatus, Actor, NameQuery
+from hearth.models.operator import (
+    AccountDetail,
+    AccountList,
+    AccountQuery,
+    AccountStatus,
+    Actor,
+    NameQuery,
+    OfflineAgents,
+)
 from hearth.models.requests import Unchecked
 
 _ACCOUNTS = """
@@ -35,12 +44,15 @@ async def find(db: DbConnection, query: Unchecked[AccountQuery]) -> AccountList:
     return _list_from(await db.rows(sql, wanted.q.lower(), wanted.limit))
 
 
-async def offline_agents(pool: Pool, query: NameQuery) -> AccountList:
-    online = list(chain(*(await ask(pool, "agents")).given))
+async def offline_agents(pool: Pool, query: NameQuery) -> OfflineAgents:
+    answers, missing = await ask(pool, "agents")
+    if missing:
+        return OfflineAgents(total=0, accounts=[], silent_gateways=missing)
     sql = f"""{_ACCOUNTS} and kind = 'agent' and {_NAMED} and id not in (select unnest($3::bigint[]))
               order by last_seen_at desc nulls last, name_key limit $2"""
     async with pool.connection() as db:
-        return _list_from(await db.rows(sql, query.q.lower(), query.limit, online))
+        rows = await db.rows(sql, query.q.lower(), query.limit, list(chain(*answers)))
+    return OfflineAgents(**dict(_list_from(rows)), silent_gateways=0)
 
 
 async def detail(pool: Pool, account_id: int) -> AccountDetail:
@@ -50,4 +62,7 @@ async def detail(pool: Pool, account_id: int) -> AccountDetail:
         disconnects = await records.latest_disconnects(db, account_id)
     answers, missing = await ask(pool, "actor", account_id)
     actors = sorted((Actor(**answer) for answer in answers if answer), key=lambda actor: actor.gateway)
+    actors = [
+        actor.model_copy(update={"connections": await with_current_scopes(pool, actor.connections)}) for actor in actors
+    ]
     return AccountDetail(**dict(_status_from(row)), actors=actors, disconnects=disconnects, silent_gateways=missing)

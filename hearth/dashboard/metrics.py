@@ -10,9 +10,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from hearth.dashboard import delays, processes
-from hearth.dashboard.overview import levels_of
+from hearth.dashboard.overview import fullest_disk, levels_of
 from hearth.db.connection import DbConnection
-from hearth.models.operator import Process, Reason
+from hearth.models.operator import Cause, Process, Reason
 
 _COUNTERS = {
     "messages": "Messages sent.",
@@ -23,6 +23,7 @@ _COUNTERS = {
 }
 _LABELLED_COUNTERS = {
     "closes": ("Sockets closed.", "reason", get_args(Reason)),
+    "close_causes": ("Sockets closed as tooSlow or signedOut, told apart.", "cause", get_args(Cause)),
     "http_requests": ("HTTP requests answered.", "status", ("2xx", "3xx", "4xx", "5xx")),
 }
 
@@ -70,6 +71,9 @@ class _Figures(Collector):
         yield GaugeMetricFamily("hearth_log_lag_entries", "What the slowest gateway has yet to read.", levels.log_lag)
         yield GaugeMetricFamily("hearth_log_entries", "Entries kept for replay.", levels.log_entries)
         yield GaugeMetricFamily("hearth_log_bytes", "The log's size on disk.", self.log_bytes)
+        if disk := fullest_disk(self.running):
+            yield GaugeMetricFamily("hearth_disk_free_bytes", "Free space on the database's disk.", disk.free_bytes)
+            yield GaugeMetricFamily("hearth_disk_low", "1 while new text is refused for lack of space.", disk.low)
 
     def _processes(self) -> Iterator[Metric]:
         labels = ["type", "host", "pid"]
@@ -78,9 +82,16 @@ class _Figures(Collector):
             GaugeMetricFamily("hearth_process_cpu_cores", "CPU used in the last second.", labels=labels),
             GaugeMetricFamily("hearth_process_memory_bytes", "Resident memory.", labels=labels),
             GaugeMetricFamily("hearth_process_loop_lag_seconds", "How late a timer has just been.", labels=labels),
+            GaugeMetricFamily("hearth_process_start_time_seconds", "When it started, since 1970.", labels=labels),
         ]
         for each in self.running:
-            figures = each.responding, each.cpu_percent / 100, each.memory_bytes, each.loop_lag_ms / 1000
+            figures = (
+                each.responding,
+                each.cpu_percent / 100,
+                each.memory_bytes,
+                each.loop_lag_ms / 1000,
+                each.started_at.timestamp(),
+            )
             for family, figure in zip(families, figures, strict=True):
                 family.add_metric([each.type, each.host, str(each.pid)], figure)
         yield from families

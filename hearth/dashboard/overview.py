@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from itertools import groupby
 from typing import get_args
 
@@ -10,14 +11,14 @@ import trio
 from hearth.dashboard import delays, processes, records
 from hearth.dashboard.reporter import REPORT_SECONDS
 from hearth.db.connection import DbConnection, Row
-from hearth.models.operator import Levels, Overview, OverviewQuery, Point, Process, Reason
+from hearth.models.operator import Cause, Disk, Levels, Overview, OverviewQuery, Point, Process, Reason
 from hearth.models.requests import Unchecked
 
 STEP_SECONDS = 5
 
 
 async def get(db: DbConnection, query: Unchecked[OverviewQuery]) -> Overview:
-    """Totals, the last 15 minutes, the processes and the latest disconnects, over all nodes."""
+    """Totals, the last 15 minutes, the processes, and the latest restarts and disconnects, over all nodes."""
     since = query.check().since
     now, log_bytes = await db.one("select date_part('epoch', now()), pg_total_relation_size('log')")
     recent = now - STEP_SECONDS
@@ -30,10 +31,13 @@ async def get(db: DbConnection, query: Unchecked[OverviewQuery]) -> Overview:
         await trio.lowlevel.checkpoint()
     running = sorted((await processes.running(db)).values(), key=lambda each: (each.host, each.type, each.pid))
     return Overview(
+        at=datetime.fromtimestamp(now, UTC),
         now=_point(int(recent), [sample for sample in samples if sample["at"] >= recent], levels_of(running)),
         history=history,
         log_bytes=log_bytes,
+        disk=fullest_disk(running),
         processes=running,
+        restarts=await processes.restarts(db),
         disconnects=await records.latest_disconnects(db),
     )
 
@@ -41,6 +45,11 @@ async def get(db: DbConnection, query: Unchecked[OverviewQuery]) -> Overview:
 def levels_of(running: Iterable[Process]) -> Levels:
     """A gateway that doesn't respond serves nobody, so its connections don't count."""
     return _together([process.levels for process in running if process.levels and process.responding])
+
+
+def fullest_disk(running: Iterable[Process]) -> Disk | None:
+    disks = [process.disk for process in running if process.disk and process.responding]
+    return min(disks, key=lambda disk: (not disk.low, disk.free_bytes), default=None)
 
 
 def _step_of(at: float) -> int:
@@ -86,4 +95,5 @@ def _point(at: int, samples: Sequence[Row], levels: Levels) -> Point:
         replays=counted["replays"],
         resyncs=counted["resyncs"],
         closes={reason: count for reason in get_args(Reason) if (count := counted[f"closes:{reason}"])},
+        causes={cause: count for cause in get_args(Cause) if (count := counted[f"close_causes:{cause}"])},
     )

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from hearth.dashboard.processes import GONE_SECONDS
+from hearth.dashboard import processes
 from hearth.db.connection import DbConnection
-from hearth.models.operator import Disconnect
+from hearth.models.operator import Disconnect, DisconnectQuery, Disconnects
+from hearth.models.requests import Unchecked
 
 HISTORY_SECONDS = 15 * 60
 DISCONNECTS_KEPT = 10_000
@@ -27,6 +28,23 @@ async def latest_disconnects(db: DbConnection, account_id: int | None = None) ->
     return [Disconnect(**row) for row in rows]
 
 
+async def list_disconnects(db: DbConnection, query: Unchecked[DisconnectQuery]) -> Disconnects:
+    """The sockets that have closed lately, on all nodes."""
+    wanted = query.check()
+    matching = wanted.model_dump(include={"reason", "cause"}, exclude_none=True)
+    rows = await db.rows(
+        "select id, disconnect from disconnects where id < $1 and disconnect @> $2 order by id desc limit $3",
+        wanted.before,
+        matching,
+        wanted.limit + 1,
+    )
+    page = rows[: wanted.limit]
+    return Disconnects(
+        disconnects=[Disconnect(**row["disconnect"]) for row in page],
+        next=page[-1]["id"] if len(rows) > len(page) else None,
+    )
+
+
 async def note_agents_seen(db: DbConnection, agent_ids: Collection[int]) -> None:
     await db.execute(
         "insert into agents_seen select unnest($1::bigint[]), now() on conflict (agent_id) do update set at = now()",
@@ -38,6 +56,6 @@ async def forget_old(db: DbConnection) -> None:
     await db.execute(f"""
         delete from samples where at < date_part('epoch', now()) - {HISTORY_SECONDS};
         delete from disconnects where id <= (select max(id) from disconnects) - {DISCONNECTS_KEPT};
-        delete from answers where at < now() - interval '{GONE_SECONDS} seconds';
-        delete from processes where seen_at < now() - interval '{GONE_SECONDS} seconds'
+        delete from answers where at < now() - interval '{processes.GONE_SECONDS} seconds'
     """)
+    await processes.forget_old(db)

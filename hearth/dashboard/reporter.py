@@ -17,8 +17,10 @@ from hearth.dashboard.questions import Question
 from hearth.db.connection import DbConnection
 from hearth.models.errors import Unavailable
 from hearth.models.operator import Levels, ProcessType
+from hearth.runtime import disk
 from hearth.runtime.meters import counts
 from hearth.runtime.tasks import Doorbell, shielded_nursery
+from hearth.settings import Settings
 
 REPORT_SECONDS = 1
 LAG_CHECK_SECONDS = 0.25
@@ -41,6 +43,10 @@ _REPORT = """
 
 
 class Gateway(Protocol):
+    @property
+    def closed_on_stopping(self) -> int:
+        """The sockets that it closed as it stopped."""
+
     async def report(self, db: DbConnection) -> Levels:
         """Store what has happened to its connections, and return the current totals."""
 
@@ -48,23 +54,27 @@ class Gateway(Protocol):
 
 
 @asynccontextmanager
-async def reporting(dsn: str, type: ProcessType, gateway: Gateway | None = None) -> AsyncIterator[trio.Event]:
+async def reporting(settings: Settings, type: ProcessType, gateway: Gateway | None = None) -> AsyncIterator[trio.Event]:
     """Reports throughout the block, and once more at its end. The event is set once the process is listed."""
-    reporter = _Reporter(dsn, type, gateway)
+    reporter = _Reporter(settings, type, gateway)
     async with shielded_nursery() as nursery:
         nursery.start_soon(reporter.run)
         nursery.start_soon(reporter.watch_loop)
         try:
             yield reporter.listed
+        except Exception:
+            reporter.failed = True
+            raise
         finally:
             with trio.move_on_after(REPORT_SECONDS, shield=True):
                 await reporter.finish()
 
 
 class _Reporter:
-    def __init__(self, dsn: str, type: ProcessType, gateway: Gateway | None) -> None:
+    def __init__(self, settings: Settings, type: ProcessType, gateway: Gateway | None) -> None:
         self.listed = trio.Event()
-        self._dsn, self._type, self._gateway = dsn, type, gateway
+        self.failed = False
+        self._settings, self._type, self._gateway = settings, type, gateway
         self._id = randbits(63)
         self._process = psutil.Process()
         self._questions: deque[str] = deque(maxlen=MAX_QUESTIONS)
@@ -88,7 +98,7 @@ class _Reporter:
     async def run(self) -> None:
         while not self._finishing:
             try:
-                with suppress(Unavailable), closing(await DbConnection.open(self._dsn)) as db:
+                with suppress(Unavailable), closing(await DbConnection.open(self._settings.dsn)) as db:
                     await self._serve(db)
             except Exception:  # The chat goes on without its dashboard.
                 logger.exception("reporting failed")
@@ -126,6 +136,7 @@ class _Reporter:
         await db.execute(_REPORT, self._id, report, self._reported_at - before, counted)
 
     def _describe(self, levels: Levels | None) -> dict[str, Any]:
+        free = disk.free_bytes(self._settings)
         return {
             "type": self._type,
             "host": socket.gethostname(),
@@ -135,4 +146,7 @@ class _Reporter:
             "memory_bytes": self._process.memory_info().rss,
             "loop_lag_ms": round(1000 * self._loop_lag, 1),
             "levels": levels and dict(levels),
+            "disk": None if free is None else {"free_bytes": free, "low": disk.is_low(self._settings)},
+            "stopped": self._finishing and not self.failed,
+            "closed_on_stopping": self._gateway.closed_on_stopping if self._gateway and self._finishing else 0,
         }

@@ -41,7 +41,7 @@ async def serve(settings: Settings) -> None:
         (records.forget_old, 10),
     ]
     with closing(Pool(settings.dsn, 2)) as pool:
-        async with reporting(settings.dsn, "fanout"), trio.open_nursery() as nursery:
+        async with reporting(settings, "fanout"), trio.open_nursery() as nursery:
             for step, seconds in chores:
                 nursery.start_soon(_repeat, pool, step, seconds)
             if settings.bus_url:

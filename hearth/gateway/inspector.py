@@ -26,6 +26,10 @@ class Inspector:
         self._roster, self._registry, self._follower = roster, registry, follower
         self._agents_due = 0.0
 
+    @property
+    def closed_on_stopping(self) -> int:
+        return self._roster.closed_for_restart
+
     async def report(self, db: DbConnection) -> Levels:
         roster = self._roster
         if trio.current_time() > self._agents_due:  # Connected agents are noted too, in case this process is killed.

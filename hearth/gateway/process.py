@@ -36,7 +36,7 @@ async def serve(settings: Settings) -> None:
             lasting.start_soon(batcher.run)
             registry = Registry(lasting, replay_pool)
             hub = Hub(settings, registry, batcher)
-            async with reporting(settings.dsn, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
+            async with reporting(settings, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
                 await listed.wait()  # The dashboard must know of this gateway before it has any socket.
                 await _run(settings, hub, registry, batcher)
 

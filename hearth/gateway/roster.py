@@ -11,8 +11,9 @@ from random import getrandbits
 from typing import Any
 
 from hearth.gateway.connection import Connection
+from hearth.gateway.wire import QUEUE_BYTES
 from hearth.models.frames import Close
-from hearth.models.operator import Reason, State
+from hearth.models.operator import Cause, Reason, State
 from hearth.models.shapes import Kind
 from hearth.runtime.meters import counts
 
@@ -52,6 +53,7 @@ class Listing:
         receiver, wire = self.connection.receiver, self.connection.wire
         return self._identify() | {
             "id": self.id,
+            "token_id": receiver.viewer.credential_id if self.kind == "agent" else None,
             "scope": "read" if receiver.viewer.read_only else "write",
             "server_ids": receiver.server_ids,
             "connected_at": self.connected_at,
@@ -61,11 +63,28 @@ class Listing:
             "state": self.state,
         }
 
-    def describe_end(self, reason: Reason) -> dict[str, Any]:
+    def describe_end(self) -> dict[str, Any]:
         """The fields of a `Disconnect`."""
-        now, code = time.time(), int(self.connection.wire.close_code)
-        ending = {"at": now, "seconds": round(now - self.connected_at, 1), "code": code, "reason": reason}
-        return self._identify() | ending | {"connection_id": self.id}
+        now, wire = time.time(), self.connection.wire
+        reason = "left" if wire.closed_by_client else _REASONS.get(wire.close_code, "badFrame")
+        return self._identify() | {
+            "connection_id": self.id,
+            "at": now,
+            "seconds": round(now - self.connected_at, 1),
+            "code": int(wire.close_code),
+            "reason": reason,
+            "cause": self._cause(reason),
+            "queued_bytes": wire.queued_at_close or wire.queued_bytes,
+        }
+
+    def _cause(self, reason: Reason) -> Cause | None:
+        if reason == "tooSlow":
+            return "queueFull" if self.connection.wire.queued_at_close > QUEUE_BYTES else "missedPings"
+        if reason != "signedOut":
+            return None
+        if self.connection.receiver.suspended:
+            return "suspended"
+        return "tokenRevoked" if self.kind == "agent" else "signInEnded"
 
     def _identify(self) -> dict[str, Any]:
         viewer = self.connection.receiver.viewer
@@ -82,6 +101,8 @@ class Roster:
         """How many sockets each account has open."""
         self.agents_seen: set[int] = set()
         self.disconnects: deque[dict[str, Any]] = deque(maxlen=DISCONNECTS_PER_REPORT)
+        self.closed_for_restart = 0
+        """The sockets closed with 1012 since the last one opened."""
         self._latest = 0.0
 
     def add(self, connection: Connection, address: str) -> Callable[[], None]:
@@ -92,6 +113,7 @@ class Roster:
         self.listings[listing.id] = listing
         insort(self.by_name, listing, key=name_order)
         self._count(connection, 1)
+        self.closed_for_restart = 0
         counts["connects"] += 1
         return partial(self._remove, listing.id)
 
@@ -105,10 +127,12 @@ class Roster:
         listing = self.listings.pop(id)
         del self.by_name[bisect_left(self.by_name, name_order(listing), key=name_order)]
         self._count(listing.connection, -1)
-        wire = listing.connection.wire
-        reason = "left" if wire.closed_by_client else _REASONS.get(wire.close_code, "badFrame")
-        counts[f"closes:{reason}"] += 1
-        self.disconnects.append(listing.describe_end(reason))
+        end = listing.describe_end()
+        self.disconnects.append(end)
+        self.closed_for_restart += end["reason"] == "restarting"
+        counts[f"closes:{end['reason']}"] += 1
+        if end["cause"]:
+            counts[f"close_causes:{end['cause']}"] += 1
 
     def _count(self, connection: Connection, change: int) -> None:
         account = connection.person.account

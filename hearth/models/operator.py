@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from hearth.models import text
-from hearth.models.base import Model
+from hearth.models.base import MAX_ID, Model
 from hearth.models.requests import Query
 from hearth.models.shapes import Account, Kind, Scope
 
@@ -14,6 +14,7 @@ ProcessType = Literal["api", "gateway", "fanout"]
 State = Literal["live", "replaying", "stalled"]
 Sort = Literal["account", "kind", "tokenName", "address", "connectedAt", "lastSeq", "queuedBytes", "roundTripMs"]
 Reason = Literal["left", "lost", "tooSlow", "signedOut", "operator", "restarting", "fault", "badFrame"]
+Cause = Literal["queueFull", "missedPings", "signInEnded", "tokenRevoked", "suspended"]
 
 
 class NameQuery(Query):
@@ -36,6 +37,14 @@ class AccountQuery(NameQuery):
     """Only suspended accounts."""
 
 
+class DisconnectQuery(Query):
+    reason: Reason | None = None
+    cause: Cause | None = None
+    before: int = Field(default=MAX_ID, ge=0, le=MAX_ID)
+    """The `next` of the page before."""
+    limit: int = Field(default=30, ge=1, le=1000)
+
+
 class OverviewQuery(Query):
     since: int = Field(default=0, ge=0, le=2**40)
     """The `at` of the last point that you have."""
@@ -44,6 +53,7 @@ class OverviewQuery(Query):
 class OpenConnection(Model):
     id: int
     account: Account
+    token_id: int | None
     token_name: str | None
     """Null for people."""
     scope: Scope
@@ -93,6 +103,16 @@ class Disconnect(Model):
     """How long it was open."""
     code: int
     reason: Reason
+    cause: Cause | None = None
+    """Tells apart the kinds of `tooSlow` and of `signedOut`. Null for other reasons, and where it wasn't recorded."""
+    queued_bytes: int | None = None
+    """The output that was waiting when it closed."""
+
+
+class Disconnects(Model):
+    disconnects: list[Disconnect]
+    """Newest first."""
+    next: int | None
 
 
 class AccountStatus(Model):
@@ -105,6 +125,11 @@ class AccountStatus(Model):
 class AccountList(Model):
     total: int
     accounts: list[AccountStatus]
+
+
+class OfflineAgents(AccountList):
+    silent_gateways: int
+    """Gateways that didn't answer. Any agent may be connected to one of them, so none is listed meanwhile."""
 
 
 class AccountDetail(AccountStatus):
@@ -138,6 +163,16 @@ class Point(Levels):
     replays: int
     resyncs: int
     closes: dict[Reason, int]
+    causes: dict[Cause, int]
+    """The `tooSlow` and `signedOut` closes again, told apart."""
+
+
+class Disk(Model):
+    """The disk under the database."""
+
+    free_bytes: int
+    low: bool
+    """While it is low, Hearth refuses new text."""
 
 
 class Process(Model):
@@ -153,13 +188,37 @@ class Process(Model):
     """For a gateway."""
     responding: bool = True
     """When false, the other figures are from its last report."""
+    report_age_seconds: float
+    """The time since its last report. One is due each second."""
+    disk: Disk | None = None
+    """Null if it watches no disk."""
+
+
+class Restart(Model):
+    """A process that has ended."""
+
+    type: ProcessType
+    host: str
+    pid: int
+    at: datetime
+    """The time of its last report."""
+    uptime_seconds: float
+    crashed: bool | None
+    """It failed, was killed, or has been silent for a minute. Null where that wasn't recorded."""
+    sockets_lost: int
 
 
 class Overview(Model):
+    at: datetime
+    """The time on the database's clock."""
     now: Point
     history: list[Point]
     """The last 15 minutes, oldest first. The last point is still filling."""
     log_bytes: int
+    disk: Disk | None
+    """The fullest that any process watches."""
     processes: list[Process]
+    restarts: list[Restart]
+    """The latest, newest first."""
     disconnects: list[Disconnect]
     """The latest, newest first."""

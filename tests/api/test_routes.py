@@ -93,6 +93,7 @@ DELETE /agents/{agent}/tokens/{token}                      401 204 401 401 401 4
 GET    /operator/overview                                  401 200 401 401 401 401 401 401 401
 GET    /operator/connections                               401 200 401 401 401 401 401 401 401
 DELETE /operator/connections/{account}                     401 404 401 401 401 401 401 401 401
+GET    /operator/disconnects                               401 200 401 401 401 401 401 401 401
 GET    /operator/offline-agents                            401 200 401 401 401 401 401 401 401
 GET    /operator/accounts                                  401 200 401 401 401 401 401 401 401
 GET    /operator/accounts/{account}                        401 200 401 401 401 401 401 401 401

@@ -92,6 +92,7 @@ async def test_a_frozen_gateway_is_reported_and_holds_up_no_other(nodes, world, 
     try:
         assert (await operator.get("/operator/connections", q=ana.name)).has(total=1, silentGateways=1)
         assert only(await eventually(silent)).pid == gateway.pid
+        assert (await operator.get("/operator/offline-agents")).has(accounts=[], silentGateways=1)
         await operator.delete(f"/operator/connections/{rows[0].id}", 204)
         await operator.delete(f"/operator/connections/{rows[1].id}", 503)
     finally:

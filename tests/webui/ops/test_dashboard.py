@@ -4,22 +4,13 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
 
 from testbed.launcher import OPERATOR_KEY, PATIENCE
 from tests.harness.world import unique
 from tests.webui.chat.test_accessibility import AXE, FIND_VIOLATIONS
+from tests.webui.ops.page import open_dashboard, open_socket, rows_of, sign_in
 from tests.webui.people import Person
 from tests.webui.screen import NARROW
-
-
-def sign_in(page, key=OPERATOR_KEY):
-    page.get_by_label("Operator key").fill(key)
-    page.get_by_role("button", name="Sign in").click()
-
-
-def open_socket(who, through):
-    return connect(f"ws://127.0.0.1:{through.port}/ws", additional_headers=who.headers, proxy=None, max_queue=None)
 
 
 def close_code(socket):
@@ -29,15 +20,13 @@ def close_code(socket):
     return closed.value.rcvd.code
 
 
-def rows_of(page, who):
-    return page.get_by_role("table", name="Connections").get_by_role("row").filter(has_text=who.name)
-
-
 @pytest.fixture
 def page(town):
-    page = town.open(path="/ops").page
-    sign_in(page)
-    return page
+    return open_dashboard(town)
+
+
+def test_its_address_may_end_with_a_slash(town):
+    expect(open_dashboard(town, "/ops/").get_by_role("status")).to_have_text("Live")
 
 
 def test_a_wrong_key_is_refused(town):
@@ -110,7 +99,7 @@ def test_an_agent_is_created_suspended_restored_and_recovered(page, town):
     name, dialog = unique("scout"), page.get_by_role("dialog")
 
     def status_with_shown_token():
-        token = dialog.get_by_label("Token", exact=True).input_value()
+        token = dialog.get_by_label("Token", exact=True).last.input_value()
         return Person(town, {"Authorization": f"Bearer {token}"}).request("GET", "/me").status_code
 
     page.get_by_role("button", name="Create agent").click()
@@ -123,6 +112,7 @@ def test_an_agent_is_created_suspended_restored_and_recovered(page, town):
     page.get_by_role("region", name="Accounts").get_by_role("button", name=name).click()
     expect(dialog).to_contain_text("never connected")
     dialog.get_by_role("button", name="Issue recovery token").click()
+    expect(dialog.get_by_label("Token", exact=True)).to_have_count(2)
     assert status_with_shown_token() == 200
     dialog.get_by_role("button", name="Suspend").click()
     expect(dialog).to_contain_text("suspended")

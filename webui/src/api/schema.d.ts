@@ -921,7 +921,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Totals, the last 15 minutes, the processes and the latest disconnects, over all nodes. */
+        /** Totals, the last 15 minutes, the processes, and the latest restarts and disconnects, over all nodes. */
         get: operations["overviewGet"];
         put?: never;
         post?: never;
@@ -960,6 +960,23 @@ export interface paths {
         post?: never;
         /** Close a socket with 4409. Its client may connect again. */
         delete: operations["operatorDisconnect"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operator/disconnects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The sockets that have closed lately, on all nodes. */
+        get: operations["recordsListDisconnects"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1427,6 +1444,31 @@ export interface components {
             code: number;
             /** @enum {string} */
             reason: "left" | "lost" | "tooSlow" | "signedOut" | "operator" | "restarting" | "fault" | "badFrame";
+            /**
+             * @description Tells apart the kinds of `tooSlow` and of `signedOut`. Null for other reasons, and where it wasn't recorded.
+             * @default null
+             */
+            cause: ("queueFull" | "missedPings" | "signInEnded" | "tokenRevoked" | "suspended") | null;
+            /**
+             * @description The output that was waiting when it closed.
+             * @default null
+             */
+            queuedBytes: number | null;
+        };
+        /** Disconnects */
+        Disconnects: {
+            /** @description Newest first. */
+            disconnects: components["schemas"]["Disconnect"][];
+            next: number | null;
+        };
+        /**
+         * Disk
+         * @description The disk under the database.
+         */
+        Disk: {
+            freeBytes: number;
+            /** @description While it is low, Hearth refuses new text. */
+            low: boolean;
         };
         /** Edit */
         Edit: {
@@ -1870,10 +1912,18 @@ export interface components {
              */
             serverId: number | null;
         };
+        /** OfflineAgents */
+        OfflineAgents: {
+            total: number;
+            accounts: components["schemas"]["AccountStatus"][];
+            /** @description Gateways that didn't answer. Any agent may be connected to one of them, so none is listed meanwhile. */
+            silentGateways: number;
+        };
         /** OpenConnection */
         OpenConnection: {
             id: number;
             account: components["schemas"]["Account"];
+            tokenId: number | null;
             /** @description Null for people. */
             tokenName: string | null;
             /** @enum {string} */
@@ -1913,11 +1963,20 @@ export interface components {
         };
         /** Overview */
         Overview: {
+            /**
+             * Format: date-time
+             * @description The time on the database's clock.
+             */
+            at: string;
             now: components["schemas"]["Point"];
             /** @description The last 15 minutes, oldest first. The last point is still filling. */
             history: components["schemas"]["Point"][];
             logBytes: number;
+            /** @description The fullest that any process watches. */
+            disk: components["schemas"]["Disk"] | null;
             processes: components["schemas"]["Process"][];
+            /** @description The latest, newest first. */
+            restarts: components["schemas"]["Restart"][];
             /** @description The latest, newest first. */
             disconnects: components["schemas"]["Disconnect"][];
         };
@@ -1972,6 +2031,10 @@ export interface components {
             closes: {
                 [key: string]: number;
             };
+            /** @description The `tooSlow` and `signedOut` closes again, told apart. */
+            causes: {
+                [key: string]: number;
+            };
         };
         /** Process */
         Process: {
@@ -1992,6 +2055,13 @@ export interface components {
              * @default true
              */
             responding: boolean;
+            /** @description The time since its last report. One is due each second. */
+            reportAgeSeconds: number;
+            /**
+             * @description Null if it watches no disk.
+             * @default null
+             */
+            disk: components["schemas"]["Disk"] | null;
         };
         /** Reaction */
         Reaction: {
@@ -2074,6 +2144,25 @@ export interface components {
             /** @description Changes only when the database is restored or fails over. */
             epoch: string;
             heartbeatSeconds: number;
+        };
+        /**
+         * Restart
+         * @description A process that has ended.
+         */
+        Restart: {
+            /** @enum {string} */
+            type: "api" | "gateway" | "fanout";
+            host: string;
+            pid: number;
+            /**
+             * Format: date-time
+             * @description The time of its last report.
+             */
+            at: string;
+            uptimeSeconds: number;
+            /** @description It failed, was killed, or has been silent for a minute. Null where that wasn't recorded. */
+            crashed: boolean | null;
+            socketsLost: number;
         };
         /**
          * ResyncRequired
@@ -4870,6 +4959,40 @@ export interface operations {
             };
         };
     };
+    recordsListDisconnects: {
+        parameters: {
+            query?: {
+                reason?: ("left" | "lost" | "tooSlow" | "signedOut" | "operator" | "restarting" | "fault" | "badFrame") | null;
+                cause?: ("queueFull" | "missedPings" | "signInEnded" | "tokenRevoked" | "suspended") | null;
+                before?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Disconnects"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     operatorOfflineAgents: {
         parameters: {
             query?: {
@@ -4888,7 +5011,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["AccountList"];
+                    "application/json": components["schemas"]["OfflineAgents"];
                 };
             };
             /** @description Refused. */

@@ -21,6 +21,8 @@ interface Props {
   series: Series[];
   /** The series are counts: they are drawn as stacked bars, and each figure is a sum over the whole chart. */
   counts?: boolean;
+  /** The current figures leave out a gateway, so they are only lower bounds. */
+  partial?: boolean;
   format?(value: number | null): string;
 }
 
@@ -59,7 +61,15 @@ function Bars({ values, y }: { values: Samples; y(value: number): number }) {
 
 const sum = (values: Samples) => values.reduce<number>((total, value) => total + (value ?? 0), 0);
 
-export function Chart({ title, note, overview, series, counts, format = (value) => number(value ?? 0) }: Props) {
+export function Chart({
+  title,
+  note,
+  overview,
+  series,
+  counts,
+  partial,
+  format = (value) => number(value ?? 0),
+}: Props) {
   const [chosen, choose] = useState<number | null>(null);
   const end = overview.history.at(-1)?.at ?? overview.now.at;
   const known = end - (overview.history[0]?.at ?? end);
@@ -69,14 +79,15 @@ export function Chart({ title, note, overview, series, counts, format = (value) 
   const byTime = new Map(overview.history.map((point) => [point.at, point]));
   const points = Array.from({ length: steps }, (_, step) => byTime.get(timeOf(step)));
 
-  const layers = series.map(({ tone, of }, index) => {
+  const layers = series.map(({ label, tone, of }, index) => {
     const stacked = (point: Point) => sum(series.slice(0, index + 1).map((each) => each.of(point)));
-    return { tone, values: points.map((point) => (point ? (counts ? stacked : of)(point) : null)) };
+    return { label, tone, values: points.map((point) => (point ? (counts ? stacked : of)(point) : null)) };
   });
   const top = ceiling(Math.max(0, ...layers.flatMap(({ values }) => values.map((value) => value ?? 0))));
   const Shape = counts ? Bars : Line;
 
   const figure = ({ of }: Series) => {
+    if (chosen === null && partial) return `≥ ${format(of(overview.now))}`;
     if (chosen === null) return format(counts ? sum(overview.history.map(of)) : of(overview.now));
     return format(points[chosen] ? of(points[chosen]) : null);
   };
@@ -99,8 +110,8 @@ export function Chart({ title, note, overview, series, counts, format = (value) 
       <div className="plot" onPointerMove={point} onPointerLeave={() => choose(null)}>
         <svg viewBox={`0 0 ${steps} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden>
           <path className="grid" d={`M0,0H${steps}M0,${HEIGHT / 2}H${steps}M0,${HEIGHT}H${steps}`} />
-          {layers.toReversed().map(({ tone, values }) => (
-            <g key={tone} data-tone={tone}>
+          {layers.toReversed().map(({ label, tone, values }) => (
+            <g key={label} data-tone={tone}>
               <Shape values={values} y={(value) => Math.round(10 * HEIGHT * (1 - value / top)) / 10} />
             </g>
           ))}

@@ -1,6 +1,6 @@
 import { Chart, type Series } from "./Chart";
-import { bytes, counted, milliseconds, REASONS } from "./format";
-import type { Overview, Reason } from "./types";
+import { bytes, CAUSES, counted, isLate, milliseconds, REASONS } from "./format";
+import type { Cause, Overview, Point, Reason } from "./types";
 
 const CONNECTED: Series[] = [
   { label: "people", tone: "blue", of: (point) => point.people },
@@ -22,17 +22,32 @@ const LOG: Series[] = [
   { label: "lag", tone: "orange", of: (point) => point.logLag },
 ];
 
-/** Gives one series for each reason for closing that occurs in the history. */
+const causes = Object.keys(CAUSES) as Cause[];
+const closedBy = (point: Point, cause: Cause) => point.causes[cause] ?? 0;
+
+/** A close counts under its cause if it has one, and otherwise under its reason. */
+const CLOSES: Series[] = (Object.keys(REASONS) as Reason[]).flatMap((reason) => {
+  const own = causes.filter((cause) => CAUSES[cause].reason === reason);
+  const rest = (point: Point) => own.reduce((left, cause) => left - closedBy(point, cause), point.closes[reason] ?? 0);
+  return [
+    { ...REASONS[reason], of: rest },
+    ...own.map((cause) => ({ ...CAUSES[cause], of: (point: Point) => closedBy(point, cause) })),
+  ];
+});
+
+/** Gives only the series that occur in the history. */
 function closes({ history }: Overview): Series[] {
-  const seen = (Object.keys(REASONS) as Reason[]).filter((reason) => history.some(({ closes }) => closes[reason]));
-  if (!seen.length) return [{ label: "closed", tone: "grey", of: () => 0 }];
-  return seen.map((reason) => ({ ...REASONS[reason], of: ({ closes }) => closes[reason] ?? 0 }));
+  const seen = CLOSES.filter(({ of }) => history.some(of));
+  return seen.length ? seen : [{ label: "closed", tone: "grey", of: () => 0 }];
 }
 
 export function Charts({ overview }: { overview: Overview }) {
+  const { processes, now } = overview;
+  const partial = processes.some(({ type, responding }) => type === "gateway" && !responding);
+  const sockets = `${partial ? "at least " : ""}${counted(now.sockets, "socket")}`;
   return (
-    <div className="charts">
-      <Chart overview={overview} title="Connected" note={counted(overview.now.sockets, "socket")} series={CONNECTED} />
+    <div className="charts" data-stale={processes.some((process) => process.type !== "fanout" && isLate(process))}>
+      <Chart overview={overview} title="Connected" note={sockets} series={CONNECTED} partial={partial} />
       <Chart overview={overview} title="Messages" series={MESSAGES} />
       <Chart overview={overview} title="Deliveries" series={DELIVERIES} />
       <Chart overview={overview} title="Delay" note="commit to socket" series={DELAY} format={milliseconds} />

@@ -1,11 +1,11 @@
-import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
+import { Pause, Play } from "lucide-react";
 import { useState } from "react";
 import { TOAST } from "../app/actions";
 import { IconButton } from "../ui/Button";
 import { ConnectionTable, type Order } from "./ConnectionTable";
 import { counted, number } from "./format";
 import { useLive } from "./live";
-import { Card, NameBox, Note, SilentGateways } from "./parts";
+import { Card, NameBox, Note, Pager, SilentGateways } from "./parts";
 import type { Connections } from "./types";
 
 const ROWS_PER_PAGE = 25;
@@ -36,9 +36,12 @@ export function ConnectionBrowser() {
     limit: `${ROWS_PER_PAGE}`,
     after: cursors.at(-1) ?? "",
   });
-  const { value: page, refusal } = useLive<Connections>(`/connections?${query}&${shown}`, EVERY_MS, paused);
-  // Until the next page arrives, `page.next` is still the cursor that was just followed, and must not be used twice.
-  const next = page?.next !== cursors.at(-1) && page?.next;
+  const {
+    value: page,
+    view,
+    refusal,
+    stale,
+  } = useLive<Connections>(`/operator/connections?${query}&${shown}`, EVERY_MS, paused);
 
   const tools = (
     <div className="table-tools">
@@ -53,36 +56,27 @@ export function ConnectionBrowser() {
       <IconButton icon={paused ? Play : Pause} label={paused ? "Resume" : "Pause"} onClick={() => setPaused(!paused)} />
     </div>
   );
-  const note = page && `${counted(page.total, "socket")}${paused ? ", paused" : ""}`;
+  const atLeast = page?.silentGateways ? "at least " : "";
+  const note = page && `${atLeast}${counted(page.total, "socket")}${paused ? ", paused" : ""}`;
+  const pages = Math.max(Math.ceil((page?.total ?? 0) / ROWS_PER_PAGE), cursors.length + 1);
+  // Notices go below the table, where they can't push a row from under the pointer.
   return (
-    <Card title="Connections" note={note} tools={tools} className="browser">
-      {refusal && <p className="alert">{refusal.message}</p>}
-      <SilentGateways count={page?.silentGateways} />
+    <Card title="Connections" note={note} tools={tools} className="browser" stale={stale}>
       <ConnectionTable
         label="Connections"
         connections={page?.connections ?? []}
         owner={TOAST}
         sorting={{ order: wanted, onOrder: change }}
+        paging={{ view, room: ROWS_PER_PAGE }}
       />
-      {page?.total === 0 && <Note>{q || shown ? "No connection matches." : "Nobody is connected."}</Note>}
-      <nav aria-label="Pages">
-        <span className="hint">
-          Page {cursors.length + 1} of{" "}
-          {number(Math.max(Math.ceil((page?.total ?? 0) / ROWS_PER_PAGE), cursors.length + 1))}
-        </span>
-        <IconButton
-          icon={ChevronLeft}
-          label="Previous page"
-          aria-disabled={!cursors.length}
-          onClick={() => setCursors(cursors.slice(0, -1))}
-        />
-        <IconButton
-          icon={ChevronRight}
-          label="Next page"
-          aria-disabled={!next}
-          onClick={() => next && setCursors([...cursors, next])}
-        />
-      </nav>
+      {refusal && <p className="alert">{refusal.message}</p>}
+      <SilentGateways count={page?.silentGateways} />
+      {page?.total === 0 && !page.silentGateways && !stale && (
+        <Note>{q || shown ? "No connection matches." : "Nobody is connected."}</Note>
+      )}
+      <Pager label="Pages" back="Previous page" on="Next page" cursors={cursors} next={page?.next} turn={setCursors}>
+        {` of ${number(pages)}`}
+      </Pager>
     </Card>
   );
 }

@@ -1,10 +1,10 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type MouseEvent, useState } from "react";
-import { asRefusal } from "../api/http";
-import { attempt } from "../app/actions";
-import { age, bytes, counted, milliseconds, NOTHING, number } from "./format";
-import { act, showAccount } from "./operator";
-import { AccountButton, Pill } from "./parts";
+import { useAction } from "../app/actions";
+import { bytes, limits, milliseconds, NOTHING, number } from "./format";
+import { remove, showAccount } from "./operator";
+import { AccountButton, Age, Pill } from "./parts";
+import { useSteady } from "./steady";
 import type { OpenConnection } from "./types";
 
 export interface Order {
@@ -18,6 +18,7 @@ export interface Order {
  */
 const COLUMNS = [
   { title: "Account", sort: "account" },
+  { title: "State" },
   { title: "Kind", sort: "kind" },
   { title: "Token", sort: "tokenName" },
   { title: "Address", sort: "address" },
@@ -36,12 +37,12 @@ interface Sorting {
 
 function Heading({ column, sorting }: { column: (typeof COLUMNS)[number]; sorting?: Sorting }) {
   const { title, sort, figure = false, inverse = false } = column;
-  const order = sorting?.order.sort === sort ? sorting.order : undefined;
+  const order = sort && sorting?.order.sort === sort ? sorting.order : undefined;
   const falling = order?.descending !== inverse;
   const Arrow = falling ? ArrowDown : ArrowUp;
   return (
     <th scope="col" className={figure ? "figure" : ""} aria-sort={order && (falling ? "descending" : "ascending")}>
-      {sorting ? (
+      {sorting && sort ? (
         <button type="button" onClick={() => sorting.onOrder({ sort, descending: order ? !order.descending : figure })}>
           {title}
           {order && <Arrow aria-hidden />}
@@ -53,23 +54,23 @@ function Heading({ column, sorting }: { column: (typeof COLUMNS)[number]; sortin
   );
 }
 
-function Token({ connection: { tokenName, scope, serverIds } }: { connection: OpenConnection }) {
+function Token({ connection }: { connection: OpenConnection }) {
+  const { tokenName } = connection;
   if (tokenName === null) return <span className="hint">{NOTHING}</span>;
   return (
     <span className="token">
       <span className="name" title={tokenName}>
         {tokenName}
       </span>{" "}
-      <span className="hint">
-        {scope}
-        {serverIds && `, ${counted(serverIds.length, "server")}`}
-      </span>
+      <span className="hint">{limits(connection)}</span>
     </span>
   );
 }
 
-function Row({ connection, onDisconnect }: { connection: OpenConnection; onDisconnect(): void }) {
-  const { account, state, queuedBytes } = connection;
+function Row({ connection, owner, onClosed }: { connection: OpenConnection; owner: string; onClosed(): void }) {
+  const { id, account, state, queuedBytes } = connection;
+  const { run } = useAction(owner);
+  const disconnect = () => run(() => remove(`/operator/connections/${id}`).then(onClosed));
   // Clicking the row opens the account, unless the click selected text. Keyboard users have the account's button.
   const open = ({ target }: MouseEvent) => {
     if (!(target as Element).closest("button") && getSelection()?.isCollapsed) showAccount(account);
@@ -79,20 +80,22 @@ function Row({ connection, onDisconnect }: { connection: OpenConnection; onDisco
       <td>
         <AccountButton account={account} />
       </td>
+      <td>
+        <Pill tone={STATE_TONES[state]}>{state}</Pill>
+      </td>
       <td>{account.kind === "agent" ? "Agent" : "Person"}</td>
       <td>
         <Token connection={connection} />
       </td>
       <td title={connection.address}>{connection.address}</td>
-      <td className="figure">{age(connection.connectedAt)}</td>
+      <td className="figure">
+        <Age of={connection.connectedAt} />
+      </td>
       <td className="figure">{number(connection.lastSeq)}</td>
       <td className="figure queued">{bytes(queuedBytes)}</td>
       <td className="figure">{milliseconds(connection.roundTripMs)}</td>
-      <td>
-        <Pill tone={STATE_TONES[state]}>{state}</Pill>
-      </td>
       <td className="figure">
-        <button type="button" className="disconnect" onClick={onDisconnect}>
+        <button type="button" className="row-action" onClick={disconnect}>
           Disconnect
         </button>
       </td>
@@ -106,37 +109,37 @@ interface Props {
   /** The alert owner that shows a refusal. */
   owner: string;
   sorting?: Sorting;
+  paging?: { view?: string; room: number };
 }
 
-export function ConnectionTable({ label, connections, owner, sorting }: Props) {
+export function ConnectionTable({ label, connections, owner, sorting, paging }: Props) {
   // Disconnected rows are hidden here, because a paused table must lose them too.
   const [closed, setClosed] = useState<number[]>([]);
-  const disconnect = async (id: number) => {
-    await act("DELETE", `/operator/connections/${id}`).catch((error) => {
-      if (asRefusal(error).status !== 404) throw error;
-    });
-    setClosed((ids) => [...ids, id]);
-  };
+  const open = connections.filter(({ id }) => !closed.includes(id));
+  const { ref, slots } = useSteady(open, ({ id }) => id, paging);
   return (
     <div className="scroller">
       <table className="connections" aria-label={label}>
         <thead>
           <tr>
             {COLUMNS.map((column) => (
-              <Heading key={column.sort} column={column} sorting={sorting} />
+              <Heading key={column.title} column={column} sorting={sorting} />
             ))}
-            <th scope="col">State</th>
             <th scope="col">
               <span className="unseen">Action</span>
             </th>
           </tr>
         </thead>
-        <tbody>
-          {connections
-            .filter(({ id }) => !closed.includes(id))
-            .map((each) => (
-              <Row key={each.id} connection={each} onDisconnect={() => attempt(owner, () => disconnect(each.id))} />
-            ))}
+        <tbody ref={ref}>
+          {slots.map(({ key, item, gone }) =>
+            gone ? (
+              <tr key={key} className="gap" aria-hidden>
+                <td colSpan={COLUMNS.length + 1} />
+              </tr>
+            ) : (
+              <Row key={key} connection={item} owner={owner} onClosed={() => setClosed((ids) => [...ids, key])} />
+            ),
+          )}
         </tbody>
       </table>
     </div>

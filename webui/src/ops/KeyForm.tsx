@@ -4,11 +4,11 @@ import { Logo } from "../screens/Splash";
 import { Alert } from "../ui/Alert";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Fields";
-import { signIn } from "./operator";
+import { KEY_FORM, signIn } from "./operator";
 
 export function KeyForm() {
   const [key, setKey] = useState("");
-  const { owner, busy, run } = useAction();
+  const { owner, busy, run } = useAction(KEY_FORM);
   const submit = (event: FormEvent) => {
     event.preventDefault();
     void run(() => signIn(key.trim()));

@@ -1,4 +1,4 @@
-import type { Reason } from "./types";
+import type { Cause, Process, Reason, Token } from "./types";
 
 export const NOTHING = "–";
 
@@ -25,9 +25,13 @@ export function duration(seconds: number): string {
   return seconds < 2 * 86400 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86400)} days`;
 }
 
-export const age = (time: string) => duration((Date.now() - Date.parse(time)) / 1000);
+export const limits = ({ scope, serverIds }: Pick<Token, "scope" | "serverIds">) =>
+  serverIds ? `${scope}, ${counted(serverIds.length, "server")}` : scope;
 
-export type Tone = "blue" | "green" | "gold" | "red" | "violet" | "teal" | "orange" | "grey";
+/** A process reports each second, so after two it has missed a report. */
+export const isLate = ({ reportAgeSeconds }: Process) => reportAgeSeconds > 2;
+
+export type Tone = "blue" | "green" | "gold" | "red" | "violet" | "teal" | "orange" | "pink" | "lime" | "sand" | "grey";
 
 export const REASONS: Record<Reason, { label: string; tone: Tone }> = {
   left: { label: "left", tone: "grey" },
@@ -38,4 +42,12 @@ export const REASONS: Record<Reason, { label: string; tone: Tone }> = {
   restarting: { label: "restart", tone: "green" },
   badFrame: { label: "bad frame", tone: "orange" },
   fault: { label: "fault", tone: "red" },
+};
+
+export const CAUSES: Record<Cause, { label: string; tone: Tone; reason: Reason }> = {
+  queueFull: { label: "queue full", tone: "gold", reason: "tooSlow" },
+  missedPings: { label: "missed pings", tone: "sand", reason: "tooSlow" },
+  signInEnded: { label: "sign-in ended", tone: "teal", reason: "signedOut" },
+  tokenRevoked: { label: "token revoked", tone: "lime", reason: "signedOut" },
+  suspended: { label: "suspended", tone: "pink", reason: "signedOut" },
 };
