@@ -54,7 +54,13 @@ export function Charts({ overview }: { overview: Overview }) {
       <Chart overview={overview} title="Connects" series={CONNECTS} />
       <Chart overview={overview} title="Resumes" note="in 15 min" series={RESUMES} counts />
       <Chart overview={overview} title="Closes" note="in 15 min" series={closes(overview)} counts />
-      <Chart overview={overview} title="Log" note={`${bytes(overview.logBytes)} on disk`} series={LOG} />
+      <Chart
+        overview={overview}
+        title="Log"
+        note={`${bytes(overview.logBytes)} on disk`}
+        series={LOG}
+        partial={partial}
+      />
     </div>
   );
 }
