@@ -17,7 +17,9 @@ def open_dashboard(town, path="/ops", **options):
 
 
 def open_socket(who, through):
-    return connect(f"ws://127.0.0.1:{through.port}/ws", additional_headers=who.headers, proxy=None, max_queue=None)
+    """It sends no pings, since it would give up on a link that a test has stalled."""
+    url = f"ws://127.0.0.1:{through.port}/ws"
+    return connect(url, additional_headers=who.headers, proxy=None, max_queue=None, ping_interval=None)
 
 
 def card(page, title):

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { bytes, CAUSES, duration, REASONS } from "./format";
 import { useLive } from "./live";
-import { AccountButton, Age, Card, Note, Pager, Pill } from "./parts";
+import { AccountButton, Card, Ending, Note, Pager, Pill } from "./parts";
 import { useSteady } from "./steady";
 import type { Disconnect, DisconnectPage } from "./types";
 
@@ -34,12 +34,7 @@ function Line({ disconnect }: { disconnect: Disconnect }) {
     <li>
       <AccountButton account={account} />
       <Pill tone={tone}>{label}</Pill>
-      <span className="hint">
-        <Age of={at} /> ago
-      </span>
-      <span className="hint details" title={details}>
-        {details}
-      </span>
+      <Ending at={at} details={details} />
     </li>
   );
 }

@@ -1,5 +1,5 @@
 import { counted, duration } from "./format";
-import { Age, Card, Note, Pill } from "./parts";
+import { Card, Ending, Note, Pill } from "./parts";
 import type { Restart } from "./types";
 
 function Line({ restart: { type, host, pid, at, uptimeSeconds, crashed, socketsLost } }: { restart: Restart }) {
@@ -9,12 +9,7 @@ function Line({ restart: { type, host, pid, at, uptimeSeconds, crashed, socketsL
     <li>
       <b>{type}</b>
       <Pill tone={crashed ? "red" : "grey"}>{crashed ? "crashed" : crashed === null ? "ended" : "stopped"}</Pill>
-      <span className="hint">
-        <Age of={at} /> ago
-      </span>
-      <span className="hint details" title={details}>
-        {details}
-      </span>
+      <Ending at={at} details={details} />
     </li>
   );
 }

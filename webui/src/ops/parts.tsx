@@ -44,6 +44,20 @@ export function Age({ of }: { of: string }) {
   return <time dateTime={of}>{age}</time>;
 }
 
+/** The rest of a line about something that has ended: when, and its details below. */
+export function Ending({ at, details }: { at: string; details: string }) {
+  return (
+    <>
+      <span className="hint">
+        <Age of={at} /> ago
+      </span>
+      <span className="hint details" title={details}>
+        {details}
+      </span>
+    </>
+  );
+}
+
 interface PagerProps<Cursor> {
   label: string;
   /** The names of the buttons that go back and on. */
