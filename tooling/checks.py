@@ -8,6 +8,7 @@ from functools import partial
 from tooling.chromium import provide_chromium
 from tooling.nginx import provide_nginx
 from tooling.packages import install_packages
+from tooling.pgbouncer import provide_pgbouncer
 from tooling.steps import ROOT, say
 from tooling.valkey import provide_valkey
 from tooling.webui import build_webui
@@ -29,6 +30,7 @@ def check_everything(pytest_arguments: list[str]) -> None:
     build_webui()
     provide_chromium()
     provide_nginx()
+    provide_pgbouncer()
     provide_valkey()
     failed = _run_static_checks()
     pytest = ["pytest", *_ON_EVERY_CORE, *pytest_arguments]

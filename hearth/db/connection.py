@@ -11,17 +11,16 @@ import trio
 from asyncpg import exceptions as errors
 
 from hearth.db import bridge
+from hearth.db.address import connect_options
 from hearth.models.errors import Unavailable
 
 T = TypeVar("T")
 Row: TypeAlias = asyncpg.Record
 
-CONNECT_SECONDS = 5
 STATEMENT_SECONDS = 20
 SILENT_SECONDS = 10
 
 _SESSION = {
-    "application_name": "hearth",
     # Every statement is written as lookups in indexes. Planning each once, and only that way, keeps its cost from
     # depending on statistics, which are missing or stale just when a table starts to grow.
     "plan_cache_mode": "force_generic_plan",
@@ -59,6 +58,12 @@ def unavailable() -> Unavailable:
     return Unavailable("Hearth can't reach its database right now; try again in a moment.")
 
 
+def is_storage_fault(error: BaseException) -> bool:
+    """Whether Postgres failed for want of disk or memory, or on a file that it can't read."""
+    faults = (errors.InsufficientResourcesError, errors.PostgresSystemError, errors.InternalServerError)
+    return isinstance(error.__cause__ or error, faults)
+
+
 class DbConnection:
     def __init__(self, raw: "asyncpg.Connection[Row]") -> None:
         self._raw = raw
@@ -66,17 +71,18 @@ class DbConnection:
     @classmethod
     async def open(cls, dsn: str, statement_seconds: float | None = STATEMENT_SECONDS) -> "DbConnection":
         # Postgres finishes a statement whose client has gone, holding its locks, unless it has a time limit too.
-        time_limit = {"statement_timeout": f"{statement_seconds or 0}s"}
+        session = _SESSION | {"statement_timeout": f"{statement_seconds or 0}s"}
 
         async def connect() -> "asyncpg.Connection[Row]":
             raw = await asyncpg.connect(
-                dsn,
-                timeout=CONNECT_SECONDS,
+                **connect_options(dsn),
                 command_timeout=statement_seconds,
-                server_settings=_SESSION | time_limit,
+                server_settings={"application_name": "hearth"},
                 statement_cache_size=512,
                 max_cached_statement_lifetime=0,
             )
+            # A pooler refuses these as parameters of the connection.
+            await raw.execute("; ".join(f"set {name} = '{value}'" for name, value in session.items()))
             await raw.set_type_codec(
                 "jsonb", schema="pg_catalog", encoder=lambda value: orjson.dumps(value).decode(), decoder=orjson.loads
             )
@@ -135,9 +141,6 @@ class DbConnection:
         copy = partial(self._raw.copy_to_table, table, columns=columns, source=source(), format="binary", freeze=True)
         # asyncpg would wait for ever for room to write on a connection that has ended.
         await self._call(bridge.unless_lost, copy, self._raw.add_termination_listener)
-
-    async def ping(self) -> None:
-        await self.execute("select 1")
 
     async def listen(self, channel: str, heard: Callable[[str], object]) -> None:
         """Call `heard` with each notification's payload, outside of any trio task."""

@@ -6,6 +6,7 @@ The bus only takes load off Postgres. A follower notices a lost or late entry by
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from urllib.parse import parse_qs, urlsplit
 
 import orjson
 import structlog
@@ -33,11 +34,20 @@ def _key(follower: Follower) -> str:
     return f"hearth:log:{follower.epoch}"
 
 
+def client(url: str) -> Redis[bytes]:
+    """By default coredis neither checks a certificate's host name nor decodes a percent-encoded password."""
+    parts = urlsplit(url)
+    given = parse_qs(parts.query)
+    if parts.scheme == "rediss" and "ssl_check_hostname" not in given and given.get("ssl_cert_reqs") != ["none"]:
+        url = parts._replace(query=f"{parts.query}&ssl_check_hostname=true").geturl()
+    return Redis.from_url(url, decode_components=True, connect_timeout=TIMEOUT_SECONDS)
+
+
 async def _keep_using(url: str, use: Callable[[Redis[bytes]], Awaitable[None]]) -> None:
     warned_at = -float("inf")
     while True:
         try:
-            async with Redis.from_url(url, connect_timeout=TIMEOUT_SECONDS) as valkey:
+            async with client(url) as valkey:
                 await use(valkey)
         except* (RedisError, OSError, trio.TooSlowError) as errors:
             if trio.current_time() > warned_at + 60:

@@ -1,7 +1,11 @@
+import traceback
 from contextlib import closing
 from functools import partial
 
+import pytest
 import trio
+import trustme
+from coredis.exceptions import RedisError
 
 from hearth.db.connection import DbConnection
 from hearth.fanout import bus
@@ -53,3 +57,27 @@ async def test_a_follower_takes_what_the_bus_brings_without_reading_postgres(lau
     logged = f"select {COLUMNS} from log where position between $1 and $2 order by position"
     # The fields up to the payload, since `sql` leaves the JSON of the last one undecoded.
     assert [entry[:-1] for entry in taken] == [tuple(row)[:-1] for row in sql(hearth.database_url, logged, first, last)]
+
+
+class GuardedValkey(Valkey):
+    """It has a password, and speaks only TLS, with a certificate for localhost."""
+
+    def command(self):
+        authority = trustme.CA()
+        authority.cert_pem.write_to_path(self.folder / "authority.pem")
+        authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(self.folder / "own.pem")
+        tls = f"--port 0 --tls-port {self.port} --tls-cert-file own.pem --tls-key-file own.pem --tls-auth-clients no"
+        return [*super().command(), *tls.split(), "--requirepass", "a/b@c"]
+
+
+async def test_the_bus_decodes_its_password_and_gives_it_only_to_the_host_that_it_names():
+    async def ping(host):
+        url = f"rediss://:a%2Fb%40c@{host}:{valkey.port}?ssl_ca_certs={valkey.folder}/authority.pem"
+        async with bus.client(url) as client:
+            return await client.ping()
+
+    with GuardedValkey() as valkey:
+        assert await ping("localhost") == b"PONG"
+        with pytest.raises((RedisError, OSError, ExceptionGroup)) as refused:
+            await ping("127.0.0.1")
+    assert "mismatch" in "".join(traceback.format_exception(refused.value))
