@@ -1,13 +1,17 @@
 """A pool of connections. asyncpg's own would cross the bridge twice more for every use."""
 
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import trio
 
-from hearth.db.connection import DbConnection
+from hearth.db.connection import DbConnection, is_storage_fault
 from hearth.models.errors import Unavailable
 from hearth.runtime.tasks import acquire_within
+
+RECENT_USES = 20
+RECENT_SECONDS = 5
 
 
 def too_busy() -> Unavailable:
@@ -22,6 +26,13 @@ class Pool:
         self._free = trio.Semaphore(size)
         self._wait_seconds = wait_seconds
         self._idle: list[DbConnection] = []
+        self._uses: deque[tuple[float, bool]] = deque(maxlen=RECENT_USES)
+
+    @property
+    def is_failing(self) -> bool:
+        """Whether most recent uses got no connection, or met a fault of Postgres's storage."""
+        recent = [failed for at, failed in self._uses if at > trio.current_time() - RECENT_SECONDS]
+        return 2 * sum(recent) > len(recent)
 
     def close(self) -> None:
         while self._idle:
@@ -31,16 +42,22 @@ class Pool:
     async def connection(self) -> AsyncIterator[DbConnection]:
         if not await acquire_within(self._free, self._wait_seconds):
             raise too_busy()
+        failed = True
         try:
             connection = self._take_idle() or await DbConnection.open(self.dsn)
+            failed = False
             try:
                 yield connection
+            except Exception as error:
+                failed = is_storage_fault(error)
+                raise
             finally:
                 if connection.reusable:
                     self._idle.append(connection)
                 else:
                     connection.close()
         finally:
+            self._uses.append((trio.current_time(), failed))
             self._free.release()
 
     def _take_idle(self) -> DbConnection | None:
