@@ -7,6 +7,7 @@ from typing import Protocol
 import trio
 
 from hearth.db.connection import DbConnection
+from hearth.fanout import epochs
 from hearth.log import reading
 from hearth.log.entries import COLUMNS, Entry
 from hearth.runtime.tasks import Doorbell
@@ -32,10 +33,15 @@ class Follower:
         self.head = 0
         """The latest position that is known to exist."""
         self.pruned = 0
-        self.epoch = ""
+        self._epoch: epochs.Epoch | None = None
         self._offered: deque[Entry] = deque(maxlen=16 * PAGE)
         self._offers = Doorbell()
         self._bus_works = False
+
+    @property
+    def epoch(self) -> str:
+        """The name of the epoch that `position` is in, or "" before the first check."""
+        return self._epoch.name if self._epoch else ""
 
     async def attach(self, db: DbConnection, ring: Callable[[], object]) -> None:
         """Start on a new connection. `ring` is called when the log grows, but call `check` regularly as well."""
@@ -50,10 +56,12 @@ class Follower:
         await self.check(db)
 
     async def check(self, db: DbConnection) -> None:
-        head, self.pruned, epoch = await reading.bounds(db)
+        epoch = await epochs.follow(db, self._epoch, self.position)
+        head, self.pruned = await db.one(f"select {reading.HEAD}, {reading.PRUNED}")
+        is_new, self._epoch = epoch.name != self.epoch, epoch
         self.head = max(self.head, head)
-        if epoch != self.epoch or not self.pruned <= self.position <= head:
-            self.epoch, self.position = epoch, head
+        if is_new or self.position < self.pruned:
+            self.position = head
             self._offered.clear()
             self._reader.lose_position()
 

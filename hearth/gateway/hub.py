@@ -1,6 +1,6 @@
 """The gateway's one loop: it follows the log, and lets new connections in at exact positions of it."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import structlog
 import trio
@@ -12,6 +12,7 @@ from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import Greeting
 from hearth.core.writes.batcher import Batcher
 from hearth.db.connection import DbConnection
+from hearth.fanout import epochs
 from hearth.fanout.follower import Follower
 from hearth.gateway.connection import Connection
 from hearth.gateway.handshake import Handshake
@@ -20,7 +21,7 @@ from hearth.gateway.registry import Registry
 from hearth.gateway.roster import Roster
 from hearth.ingress.handoff import delivery_down, no_room
 from hearth.log.reading import Pruned
-from hearth.models.errors import Unavailable
+from hearth.models.errors import Refusal, Unavailable
 from hearth.models.frames import Ready
 from hearth.runtime.faults import refusal_for
 from hearth.runtime.tasks import Doorbell, spare_descriptors
@@ -97,6 +98,7 @@ class Hub:
     async def _admit_some(self, db: DbConnection) -> None:
         """Follow the log to exactly the snapshot's position, so that a new connection misses and repeats nothing."""
         handshakes = self._pending[:ADMITTED_AT_ONCE]
+        resumable = await self._resumable(db, handshakes)
         position, pruned, found = await arrivals.load(db, {handshake.digest for handshake in handshakes})
         await sign_ins.note_use(db, [arrival.viewer for arrival in found.values()])
         while self.follower.position < position:
@@ -104,11 +106,22 @@ class Hub:
         del self._pending[: len(handshakes)]
         for handshake in handshakes:
             try:
-                self._admit(handshake, found.get(handshake.digest), pruned)
+                self._admit(handshake, found.get(handshake.digest), pruned, handshake in resumable)
             except Exception as error:
                 handshake.refuse(refusal_for(error, "admitting failed"))
 
-    def _admit(self, handshake: Handshake, arrival: Arrival | None, pruned: int) -> None:
+    async def _resumable(self, db: DbConnection, handshakes: list[Handshake]) -> set[Handshake]:
+        """Those that resume from an earlier epoch, and have had no event that this database lacks."""
+        claims = {}
+        for handshake in handshakes:
+            with suppress(Refusal):  # `_admit` gives it, after the refusals that rank before it.
+                resume = handshake.resume.check()
+                if resume.since is not None and resume.epoch and resume.epoch != self.follower.epoch:
+                    claims[handshake] = epochs.Claim(handshake.digest, resume.epoch, resume.since)
+        verified = await epochs.verify(db, claims.values())
+        return {handshake for handshake, claim in claims.items() if claim in verified}
+
+    def _admit(self, handshake: Handshake, arrival: Arrival | None, pruned: int, resumable: bool) -> None:
         if arrival is None:
             raise signed_out()
         handshake.caller.require_own_origin()
@@ -124,7 +137,8 @@ class Hub:
             epoch=epoch,
             heartbeat_seconds=int(seconds) if seconds == int(seconds) else seconds,
         )
-        since = arrival.seq if resume.since is None else resume.since if resume.epoch in (None, epoch) else None
+        resumable = resumable or resume.epoch in (None, epoch)
+        since = arrival.seq if resume.since is None else resume.since if resumable else None
         connection = Connection(handshake.accept(arrival.viewer), person, arrival.viewer, self._batcher)
         unlist = self.roster.add(connection, str(handshake.caller.address))
         greeting = Greeting(ready, self.follower.position, since, resume.since is not None)

@@ -1,7 +1,5 @@
 """Reading the log for one account: its seq, its streams, and the effects that it missed."""
 
-from typing import NamedTuple
-
 from hearth.db.connection import DbConnection
 from hearth.log.entries import COLUMNS, Effect
 
@@ -43,30 +41,6 @@ def _nearest(direction: str) -> str:
 
 class Pruned(Exception):
     """The log no longer has what the reader needs next."""
-
-
-class Bounds(NamedTuple):
-    head: int
-    pruned: int
-    epoch: str
-
-
-async def bounds(db: DbConnection) -> Bounds:
-    """Positions and seqs mean something only within one epoch.
-
-    A stored value would come back with a restore, so the epoch is made of what a restore or a failover changes:
-    the cluster, its timeline, the database and the table.
-    """
-    return Bounds(
-        *await db.one(f"""
-            select {HEAD}, {PRUNED}, left(encode(sha256(convert_to(concat_ws(' ',
-                (select system_identifier from pg_control_system()),
-                left(pg_walfile_name(pg_current_wal_lsn()), 8),
-                (select oid from pg_database where datname = current_database()),
-                to_regclass('log')::oid
-            ), 'UTF8')), 'hex'), 16)
-        """)
-    )
 
 
 async def rewind(db: DbConnection, account_id: int, position: int, count: int) -> int | None:

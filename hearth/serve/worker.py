@@ -8,7 +8,8 @@ from contextlib import suppress
 import trio
 
 from hearth.db import bridge
-from hearth.db.migrate import migrate
+from hearth.db.migrate import connected, migrate
+from hearth.fanout import epochs
 from hearth.serve.collector import collect_sparingly
 from hearth.settings import CannotStart, Settings
 
@@ -21,6 +22,8 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
 
     async def work() -> None:
         await migrate(dsn)
+        async with connected(dsn, "record its start") as db:
+            await epochs.begin(db)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(collect_sparingly)
             await body()

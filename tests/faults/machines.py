@@ -42,16 +42,16 @@ class Database(Postgres):
         standby = Database()
         self.folder.parent.chmod(0o711)  # Under root, the standby runs as another user, and must reach our socket.
         options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
-        self._run("pg_basebackup", "--dbname", self.url, "--pgdata", standby.folder, *options)
+        self.run("pg_basebackup", "--dbname", self.url, "--pgdata", standby.folder, *options)
         return standby
 
     def restore(self, database_url):
         """Back that database up, restore it here, and return the copy's URL."""
         copy = self.new_database()
-        self._run("psql", "-v", "ON_ERROR_STOP=1", copy, input=self._run("pg_dump", database_url))
+        self.run("psql", "-v", "ON_ERROR_STOP=1", copy, input=self.run("pg_dump", database_url))
         return copy
 
-    def _run(self, program, *arguments, **options):
+    def run(self, program, *arguments, **options):
         programs = find_programs(PostgresUser(self.folder), None)
         return subprocess.check_output([programs / program, *arguments], **options)
 

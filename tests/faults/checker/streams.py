@@ -8,7 +8,7 @@ from tests.faults.checker.registers import NO
 
 SAME = "a seq means the same on every connection"
 UNBROKEN = "seq is unbroken"
-RESUMES = "a connection resumes without a resync, in one epoch"
+RESUMES = "a connection resumes without a resync"
 LIMITED = "a token gets only the events of its servers"
 REVOKED = "a revoked credential gets nothing more"
 ORDER = "everyone sees one order"
@@ -37,7 +37,6 @@ def merge(history, verdict):
 
 def check_connections(history, events, facts, verdict):
     verdict.require(UNBROKEN, not history.left_behind, "never caught up", history.left_behind)
-    epochs = set()
     revoked_at = {
         event["tokenId"]: seq
         for stream in events.values()
@@ -49,9 +48,8 @@ def check_connections(history, events, facts, verdict):
         if not connection.frames:
             continue
         controls = [frame for seq, frame in connection.frames if seq is None]
-        epochs |= {frame["epoch"] for frame in controls if frame["type"] == "ready"}
         resynced = any(frame["type"] == "resync.required" for frame in controls)
-        verdict.require(RESUMES, not resynced and len(epochs) <= 1, connection.account, connection.since, epochs)
+        verdict.require(RESUMES, not resynced, connection.account, connection.since)
         _check_numbers(connection, events[connection.account], facts, verdict)
         _check_revocation(connection, revoked_at, sent_at, facts, verdict)
 
