@@ -28,8 +28,10 @@ def wait_until(condition, what):
 class Hearth:
     """One `hearth serve`, running inside a `with` block. `settings` are environment variables; None unsets one."""
 
-    def __init__(self, database_url, **settings):
+    def __init__(self, database_url, wrapper=(), **settings):
+        """`wrapper` is a command that becomes `hearth serve`, such as `nsenter`."""
         self.database_url = database_url
+        self._wrapper = wrapper
         self.settings = {"HEARTH_OPERATOR_KEY": OPERATOR_KEY, "HEARTH_API_WORKERS": 1, **settings}
         self.port = reserve_port()
         self.strangers = {}
@@ -70,7 +72,7 @@ class Hearth:
         }
         with self._stdout.open("a") as stdout, self._stderr.open("a") as stderr:
             printed = stdout.tell()
-            command = [sys.executable, "-m", "hearth", "serve"]
+            command = [*self._wrapper, sys.executable, "-m", "hearth", "serve"]
             self._process = subprocess.Popen(command, env=environment, stdout=stdout, stderr=stderr)
 
         def has_printed_its_url():

@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from pydantic import BaseModel, PositiveInt, ValidationError
 
 from hearth.db.migrate import migration_files
+from hearth.serve.child import LastWill
 from hearth.settings import CannotStart
 
 FORMAT = 1
@@ -48,6 +49,7 @@ def writing(path: Path) -> Iterator[ZipFile]:
         raise CannotStart(f"{path} exists already: remove it, or choose another name.")
     try:
         descriptor, draft = tempfile.mkstemp(prefix=".hearth-unfinished-", dir=path.parent)
+        will = LastWill("rm", "-f", draft)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -56,6 +58,7 @@ def writing(path: Path) -> Iterator[ZipFile]:
             Path(draft).replace(path)
         finally:
             Path(draft).unlink(missing_ok=True)
+            will.revoke()
         folder = os.open(path.parent, os.O_RDONLY)
         os.fsync(folder)
         os.close(folder)

@@ -31,6 +31,28 @@ async def is_empty(db: DbConnection) -> bool:
     return not await db.value(f"select exists(select from pg_class where {_OURS} and relkind in ('r', 'p'))")
 
 
+async def has_other_sessions(db: DbConnection) -> bool:
+    return bool(
+        await db.value("""select exists(select from pg_stat_activity
+            where datname = current_database() and application_name = 'hearth' and pid <> pg_backend_pid())""")
+    )
+
+
+async def drop(db: DbConnection, names: list[str]) -> None:
+    """Drop the tables, sequences, views and functions that have these names."""
+    statements = await db.column(
+        f"""select format('drop %s if exists %s cascade', type, identity) from (
+                select tableoid, oid from pg_class where {_OURS} and relname = any($1)
+                union all
+                select tableoid, oid from pg_proc
+                where pronamespace = (select oid from pg_namespace where nspname = current_schema())
+                    and proname = any($1)
+            ) found(catalog, id), pg_identify_object(catalog, id, 0)""",
+        names,
+    )
+    await db.execute("; ".join(statements))
+
+
 async def sequences(db: DbConnection) -> dict[str, int]:
     """Sequences ignore snapshots, so each is at or past every value that the backup holds."""
     rows = await db.rows(

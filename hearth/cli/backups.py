@@ -2,10 +2,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from hearth.cli.startup import starting
+
+if TYPE_CHECKING:
+    from hearth.db.connection import DbConnection
 
 _file = click.argument("file", type=click.Path(path_type=Path, readable=False))
 
@@ -31,16 +35,21 @@ def backup(file: Path) -> None:
 def restore(file: Path) -> None:
     """Fill empty storage from the backup in FILE.
 
-    Point HEARTH_DATA_DIR at a new folder, or DATABASE_URL at a new database, and don't start Hearth there first.
+    Point HEARTH_DATA_DIR at a new folder, or DATABASE_URL at a new database. A stopped Hearth with no accounts will do
+    too. If the restore is interrupted, Hearth won't start there until it has been repeated.
     """
     from hearth.backup import archive, restoring
     from hearth.serve.storage import Storage
 
-    with starting("restore") as settings, archive.reading(file, _progress) as saved:
+    async def fill(db: "DbConnection") -> None:
+        await restoring.prepare(db, str(storage))
+        storage.end_hold()
+        await restoring.restore(db, saved, _progress)
+
+    with starting("restore") as settings:
         storage = Storage(settings)
-        storage.run(
-            "restore this backup", lambda db: restoring.restore(db, saved, str(storage), _progress), may_create=True
-        )
+        with storage.held_for_restore(), archive.reading(file, _progress) as saved:
+            storage.run("restore this backup", fill, may_create=True)
     click.echo(f"Restored the backup of {saved.manifest.taken_at:%Y-%m-%d %H:%M} UTC into {storage}.")
 
 

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import asyncpg
+import structlog
 
 import hearth
 from hearth.db.connection import DbConnection
@@ -12,6 +13,16 @@ from hearth.models.errors import Unavailable
 from hearth.settings import CannotStart
 
 OLDEST_POSTGRES = 15
+UNFINISHED_RESTORE = "unfinished_restore"
+"""A table that exists from the start of a restore until it commits."""
+
+logger = structlog.get_logger()
+
+
+def restore_unfinished() -> CannotStart:
+    return CannotStart(
+        "A restore into this storage did not finish: run `hearth restore` again, or start afresh in new storage."
+    )
 
 
 def migration_files() -> dict[int, Path]:
@@ -21,10 +32,14 @@ def migration_files() -> dict[int, Path]:
     return {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
 
 
-async def migrate(dsn: str) -> None:
+async def migrate(dsn: str, storage: str = "the database at DATABASE_URL") -> None:
     """Safe to call from several processes at once. Raises `CannotStart`, leaving the database as it was."""
     async with connected(dsn, "set up its tables in this database") as db, db.transaction():
+        await lock_schema(db)
+        is_new = not await last_applied(db)
         await apply(db, migration_files())
+    if is_new:
+        logger.info(f"created a new, empty Hearth in {storage}")
 
 
 @asynccontextmanager
@@ -42,6 +57,8 @@ async def _open(dsn: str) -> DbConnection:
     try:
         return await DbConnection.open(dsn, statement_seconds=None)
     except Unavailable as error:
+        if isinstance(cause := error.__cause__, (asyncpg.UndefinedObjectError, asyncpg.CantChangeRuntimeParamError)):
+            raise CannotStart(f"Hearth can't honour a parameter of DATABASE_URL ({_reason(cause)}).") from None
         raise CannotStart(f"Hearth can't reach the database at DATABASE_URL ({_reason(error.__cause__)}).") from None
     except ValueError:
         raise CannotStart("DATABASE_URL is not valid: it should look like postgresql://user@host/database.") from None
@@ -61,9 +78,15 @@ async def _check_server(db: DbConnection) -> None:
         raise CannotStart(f"Hearth needs a database in the UTF8 encoding, and this one is in {encoding}.")
 
 
+async def has_table(db: DbConnection, name: str) -> bool:
+    """It reads the catalogue itself, since `to_regclass` can answer from before the lock that was just waited for."""
+    found = "select exists(select from pg_class where relname = $1 and pg_table_is_visible(oid))"
+    return bool(await db.value(found, name))
+
+
 async def last_applied(db: DbConnection) -> int:
     """The number of the latest migration that this database has had, or 0."""
-    if not await db.value("select to_regclass('migrations') is not null"):
+    if not await has_table(db, "migrations"):
         return 0
     return int(await db.value("select coalesce(max(number), 0) from migrations"))
 
@@ -75,6 +98,8 @@ async def lock_schema(db: DbConnection) -> None:
 
 async def apply(db: DbConnection, files: dict[int, Path]) -> None:
     await lock_schema(db)
+    if await has_table(db, UNFINISHED_RESTORE):
+        raise restore_unfinished()
     await db.execute(
         "create table if not exists migrations (number integer primary key, applied_at timestamptz default now())"
     )

@@ -17,9 +17,10 @@ def examine() -> Iterator[tuple[str, Finding]]:
         return
     yield "Settings", machine.variables(settings)
     storage = Storage(settings)
-    yield from database.examine(storage, settings)
-    if storage.folder:
-        yield "Disk", machine.disk(storage.folder)
+    findings, reserve_mb = database.examine(storage, settings)
+    yield from findings
+    if folder := settings.disk_folder or storage.folder:
+        yield "Disk", machine.disk(folder, settings, reserve_mb)
     yield "Open files", machine.file_limit()
     yield "Web app", machine.web_app()
     port = addresses.port(settings)

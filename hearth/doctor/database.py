@@ -1,27 +1,38 @@
 """Checks of the database."""
 
 from functools import partial
+from typing import NamedTuple
 
 from hearth.core.accounts import operating
 from hearth.db import migrate
 from hearth.db.connection import DbConnection
 from hearth.doctor.finding import Finding
+from hearth.serve.postgres import sizing
 from hearth.serve.storage import Storage
 from hearth.settings import CannotStart, Settings
 
 _DURABILITY = ("fsync", "synchronous_commit", "full_page_writes")
 
 
-def examine(storage: Storage, settings: Settings) -> list[tuple[str, Finding]]:
+class Examined(NamedTuple):
+    findings: list[tuple[str, Finding]]
+    reserve_mb: int | None = None
+    """The free space that this Postgres needs."""
+
+
+def examine(storage: Storage, settings: Settings) -> Examined:
     try:
+        storage.require_no_hold()
         if not storage.exists:
-            return [("Database", Finding("note", f"There is none yet in {storage}; `hearth serve` makes it."))]
+            return Examined(
+                [("Database", Finding("note", f"There is none yet in {storage}; `hearth serve` makes it."))]
+            )
         return storage.run("examine the database", partial(_examine, storage, settings))
     except CannotStart as refusal:
-        return [("Database", Finding("FAULT", str(refusal)))]
+        return Examined([("Database", Finding("FAULT", str(refusal)))])
 
 
-async def _examine(storage: Storage, settings: Settings, db: DbConnection) -> list[tuple[str, Finding]]:
+async def _examine(storage: Storage, settings: Settings, db: DbConnection) -> Examined:
     findings = [
         ("Database", await _server(db, storage)),
         ("Durability", await _durability(db)),
@@ -30,7 +41,8 @@ async def _examine(storage: Storage, settings: Settings, db: DbConnection) -> li
     if settings.signup != "open" and not await _has_people(db):
         advice = f"HEARTH_SIGNUP is {settings.signup} and nobody has an account: run `hearth create-person NAME`."
         findings.append(("Sign-up", Finding("note", advice)))
-    return findings
+    max_wal_mib = await db.value("select setting::integer from pg_settings where name = 'max_wal_size'")
+    return Examined(findings, sizing.reserve_mb(max_wal_mib))
 
 
 async def _server(db: DbConnection, storage: Storage) -> Finding:
@@ -51,6 +63,8 @@ async def _durability(db: DbConnection) -> Finding:
 
 
 async def _migrations(db: DbConnection) -> Finding:
+    if await migrate.has_table(db, migrate.UNFINISHED_RESTORE):
+        return Finding("FAULT", str(migrate.restore_unfinished()))
     applied, latest = await migrate.last_applied(db), max(migrate.migration_files())
     if applied > latest:
         return Finding("FAULT", "A newer Hearth has set up this database: upgrade Hearth.")

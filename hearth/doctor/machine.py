@@ -8,11 +8,10 @@ from pathlib import Path
 
 from hearth.api.pages import STATIC
 from hearth.doctor.finding import Finding
+from hearth.serve.postgres import sizing
 from hearth.settings import Settings, variable_of
 
 _GB = 10**9
-_MIN_FREE = _GB // 2
-_AMPLE_FREE = 3 * _GB  # Postgres's write-ahead log alone may take 2 GB.
 _AMPLE_FILES = 16_384
 
 
@@ -27,15 +26,22 @@ def variables(settings: Settings) -> Finding:
     return Finding("ok", f"They are valid, and sign-up is {settings.signup}.")
 
 
-def disk(folder: Path) -> Finding:
+def disk(folder: Path, settings: Settings, reserve_mb: int | None) -> Finding:
+    """`reserve_mb` is what the private Postgres needs, if there is one yet."""
     nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         return Finding("FAULT", f"This user can't write in {nearest}: change its owner, or set HEARTH_DATA_DIR.")
     free = shutil.disk_usage(nearest).free
-    if free < _AMPLE_FREE:
-        verdict = f"Only {free / _GB:.1f} GB is free at {nearest}, and Postgres stops on a full disk: make room."
-        return Finding("FAULT" if free < _MIN_FREE else "note", verdict)
-    return Finding("ok", f"{free / _GB:,.0f} GB is free.")
+    if settings.database_url or "disk_reserve_mb" in settings.model_fields_set:
+        reserve_mb = settings.disk_reserve_mb
+    elif reserve_mb is None:
+        reserve_mb = sizing.for_this_host(nearest, 1).reserve_mb
+    reserve = reserve_mb * 1_000_000
+    limit = f"new text is refused below {reserve / _GB:,.2f} GB"
+    if free < 2 * reserve:
+        verdict = f"Only {free / _GB:.2f} GB is free at {nearest}, and {limit}: make room."
+        return Finding("FAULT" if free < reserve else "note", verdict)
+    return Finding("ok", f"{free / _GB:,.1f} GB is free, and {limit}.")
 
 
 def file_limit() -> Finding:

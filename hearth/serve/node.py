@@ -18,9 +18,10 @@ from hearth.serve.child import Child
 from hearth.serve.folders import temporary_folder
 from hearth.serve.port import is_healthy, listen, local_address
 from hearth.serve.postgres import PrivatePostgres, claim
+from hearth.serve.storage import Storage
 from hearth.serve.supervisor import Supervisor
 from hearth.serve.worker import until_signalled
-from hearth.settings import Settings
+from hearth.settings import Settings, variable_of
 
 logger = structlog.get_logger()
 
@@ -31,7 +32,9 @@ def run_node(settings: Settings) -> None:
     for stop_signal in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop_signal, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        postgres = None if settings.database_url else stack.enter_context(claim(settings.data_dir))
+        processes = settings.api_workers + settings.gateways
+        postgres = None if settings.database_url else stack.enter_context(claim(settings.data_dir, processes))
+        Storage(settings).require_no_hold()
         listener = stack.enter_context(listen(settings.host, settings.port))
         if postgres:
             postgres.start()
@@ -41,7 +44,15 @@ def run_node(settings: Settings) -> None:
             # A folder for this node's own sockets, so that several nodes can share a machine.
             "HEARTH_RUN_DIR": stack.enter_context(temporary_folder("hearth-")),
         }
+        if postgres:
+            environment |= _disk_to_watch(settings, postgres)
         bridge.run(until_signalled, partial(_supervise, settings, postgres, listener, environment))
+
+
+def _disk_to_watch(settings: Settings, postgres: PrivatePostgres) -> dict[str, str]:
+    """What the operator has set comes first."""
+    defaults = {"disk_folder": postgres.folder, "disk_reserve_mb": postgres.sizes.reserve_mb}
+    return {variable_of(name): str(value) for name, value in defaults.items() if name not in settings.model_fields_set}
 
 
 async def _supervise(
@@ -53,7 +64,7 @@ async def _supervise(
         return name, partial(Child, command, env=environment, pass_fds=pass_fds, stdout=sys.stderr)
 
     # Each worker migrates too. Doing it here first makes a bad database one refusal, not one from each.
-    await migrate(environment["DATABASE_URL"])
+    await migrate(environment["DATABASE_URL"], str(Storage(settings)))
     # Every child is waited for in a thread, and stopped in another.
     trio.to_thread.current_default_thread_limiter().total_tokens = math.inf
     supervisor = Supervisor()

@@ -146,6 +146,7 @@ def test_a_restore_that_fails_midway_leaves_the_storage_empty(backup, postgres, 
     url = postgres.new_database()
     assert "table accounts" in refusal("restore", altered(backup, tmp_path / "odd", tables={}), DATABASE_URL=url)
     assert content(url) == {"indexes": [], "keys": []}
+    assert "run `hearth restore` again" in refusal("serve", DATABASE_URL=url)
 
 
 def test_copying_in_gives_up_when_the_connection_ends_while_it_waits_to_write(postgres):

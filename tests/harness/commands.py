@@ -9,10 +9,10 @@ from tests.harness.processes import environment
 HEARTH = (sys.executable, "-m", "hearth")
 
 
-def command(*arguments, status=0, stdin="", options=None, **settings):
+def command(*arguments, status=0, stdin="", options=None, wrapper=(), **settings):
     """Run one `hearth` command to its end."""
     result = subprocess.run(
-        [*HEARTH, *map(str, arguments)],
+        [*wrapper, *HEARTH, *map(str, arguments)],
         env=environment(**settings),
         input=stdin,
         capture_output=True,

@@ -34,9 +34,9 @@ def private_postgres(data_dir: Path) -> Iterator[str]:
 
 
 @contextmanager
-def claim(data_dir: Path) -> Iterator[PrivatePostgres]:
+def claim(data_dir: Path, processes: int = 1) -> Iterator[PrivatePostgres]:
     """Hold the data folder for this process alone, and yield its Postgres, not yet started. Leaving stops it."""
-    postgres = PrivatePostgres(data_dir)
+    postgres = PrivatePostgres(data_dir, processes)
     data_dir = postgres.folder.parent
     make_private_folder(data_dir)
     if not os.access(data_dir, os.R_OK | os.W_OK | os.X_OK):

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,7 @@ import structlog
 from hearth.runtime.paths import short_path
 from hearth.serve.child import Child
 from hearth.serve.folders import opened
+from hearth.serve.postgres import sizing
 from hearth.serve.postgres.leftovers import PID_FILE, SOCKET, clear_leftovers
 from hearth.serve.postgres.programs import find_programs
 from hearth.serve.postgres.user import PostgresUser
@@ -31,9 +33,6 @@ _SETTINGS = {
     "unix_socket_directories": ".",
     "unix_socket_permissions": "0700",
     "port": "5432",
-    "max_connections": "300",
-    "shared_buffers": "256MB",
-    "max_wal_size": "2GB",
     # Compiling takes longer than any of Hearth's queries.
     "jit": "off",
     # Statements and their errors quote users' text. Hearth reports the errors that matter itself.
@@ -41,6 +40,7 @@ _SETTINGS = {
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
     "log_checkpoints": "off",
+    "checkpoint_warning": "0",
     "log_line_prefix": "",
 }
 
@@ -48,7 +48,9 @@ _SETTINGS = {
 class PrivatePostgres:
     """Only the process that has claimed the data folder may start or stop it."""
 
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, processes: int = 1) -> None:
+        """`processes` is how many API and gateway processes will connect."""
+        self._processes = processes
         self.folder = data_dir.expanduser().absolute() / "postgres"
         self._child: Child | None = None
 
@@ -60,6 +62,11 @@ class PrivatePostgres:
     @property
     def exists(self) -> bool:
         return self.folder.exists() and any(self.folder.iterdir())
+
+    @cached_property
+    def sizes(self) -> sizing.Sizes:
+        """Fixed at the first start, so that the reserve that Hearth's processes were given goes on fitting."""
+        return sizing.for_this_host(self.folder, self._processes)
 
     def start(self) -> Child:
         """Start it unless it is running, and wait until it accepts connections."""
@@ -116,7 +123,7 @@ class PrivatePostgres:
         user.take(self.folder)
         with opened(self.folder) as descriptor:
             clear_leftovers(self.folder, descriptor)
-            settings = [f"--{name}={value}" for name, value in _SETTINGS.items()]
+            settings = [f"--{name}={value}" for name, value in (_SETTINGS | self.sizes.settings).items()]
             return Child(
                 [programs / "postgres", "-D", user.way_into(self.folder, descriptor), *settings],
                 stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave
