@@ -15,3 +15,9 @@ from tooling.steps import ROOT
 )
 def test_it_loads(arguments):
     subprocess.run([sys.executable, *arguments], cwd=ROOT, check=True)
+
+
+def test_the_servers_processes_start_without_their_heaviest_libraries():
+    script = "import sys, hearth.cli, hearth.serve.node, hearth.api.process, hearth.gateway.process\n"
+    script += "import hearth.fanout.process; print(*{'numpy', 'coredis', 'httpx2', 'mcp'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -60,7 +60,9 @@ async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     homes: Collection[int] | None = at.viewer.server_ids
     if asked.server_id is not None:
         homes = [asked.server_id] if homes is None or asked.server_id in homes else []
-    bits = search_index.bits_of(asked.q).tolist()[::-1]  # The longest runs first, as they rule out the most.
+    from hearth.core.messages.signatures import bits_of
+
+    bits = bits_of(asked.q).tolist()[::-1]  # The longest runs first, as they rule out the most.
     ranges = partial(_ranges, at, homes, (bits * BITS_TESTED)[:BITS_TESTED])
     newest = await ranges(MAX_ID, FIRST_LOOK)
     matches = await _read(at, wanted, newest, [])

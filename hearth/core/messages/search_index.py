@@ -5,15 +5,7 @@ Each home's messages are cut into chunks of consecutive ids. A chunk's signature
 and a home's latest messages are simply read: a send pays nothing, and a search is never behind.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from hearth.db.connection import DbConnection
-from hearth.models.text import folded
-
-# The hashing and these two sizes are part of the stored format.
-SIGNATURE_BYTES = 3968  # Two chunks fit a page.
-_PROBES = {2: 3, 3: 2, 4: 2}  # Bits set for a run, by its length. Pairs get more, as a search may be one pair.
 
 CHUNK_BYTES = 5000  # This much UTF-8 sets about a third of the bits, in any script.
 MIN_BYTES = 20  # A shorter message counts as this long, which caps the messages in a chunk.
@@ -21,27 +13,6 @@ STEP = 500
 
 # Edits share this lock, and the indexer takes it alone, so that no chunk is made from text that is being replaced.
 _LOCK = "0, 2"
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def bits_of(text: str) -> NDArray[np.uint64]:
-    """The bits that are set in the signature of any chunk that contains `text`, as `folded` compares it."""
-    points = np.frombuffer(folded(text).encode("utf-32-le"), np.uint32).astype(np.uint64)
-    runs, found = points, []
-    for length, probes in _PROBES.items():
-        runs = hashed = runs[:-1] * _MULTIPLIER + points[length - 1 :]
-        for _ in range(probes):
-            hashed = (hashed ^ (hashed >> np.uint64(29))) * _MULTIPLIER
-            found.append(hashed >> np.uint64(32))
-    bits: NDArray[np.uint64] = np.concatenate(found) * np.uint64(SIGNATURE_BYTES * 8) >> np.uint64(32)
-    return bits
-
-
-def _signature_of(text: str) -> NDArray[np.uint8]:
-    bits = np.zeros(SIGNATURE_BYTES * 8, np.bool_)
-    bits[bits_of(text)] = True
-    return np.packbits(bits, bitorder="little")  # As Postgres's get_bit counts them.
 
 
 def indexed_until(home: str) -> str:
@@ -57,12 +28,13 @@ async def add_edit(db: DbConnection, home_id: int, message_id: int, body: str) -
         message_id,
     )
     if chunk:
-        signature = np.frombuffer(chunk["signature"], np.uint8) | _signature_of(body)
+        from hearth.core.messages.signatures import signature_of
+
         await db.execute(
             "update search_chunks set signature = $3 where (home_id, last_id) = ($1, $2)",
             home_id,
             chunk["last_id"],
-            signature.tobytes(),
+            signature_of(body, chunk["signature"]),
         )
 
 
@@ -101,6 +73,8 @@ async def _homes_behind(db: DbConnection, active_since: int | None) -> list[int]
 
 async def _index_some(db: DbConnection, home_id: int) -> bool:
     """Make the home's next few chunks. Returns True if there may be more."""
+    from hearth.core.messages.signatures import signature_of
+
     async with db.transaction():
         await db.execute(f"select pg_advisory_xact_lock({_LOCK})")
         rows = await db.rows(
@@ -112,7 +86,7 @@ async def _index_some(db: DbConnection, home_id: int) -> bool:
             size += max(len(body.encode()), MIN_BYTES)
             if size >= CHUNK_BYTES:
                 text = "\n".join(row["body"] for row in rows[start:end])
-                chunks.append((last_id, rows[start]["id"], _signature_of(text).tobytes()))
+                chunks.append((last_id, rows[start]["id"], signature_of(text)))
                 start, size = end, 0
         if chunks:
             await db.execute(

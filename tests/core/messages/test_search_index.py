@@ -5,7 +5,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from hearth.core.messages import messages, search
-from hearth.core.messages.search_index import Indexer, bits_of
+from hearth.core.messages.search_index import Indexer
+from hearth.core.messages.signatures import bits_of
 from hearth.models.requests import Edit, Search
 from testbed.seeding import Plan
 from tests.harness.in_process import act, finish, given, on_postgres, read, value
