@@ -8,6 +8,7 @@ from bench.browser import time_browser
 from bench.contenders import throwaway_postgres
 from bench.dashboard import time_dashboard
 from bench.plot import as_svg
+from bench.small_host import serve_under_cap
 
 
 @click.group()
@@ -69,6 +70,13 @@ def browser() -> None:
     """Time the web app in Chromium, in the busy service. Run `bin/test` first, which builds it."""
     with throwaway_postgres() as postgres:
         time_browser(postgres)
+
+
+@main.command("small-host")
+@click.option("--seconds", default=300, type=click.IntRange(1, 600), show_default=True)
+def small_host(seconds: int) -> None:
+    """Serve 1,000 people at 50 messages a second, with Hearth and its Postgres capped at 512 MB. Needs root."""
+    serve_under_cap(seconds)
 
 
 main()
