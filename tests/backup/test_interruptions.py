@@ -51,7 +51,7 @@ def test_a_new_hearth_says_so_and_can_be_restored_into_once_it_is_stopped(backup
 
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGQUIT, signal.SIGKILL])
 def test_a_backup_that_is_ended_leaves_no_file(hearth, tmp_path, ending):
-    waiting = "select from pg_stat_activity where application_name = 'hearth backup' and wait_event_type = 'Lock'"
+    waiting = "select from pg_stat_activity where query like '%pg_table_size%' and wait_event_type = 'Lock'"
     holding = "do $$ begin lock purges; perform pg_sleep(60); end $$"
     url = hearth.database_url
     with ThreadPoolExecutor(1) as thread:
