@@ -114,7 +114,7 @@ async def read_everything(caller):
             if message["replyCount"]:
                 await get(f"/messages/{message['id']}/replies")
 
-    for path in ("/me", "/blocks", "/tokens", "/notifications", "/search?q=from", "/search?q=sume"):
+    for path in ("/me", "/blocks", "/tokens", "/notifications", "/search?q=from", "/search?q=.pdf"):
         await get(path)
     for server in await get("/servers"):
         for part in ("members", "roles", "bans", "invite", "messages"):
