@@ -32,13 +32,16 @@ def migration_files() -> dict[int, Path]:
     return {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
 
 
-async def migrate(dsn: str, storage: str = "the database at DATABASE_URL") -> None:
-    """Safe to call from several processes at once. Raises `CannotStart`, leaving the database as it was."""
+async def migrate(dsn: str, storage: str | None = None) -> None:
+    """Safe to call from several processes at once. Raises `CannotStart`, leaving the database as it was.
+
+    If the database was empty, this logs that, with the name of its `storage`.
+    """
     async with connected(dsn, "set up its tables in this database") as db, db.transaction():
         await lock_schema(db)
         is_new = not await last_applied(db)
         await apply(db, migration_files())
-    if is_new:
+    if is_new and storage:
         logger.info(f"created a new, empty Hearth in {storage}")
 
 

@@ -21,7 +21,7 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
     dsn = settings.dsn
 
     async def work() -> None:
-        await migrate(dsn)
+        await migrate(dsn, "the database at DATABASE_URL")
         async with connected(dsn, "record its start") as db:
             await epochs.begin(db)
         async with trio.open_nursery() as nursery:
