@@ -74,7 +74,7 @@ class DbConnection:
         session = _SESSION | {"statement_timeout": f"{statement_seconds or 0}s"}
 
         async def connect() -> "asyncpg.Connection[Row]":
-            raw = await asyncpg.connect(
+            raw: asyncpg.Connection[Row] = await asyncpg.connect(
                 **connect_options(dsn),
                 command_timeout=statement_seconds,
                 server_settings={"application_name": "hearth"},
