@@ -72,7 +72,7 @@ def test_10_6_direct_messages_can_be_edited_and_deleted_by_their_author(ana, ben
     anas.click(ben.name)
     bens.click(ana.name)
     anas.edit("psst", "ahem")
-    bens.expect_actions(bens.message("ahem"), "Add reaction", "Copy link")
+    bens.expect_actions(bens.message("ahem"), "Add reaction", "Copy link", "Block author")
     anas.delete("ahem")
     bens.expect_messages([])
 
@@ -147,3 +147,16 @@ def test_19_7_unblocking_brings_everything_back(ana, ben, lab, chat, bens):
     bens.click("Close")
     bens.expect_messages(["sorry"])
     bens.expect_unread(ana.name, 1)
+
+
+def test_blocking_is_offered_at_a_message_and_in_a_conversation(ana, lab, chat, bens):
+    ana.send(lab.general, "rude")
+    bens.act(bens.message("rude"), "Block author")
+    bens.submit("Block")
+    expect(bens.member(ana)).to_contain_text("Blocked")
+    bens.click(ana.name)
+    bens.click("Unblock this person")
+    bens.expect_messages(["psst"])
+    bens.click("Block this person")
+    bens.submit("Block")
+    bens.expect_messages([BLOCKED])

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.webui.screen import button
 
-ANYONES = ("Add reaction", "Reply in thread", "Copy link")
+ANYONES = ("Add reaction", "Reply in thread", "Copy link", "Block author")
 CANNOT_SEND = "You can't send messages in this channel."
 
 

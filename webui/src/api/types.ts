@@ -27,3 +27,6 @@ export type Target = { channelId: number } | { conversationId: number } | { pare
 
 export type Request = Target &
   ({ type: "message.send"; body: string; nonce: string } | { type: "read.mark"; messageId?: number });
+
+/** The server gives this name to an account that has been deleted. */
+export const DELETED_USERNAME = "[deleted]";

@@ -2,13 +2,15 @@ import { UserMinus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import type { Channel } from "../api/types";
 import { attempt, DIALOG } from "../app/actions";
-import { useData, useEntry } from "../app/hooks";
+import { useData, useEntry, useMe } from "../app/hooks";
 import { http } from "../app/http";
 import { Button, IconButton } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Field, Toggle } from "../ui/Fields";
 import { Waiting } from "../ui/States";
 import { Person } from "./AccountLists";
+
+const LAST_WAY_IN = "Without this, you lose the channel at once.";
 
 export function ChannelMembers({ channel, manages, onClose }: Closable & { channel: Channel; manages: boolean }) {
   const { serverId, id: channelId } = channel;
@@ -17,6 +19,14 @@ export function ChannelMembers({ channel, manages, onClose }: Closable & { chann
   const roles = useData({ kind: "roles", serverId });
   const [username, setUsername] = useState("");
   const path = `/channels/${channelId}`;
+  const me = useMe();
+  const myRoleIds = useData({ kind: "members", serverId })?.find(({ id }) => id === me.id)?.roleIds ?? [];
+  // These are the ids that let this person in: their own if they are listed, and those of their roles.
+  const waysIn = [
+    ...(access?.members.some(({ id }) => id === me.id) ? [me.id] : []),
+    ...myRoleIds.filter((id) => access?.roleIds.includes(id)),
+  ];
+  const isLastWayIn = (id: number) => manages && waysIn.length === 1 && waysIn[0] === id;
 
   const add = async (event: FormEvent) => {
     event.preventDefault();
@@ -41,6 +51,7 @@ export function ChannelMembers({ channel, manages, onClose }: Closable & { chann
         {access?.members.map((member) => (
           <Person key={member.id} account={member}>
             {member.owner && <span className="tag owner">Owner</span>}
+            {!member.owner && isLastWayIn(member.id) && <span className="hint">{LAST_WAY_IN}</span>}
             {manages && !member.owner && (
               <IconButton
                 icon={UserMinus}
@@ -61,6 +72,7 @@ export function ChannelMembers({ channel, manages, onClose }: Closable & { chann
               key={id}
               owner={DIALOG}
               label={name}
+              hint={isLastWayIn(id) ? LAST_WAY_IN : undefined}
               disabled={!manages}
               checked={access.roleIds.includes(id)}
               save={(admit) => http.send(admit ? "PUT" : "DELETE", `${path}/roles/${id}`)}

@@ -2,7 +2,7 @@ import { Copy } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { Server } from "../api/types";
 import { DIALOG, useAction } from "../app/actions";
-import { useEntry } from "../app/hooks";
+import { useEntry, useSession } from "../app/hooks";
 import { fetchAbout, http } from "../app/http";
 import { Button, IconButton } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
@@ -11,11 +11,18 @@ import { Waiting } from "../ui/States";
 import { useCopy } from "../ui/useCopy";
 
 export function InviteDialog({ server, owns, onClose }: Closable & { server: Server; owns: boolean }) {
-  const entry = useEntry({ kind: "invite", serverId: server.id });
+  const { loader } = useSession();
+  const query = { kind: "invite", serverId: server.id } as const;
+  const entry = useEntry(query);
   const code = entry?.value?.code;
   const [publicUrl, setPublicUrl] = useState<string | null>(null);
   const { busy, run } = useAction(DIALOG);
   useEffect(() => void fetchAbout().then((about) => setPublicUrl(about.publicUrl), console.warn), []);
+  const replace = async () => {
+    await http.send("POST", `/servers/${server.id}/invite`);
+    // No event tells of the new code while the socket is down.
+    await loader.load(query);
+  };
 
   return (
     <Dialog
@@ -42,7 +49,7 @@ export function InviteDialog({ server, owns, onClose }: Closable & { server: Ser
       {owns && code && (
         <div className="aside-action">
           <p className="hint">In the wrong hands? The old code and link stop working at once.</p>
-          <Button aria-busy={busy} onClick={() => run(() => http.send("POST", `/servers/${server.id}/invite`))}>
+          <Button aria-busy={busy} onClick={() => run(replace)}>
             Replace code
           </Button>
         </div>

@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { MENTION_SIGN } from "../api/text.json";
 import type { Conversation } from "../api/types";
 import { useSession } from "../app/hooks";
 import { http } from "../app/http";
@@ -9,8 +8,6 @@ import { CONVERSATIONS } from "../store/queries";
 import type { Session } from "../store/session";
 import { type Closable, FormDialog } from "../ui/Dialog";
 import { Field } from "../ui/Fields";
-
-const LEADING_SIGN = new RegExp(`^${MENTION_SIGN}`);
 
 export async function openConversation({ loader }: Session, username: string): Promise<void> {
   const { id } = await http.send<Conversation>("POST", "/conversations", { username });
@@ -25,7 +22,7 @@ export function NewMessage({ onClose }: Closable) {
     <FormDialog
       title="New message"
       confirm="Start"
-      action={() => openConversation(session, username.trim().replace(LEADING_SIGN, ""))}
+      action={() => openConversation(session, username)}
       onClose={onClose}
     >
       <Field

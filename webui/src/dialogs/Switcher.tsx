@@ -19,7 +19,7 @@ export function Switcher({ onClose }: Closable) {
 
   const words = text
     .toLowerCase()
-    .split(/[\s#@]+/)
+    .split(/[\s#@＠]+/)
     .filter(Boolean);
   const rank = (feed: Feed) => {
     if (!words[0]) return feed.unread ? 0 : 1;

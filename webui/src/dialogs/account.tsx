@@ -4,7 +4,7 @@ import { leaveBrowser } from "../app/signIn";
 import { type Closable, Dialog, FormDialog } from "../ui/Dialog";
 import { Field } from "../ui/Fields";
 
-export function ChangePassword({ onClose }: Closable) {
+export function ChangePassword({ onChanged, onClose }: Closable & { onChanged(): void }) {
   const [currentPassword, setCurrent] = useState("");
   const [newPassword, setNew] = useState("");
   return (
@@ -12,7 +12,7 @@ export function ChangePassword({ onClose }: Closable) {
       title="Change password"
       description="You'll stay signed in here, and be signed out in every other browser."
       confirm="Change"
-      action={() => http.send("PUT", "/me/password", { currentPassword, newPassword })}
+      action={() => http.send("PUT", "/me/password", { currentPassword, newPassword }).then(onChanged)}
       onClose={onClose}
     >
       <Field

@@ -22,10 +22,12 @@ export function CreateChannel({ server, onClose }: Closable & { server: Server }
   return (
     <FormDialog title="Create channel" confirm="Create" action={create} onClose={onClose}>
       <Field label="Channel name" hint={NAME_HINT} value={name} onChange={setName} />
-      <div>
-        <Checkbox label="Private" checked={hidden} onChange={setHidden} />
-        <p className="hint">Only the people and roles that you let in will see it.</p>
-      </div>
+      <Checkbox
+        label="Private"
+        hint="Only you, the server's owner, and the people and roles that are let in will see it."
+        checked={hidden}
+        onChange={setHidden}
+      />
     </FormDialog>
   );
 }

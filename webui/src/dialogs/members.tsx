@@ -6,6 +6,7 @@ import { http } from "../app/http";
 import { type Closable, Dialog, FormDialog } from "../ui/Dialog";
 import { Toggle } from "../ui/Fields";
 import { Empty, Waiting } from "../ui/States";
+import { BlockAccount } from "./blocking";
 
 export type MemberAction = "roles" | "remove" | "ban" | "block";
 
@@ -14,6 +15,7 @@ type Props = Closable & { server: Server; member: Member };
 export function MemberDialog({ action, ...props }: Props & { action: MemberAction }) {
   if (action === "roles") return <EditRoles {...props} />;
   const { server, member, onClose } = props;
+  if (action === "block") return <BlockAccount account={member} onClose={onClose} />;
   const { outcome, ...dialog } = {
     remove: {
       title: "Remove member",
@@ -26,12 +28,6 @@ export function MemberDialog({ action, ...props }: Props & { action: MemberActio
       confirm: "Ban",
       outcome: "will be out of this server at once, and can't come back until that is lifted.",
       action: () => http.send("PUT", `/servers/${server.id}/bans/${member.id}`),
-    },
-    block: {
-      title: "Block account",
-      confirm: "Block",
-      outcome: "won't be told. You won't see what they write, and neither of you can write to the other directly.",
-      action: () => http.send("PUT", `/blocks/${member.id}`),
     },
   }[action];
   const description = (
@@ -56,7 +52,7 @@ function EditRoles({ server, member, onClose }: Props) {
     >
       {!entry?.value && <Waiting entry={entry} rows={2} />}
       {entry?.value?.length === 0 && (
-        <Empty icon={Shield}>There are none yet. Make one under Roles, below the channels.</Empty>
+        <Empty icon={Shield}>There are none yet. Make one under Roles, the shield below the channels.</Empty>
       )}
       <div>
         {entry?.value?.map(({ id, name }) => (

@@ -1,14 +1,19 @@
 import { useState } from "react";
 import { Refusal } from "../api/http";
+import { MENTION_SIGN } from "../api/text.json";
 import type { Server } from "../api/types";
-import { useData, useSession } from "../app/hooks";
+import { useData, useMe, useSession } from "../app/hooks";
 import { http } from "../app/http";
 import { serverUrl } from "../app/router";
 import { goTo } from "../app/view";
 import { CHANNELS, SERVERS } from "../store/queries";
 import type { Session } from "../store/session";
+import { Button } from "../ui/Button";
 import { type Closable, FormDialog } from "../ui/Dialog";
 import { Field } from "../ui/Fields";
+import { useInvitation } from "./useInvitation";
+
+const LEADING_SIGN = new RegExp(`^${MENTION_SIGN}`);
 
 type Props = Closable & { server: Server };
 
@@ -40,11 +45,18 @@ export function CreateServer({ onClose }: Closable) {
 export function JoinServer({ code: given = "", onClose }: Closable & { code?: string }) {
   const session = useSession();
   const [code, setCode] = useState(given);
+  const { serverName } = useInvitation(given);
   return (
     <FormDialog
       title="Join server"
       description={
-        given ? "You've been invited. Its members will see your name." : "Paste the code or link that you were given."
+        serverName && code === given ? (
+          <>
+            You've been invited to <b dir="auto">{serverName}</b>. Its members will see your name.
+          </>
+        ) : (
+          "Paste the code or link that you were given."
+        )
       }
       confirm="Join"
       action={() => enter(session, http.send("POST", "/servers/join", { code }))}
@@ -55,7 +67,8 @@ export function JoinServer({ code: given = "", onClose }: Closable & { code?: st
   );
 }
 
-export function LeaveServer({ server, onClose }: Props) {
+export function LeaveServer({ server, onHandOver, onClose }: Props & { onHandOver(): void }) {
+  const owns = server.ownerId === useMe().id;
   return (
     <FormDialog
       title="Leave server"
@@ -68,7 +81,14 @@ export function LeaveServer({ server, onClose }: Props) {
       danger
       action={() => http.send("POST", `/servers/${server.id}/leave`)}
       onClose={onClose}
-    />
+    >
+      {owns && (
+        <div className="aside-action">
+          <p className="hint">You own this server, so someone else must take it over first.</p>
+          <Button onClick={onHandOver}>Hand over server</Button>
+        </div>
+      )}
+    </FormDialog>
   );
 }
 
@@ -90,7 +110,7 @@ export function HandOver({ server, onClose }: Props) {
   const [username, setUsername] = useState("");
   const members = useData({ kind: "members", serverId: server.id });
   const handOver = async () => {
-    const typed = username.trim().toLowerCase();
+    const typed = username.trim().replace(LEADING_SIGN, "").toLowerCase();
     const heir = members?.find((member) => member.kind === "human" && member.username.toLowerCase() === typed);
     if (!heir || heir.owner) throw new Refusal("Type the username of another member of this server.");
     await http.send("PATCH", `/servers/${server.id}`, { ownerId: heir.id });
@@ -98,7 +118,7 @@ export function HandOver({ server, onClose }: Props) {
   return (
     <FormDialog
       title="Hand over server"
-      description="You'll stay on as an ordinary member. Only the new owner can hand it back."
+      description="The new owner will see every private channel, and only they can hand the server back. You'll keep just the permissions and private channels that you have by name or by role."
       confirm="Hand over"
       danger
       action={handOver}

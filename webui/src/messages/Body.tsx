@@ -1,11 +1,13 @@
 import type { MouseEvent, ReactNode } from "react";
+import { LINK, MENTION } from "../api/text.json";
 import type { Message } from "../api/types";
 import { goTo } from "../app/view";
 import { Name } from "../ui/Avatar";
-import { momentOf, whenOf } from "./time";
+import { momentOf, useWhen } from "./time";
 
-// A text-direction control character ends a link, so that the link's text can't read as a different address.
-const ADDRESS = /\bhttps?:\/\/[^\s<>"\u200e\u200f\u202a-\u202e\u2066-\u2069，。、「」（）]+/gi;
+const LINKS = new RegExp(LINK, "g");
+const MENTIONS = new RegExp(MENTION, "g");
+const CLOSING_PUNCTUATION = ".,;:!?'";
 
 export function textOf(message: Message): string {
   if (message.deleted) return "Original message was deleted.";
@@ -13,6 +15,7 @@ export function textOf(message: Message): string {
 }
 
 export function Byline({ message: { author, createdAt } }: { message: Message }) {
+  const whenOf = useWhen();
   return (
     <div className="byline">
       {author && <Name account={author} />}{" "}
@@ -40,29 +43,43 @@ export function Body({ message }: { message: Message }) {
   );
 }
 
-function withLinks(text: string): ReactNode[] {
+/** Replaces each match for which `mark` gives an element and its text. `rest` draws what lies between those. */
+function marked(
+  text: string,
+  pattern: RegExp,
+  mark: (match: RegExpExecArray) => [ReactNode, string] | undefined,
+  rest: (text: string) => ReactNode = (plain) => plain,
+): ReactNode[] {
   const parts: ReactNode[] = [];
   let done = 0;
-  for (const match of text.matchAll(ADDRESS)) {
-    const address = withoutPunctuation(match[0]);
-    if (!URL.canParse(address)) continue;
-    parts.push(
-      text.slice(done, match.index),
-      <a key={match.index} href={address} target="_blank" rel="noopener noreferrer nofollow" onClick={stayInTheApp}>
-        {address}
-      </a>,
-    );
-    done = match.index + address.length;
+  for (const match of text.matchAll(pattern)) {
+    const [element, taken] = mark(match) ?? [];
+    if (!taken) continue;
+    parts.push(rest(text.slice(done, match.index)), element);
+    done = match.index + taken.length;
   }
-  return [...parts, text.slice(done)];
+  return [...parts, rest(text.slice(done))];
 }
 
-/** Strips trailing punctuation from an address, but keeps a closing parenthesis that the address itself opened. */
-function withoutPunctuation(address: string): string {
-  let spare = address.split(")").length - address.split("(").length;
-  let end = address.length;
-  while (".,;:!?']}".includes(address.charAt(end - 1)) || (address[end - 1] === ")" && spare-- > 0)) end--;
-  return address.slice(0, end);
+/** Isolates mentions, so that a line takes its direction from its sentence and not from a leading name. */
+export const withMentions = (text: string) =>
+  marked(text, MENTIONS, ({ 0: mention, 1: name, index }) =>
+    name ? [<bdi key={index}>{mention}</bdi>, mention] : undefined,
+  );
+
+const withLinks = (text: string) => marked(text, LINKS, toLink, withMentions);
+
+function toLink({ 0: found, index }: RegExpExecArray): [ReactNode, string] | undefined {
+  let end = found.length;
+  while (CLOSING_PUNCTUATION.includes(found.charAt(end - 1))) end--;
+  const address = found.slice(0, end);
+  if (!URL.canParse(address)) return;
+  const link = (
+    <a key={index} href={address} dir="ltr" target="_blank" rel="noopener noreferrer nofollow" onClick={stayInTheApp}>
+      {address}
+    </a>
+  );
+  return [link, address];
 }
 
 function stayInTheApp(event: MouseEvent<HTMLAnchorElement>): void {

@@ -1,6 +1,16 @@
 /** Shows a list's messages in a scrolling pane. */
+
 import { ArrowDown } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { Channel } from "../api/types";
 import { useMe, useSession } from "../app/hooks";
 import type { MessageList } from "../store/queries";
@@ -8,9 +18,11 @@ import { Button } from "../ui/Button";
 import { Waiting } from "../ui/States";
 import { type Chunk, toChunks } from "./chunks";
 import { rowId } from "./MessageRow";
+import { NewBar } from "./NewBar";
 import { Outbox } from "./Outbox";
 import { Rows } from "./Rows";
 import { Scroller } from "./scroller";
+import { useArrivals } from "./useArrivals";
 import type { ListView } from "./useList";
 import type { Unread } from "./useReading";
 
@@ -36,6 +48,9 @@ export function ListPane({ label, view, channel, unread, children }: Props) {
   const scroller = useRef<Scroller>(null);
   const [atEnd, setAtEnd] = useState(true);
   const chunks = useChunks(list);
+  const inThePast = list !== undefined && (!atEnd || list.hasLater);
+  const arrived = useArrivals(query, inThePast);
+  const arrivedId = useId();
 
   const moved = useEffectEvent((nowAtEnd: boolean) => {
     setAtEnd(nowAtEnd);
@@ -57,6 +72,9 @@ export function ListPane({ label, view, channel, unread, children }: Props) {
     const row = message && document.getElementById(rowId(path, message.id));
     if (row) scroller.current?.toElement(row);
     else scroller.current?.toEnd();
+    // The focus follows a jump, unless the person is in a dialog or has begun to type.
+    const busy = document.activeElement?.matches("[role=dialog] *, textarea:not(:placeholder-shown)");
+    if (row && !busy) row.focus({ preventScroll: true });
   });
   useLayoutEffect(() => void (aim?.at && aimed(aim.at)), [aim]);
 
@@ -64,6 +82,7 @@ export function ListPane({ label, view, channel, unread, children }: Props) {
   const within = (chunk: Chunk, id: unknown) => chunk.messages.find((message) => message.id === id)?.id;
   return (
     <div className="log-frame">
+      {unread && unread.count > 0 && <NewBar path={path} unread={unread} />}
       <div
         ref={viewport}
         className="log"
@@ -99,8 +118,11 @@ export function ListPane({ label, view, channel, unread, children }: Props) {
         </div>
       </div>
       {list && entry?.error && <p className="log-note">{entry.error.message}</p>}
-      {list && (!atEnd || list.hasLater) && (
-        <button type="button" className="to-present" onClick={view.toPresent}>
+      {inThePast && (
+        <button type="button" className="to-present" aria-describedby={arrivedId} onClick={view.toPresent}>
+          <span id={arrivedId} className="count" aria-hidden>
+            {arrived > 0 && `${arrived} new`}
+          </span>
           Jump to present <ArrowDown aria-hidden />
         </button>
       )}

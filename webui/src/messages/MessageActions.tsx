@@ -1,4 +1,4 @@
-import { Link, MessageSquareReply, Pencil, SmilePlus, Trash2 } from "lucide-react";
+import { Ban, Link, MessageSquareReply, Pencil, SmilePlus, Trash2 } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { PALETTE } from "../api/text.json";
 import type { Message } from "../api/types";
@@ -6,6 +6,7 @@ import { useMe } from "../app/hooks";
 import { http } from "../app/http";
 import { messageUrl, threadUrl } from "../app/router";
 import { goTo, setEditing } from "../app/view";
+import { BlockAccount, canBlock } from "../dialogs/blocking";
 import { Avatar } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { type Closable, FormDialog } from "../ui/Dialog";
@@ -26,17 +27,19 @@ interface Props {
 }
 
 export function MessageActions({ id, message, canDelete, isParent, onEngage }: Props) {
-  const mine = message.author?.id === useMe().id;
-  const [deleting, setDeleting] = useState(false);
+  const me = useMe();
+  const { author } = message;
+  const mine = author?.id === me.id;
+  const [asking, setAsking] = useState<"delete" | "block" | null>(null);
   const { icon: copyIcon, copy } = useCopy(Link);
   const engage = (engaged: boolean) => {
     onEngage(engaged);
     // The buttons may vanish now and take the focus with them, so the row takes it instead.
     if (!engaged) setTimeout(() => document.activeElement === document.body && focusRow(id));
   };
-  const confirmDeleting = (open: boolean) => {
-    setDeleting(open);
-    engage(open);
+  const ask = (question: typeof asking) => {
+    setAsking(question);
+    engage(question !== null);
   };
   return (
     <div className="message-actions">
@@ -61,10 +64,14 @@ export function MessageActions({ id, message, canDelete, isParent, onEngage }: P
       )}
       <IconButton icon={copyIcon} label="Copy link" onClick={() => copy(location.origin + messageUrl(message))} />
       {mine && <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(id)} />}
-      {(mine || canDelete) && !message.deleted && (
-        <IconButton icon={Trash2} label="Delete" danger onClick={() => confirmDeleting(true)} />
+      {author && canBlock(me, author) && (
+        <IconButton icon={Ban} label="Block author" danger onClick={() => ask("block")} />
       )}
-      {deleting && <DeleteMessage message={message} onClose={() => confirmDeleting(false)} />}
+      {(mine || canDelete) && !message.deleted && (
+        <IconButton icon={Trash2} label="Delete" danger onClick={() => ask("delete")} />
+      )}
+      {asking === "delete" && <DeleteMessage message={message} onClose={() => ask(null)} />}
+      {asking === "block" && author && <BlockAccount account={author} onClose={() => ask(null)} />}
     </div>
   );
 }

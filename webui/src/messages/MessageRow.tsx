@@ -7,6 +7,7 @@ import { Body, Byline, textOf } from "./Body";
 import { Editor, useEditing } from "./Editor";
 import { MessageActions, openThread } from "./MessageActions";
 import { Reactions } from "./Reactions";
+import { useFocusHeir } from "./useFocusHeir";
 
 export const rowId = (list: string, messageId: number) => `${list}/${messageId}`;
 
@@ -27,6 +28,7 @@ export const MessageRow = memo(function MessageRow({ list, message, canDelete, s
   const editing = useEditing(id) && !message.deleted;
   const { attended, handlers } = useAttention();
   const [engaged, setEngaged] = useState(false);
+  useFocusHeir(id, engaged);
   const { replyCount, reactions } = message;
   return (
     <article

@@ -1,3 +1,7 @@
+import { create } from "zustand";
+
+const DAY_CHECK_MS = 10_000;
+
 // The formatters are built once, because building one is slow.
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "long" });
@@ -6,7 +10,15 @@ const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSty
 const timeOf = (iso: string) => clock.format(new Date(iso));
 export const dayOf = (iso: string) => day.format(new Date(iso));
 export const momentOf = (iso: string) => moment.format(new Date(iso));
-export const isSameDay = (a: string | number, b: string) => new Date(a).toDateString() === new Date(b).toDateString();
+export const isSameDay = (a: string | number, b: string | number) =>
+  new Date(a).toDateString() === new Date(b).toDateString();
+
+const useToday = create(() => Date.now());
+// The clock is polled, because a timer set for midnight is late after the computer has slept.
+setInterval(() => isSameDay(useToday.getState(), Date.now()) || useToday.setState(Date.now()), DAY_CHECK_MS);
 
 /** Gives only the time for today, and the date with the time for any other day. */
-export const whenOf = (iso: string) => (isSameDay(Date.now(), iso) ? timeOf(iso) : momentOf(iso));
+export function useWhen(): (iso: string) => string {
+  const today = useToday();
+  return (iso) => (isSameDay(today, iso) ? timeOf(iso) : momentOf(iso));
+}

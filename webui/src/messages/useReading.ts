@@ -1,22 +1,27 @@
 /** Marks the open feed read, and remembers what was unread when the person opened it. */
+
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { Feed } from "../app/feed";
-import { useSession, useStore, useTabVisible } from "../app/hooks";
+import { useFeedShown, useSession, useStore } from "../app/hooks";
+import { CHANNELS, CONVERSATIONS } from "../store/queries";
+import { entryOf } from "../store/state";
 import type { ListView } from "./useList";
 
 const MARK_GAP_MS = 1000;
 
-/** The ids between which the New divider belongs. */
+/** The ids between which the New divider belongs, and how many messages are new. */
 export interface Unread {
   from: number;
   to: number;
+  count: number;
 }
 
 export function useReading(feed: Feed, { query, entry, aim }: ListView): Unread | null {
   const session = useSession();
   const sentMark = session.marks.get(feed.id) ?? 0;
   const connected = useStore((state) => state.connection !== "down");
-  const visible = useTabVisible();
+  const visible = useFeedShown();
+  const counting = useStore((state) => [CHANNELS, CONVERSATIONS].some((feeds) => entryOf(state, feeds)?.fetch));
   const list = entry?.value;
   const latest = list?.hasLater ? undefined : list?.messages.at(-1)?.id;
   const readTo = Math.max(feed.lastReadId ?? 0, sentMark);
@@ -24,25 +29,27 @@ export function useReading(feed: Feed, { query, entry, aim }: ListView): Unread 
 
   // This is undefined until the page for this visit has arrived. Marking read any sooner would hide what was unread.
   const [unread, setUnread] = useState<Unread | null>();
-  const [wasVisible, setWasVisible] = useState(visible);
-  const to = latest ?? Number.POSITIVE_INFINITY;
-  if (unread === undefined && aim && list) {
-    const from = list.firstUnreadId && Math.max(list.firstUnreadId, sentMark + 1);
-    setUnread(from && from <= to ? { from, to } : null);
-  }
-  if (visible !== wasVisible) {
-    setWasVisible(visible);
-    if (visible && unread === null && feed.unread > 0) setUnread({ from: readTo + 1, to });
+  // The person is away until they can see the feed and it has caught up. What arrives meanwhile is new to them.
+  const [away, setAway] = useState(true);
+  const present = visible && connected;
+  if (!present && !away) setAway(true);
+  if (present && away && aim && list && !entry.fetch && !counting) {
+    setAway(false);
+    const to = latest ?? Number.POSITIVE_INFINITY;
+    const firstOnOpening = unread === undefined ? list.firstUnreadId : null;
+    const from = firstOnOpening ? Math.max(firstOnOpening, sentMark + 1) : feed.unread > 0 && readTo + 1;
+    if (!from || from > to) setUnread(unread ?? null);
+    else setUnread({ from: unread?.from ?? from, to, count: (unread?.count ?? 0) + feed.unread });
   }
 
   const markedAt = useRef(0);
   const mark = useEffectEvent(() => {
-    if (!behind) return;
+    if (!behind || unread === undefined) return;
     markedAt.current = Date.now();
     session.markRead(feed.id, query.target, latest);
   });
 
-  const due = behind && visible && connected && unread !== undefined;
+  const due = behind && !away;
   // biome-ignore lint/correctness/useExhaustiveDependencies: each newer message needs a mark of its own
   useEffect(() => {
     if (!due) return;
@@ -53,7 +60,7 @@ export function useReading(feed: Feed, { query, entry, aim }: ListView): Unread 
   }, [due, latest, feed.unread]);
 
   useEffect(() => {
-    // When the tab is hidden or the feed is closed, what was on screen is marked read at once.
+    // When the feed is hidden or closed, what was on screen is marked read at once.
     if (!visible) return;
     addEventListener("pagehide", mark);
     return () => {

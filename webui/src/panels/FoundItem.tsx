@@ -1,11 +1,12 @@
 import type { Found } from "../api/types";
-import { textOf } from "../messages/Body";
-import { whenOf } from "../messages/time";
+import { textOf, withMentions } from "../messages/Body";
+import { useWhen } from "../messages/time";
 import { Avatar, Name } from "../ui/Avatar";
 
 /** Shows a search result or a notification, as a button that opens the message in its place. */
 export function FoundItem({ found, fresh, onOpen }: { found: Found; fresh?: boolean; onOpen(): void }) {
   const { message } = found;
+  const whenOf = useWhen();
   return (
     <li className={fresh ? "found fresh" : "found"}>
       <button type="button" onClick={onOpen}>
@@ -20,7 +21,7 @@ export function FoundItem({ found, fresh, onOpen }: { found: Found; fresh?: bool
             <time dateTime={message.createdAt}>{whenOf(message.createdAt)}</time>
           </span>{" "}
           <span className="body" dir="auto">
-            {textOf(message)}
+            {withMentions(textOf(message))}
           </span>
         </span>
       </button>

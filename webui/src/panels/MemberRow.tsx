@@ -1,4 +1,4 @@
-import { Ban, Gavel, MessageCircle, Shield, UserMinus } from "lucide-react";
+import { Ban, Gavel, LockOpen, MessageCircle, Shield, UserMinus } from "lucide-react";
 import { memo } from "react";
 import type { Member, Role, Server } from "../api/types";
 import { attempt, TOAST } from "../app/actions";
@@ -14,12 +14,23 @@ interface Props {
   server: Server;
   roles?: Role[];
   blocked: boolean;
+  /** The name of the open private channel, if this member can see it. */
+  sees?: string;
   position: number;
   total: number;
   onAction(chosen: { action: MemberAction; id: number }): void;
 }
 
-export const MemberRow = memo(function MemberRow({ member, server, roles, blocked, position, total, onAction }: Props) {
+export const MemberRow = memo(function MemberRow({
+  member,
+  server,
+  roles,
+  blocked,
+  sees,
+  position,
+  total,
+  onAction,
+}: Props) {
   const session = useSession();
   const me = useMe();
   const { attended, handlers } = useAttention();
@@ -39,6 +50,12 @@ export const MemberRow = memo(function MemberRow({ member, server, roles, blocke
       <div className="who">
         <div>
           <Name account={member} /> {member.owner && <span className="tag owner">Owner</span>}
+          {blocked && <span className="tag blocked">Blocked</span>}
+          {sees && (
+            <span className="sees" role="img" aria-label={`Can see #${sees}`} title={`Can see #${sees}`}>
+              <LockOpen aria-hidden />
+            </span>
+          )}
         </div>{" "}
         {held.length > 0 && (
           <div className="held" title={held.map(({ name }) => name).join(", ")}>

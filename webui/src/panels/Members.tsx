@@ -1,10 +1,11 @@
 import { Users } from "lucide-react";
 import { memo, useState } from "react";
-import type { Server } from "../api/types";
+import type { Member, Server } from "../api/types";
 import { useData, useEntry } from "../app/hooks";
+import { useRoute } from "../app/router";
 import { showPanel } from "../app/view";
 import { type MemberAction, MemberDialog } from "../dialogs/members";
-import { BLOCKS } from "../store/queries";
+import { BLOCKS, CHANNELS } from "../store/queries";
 import { useDialog } from "../ui/Dialog";
 import { Waiting } from "../ui/States";
 import { MemberRow } from "./MemberRow";
@@ -21,6 +22,9 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
   const entry = useEntry({ kind: "members", serverId: server.id });
   const roles = useData({ kind: "roles", serverId: server.id });
   const blocks = useData(BLOCKS);
+  const channelId = useRoute((route) => route.channelId);
+  const hidden = useData(CHANNELS)?.find((channel) => channel.id === channelId && channel.private);
+  const access = useData(hidden ? { kind: "access", serverId: hidden.serverId, channelId: hidden.id } : null);
   const { open, show, onClose } = useDialog<{ action: MemberAction; id: number }>();
   const [scrolled, setScrolled] = useState(0);
 
@@ -28,6 +32,8 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
   const windowed = members.length > MAX_FULLY_DRAWN;
   const start = windowed ? Math.max(0, Math.min(scrolled - STEP, members.length - WINDOW)) : 0;
   const drawn = windowed ? members.slice(start, start + WINDOW) : members;
+  const hasAccess = ({ id, roleIds }: Member) =>
+    access?.members.some((added) => added.id === id) || roleIds.some((roleId) => access?.roleIds.includes(roleId));
   const chosen = open && members.find(({ id }) => id === open.id);
 
   return (
@@ -49,6 +55,7 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
               key={member.id}
               {...{ member, server, roles }}
               blocked={blocks?.some(({ id }) => id === member.id) ?? false}
+              sees={hasAccess(member) ? hidden?.name : undefined}
               position={start + index + 1}
               total={members.length}
               onAction={show}

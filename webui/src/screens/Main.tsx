@@ -1,9 +1,11 @@
 import { Flame, Menu, Users } from "lucide-react";
 import { useEffect } from "react";
+import { DELETED_USERNAME } from "../api/types";
 import { type Feed, isChannel, listOf, nameOf, titleOf, type Whereabouts } from "../app/feed";
 import { useEntry } from "../app/hooks";
 import { useRoute } from "../app/router";
 import { showDrawer, showPanel } from "../app/view";
+import { BlockButton } from "../dialogs/blocking";
 import { Composer } from "../messages/Composer";
 import { ListPane } from "../messages/ListPane";
 import { useList } from "../messages/useList";
@@ -13,8 +15,6 @@ import { FeedIcon } from "../ui/Avatar";
 import { Button, IconButton } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
 import { Notices } from "./Notices";
-
-const DELETED_USERNAME = "[deleted]";
 
 interface Props extends Whereabouts {
   narrow: boolean;
@@ -49,6 +49,7 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
             onClick={() => showPanel({ kind: "members" })}
           />
         )}
+        {conversation && <BlockButton key={conversation.id} account={conversation.with} />}
       </header>
       <Notices />
       {feed && <Talk key={feed.id} feed={feed} />}

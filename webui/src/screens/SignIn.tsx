@@ -3,6 +3,7 @@ import type { About, Server } from "../api/types";
 import { attempt, DIALOG, useAction } from "../app/actions";
 import { fetchAbout, http } from "../app/http";
 import { redirect, serverUrl, useRoute } from "../app/router";
+import { useInvitation } from "../dialogs/useInvitation";
 import { Alert } from "../ui/Alert";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Fields";
@@ -21,6 +22,10 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
   const [password, setPassword] = useState("");
   const [typedCode, setTypedCode] = useState("");
   const [signup, setSignup] = useState<About["signup"]>("open");
+  const { serverName, dead } = useInvitation(linkCode);
+  const invited = linkCode && !dead;
+  // Enter presses the highlighted button.
+  const usualWay = invited && signup !== "closed" ? "signup" : "signin";
   const { owner, busy, run } = useAction();
   useEffect(() => {
     // If this request fails, the form still works, and submitting it shows what is wrong.
@@ -29,24 +34,37 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
 
   const enter = (way: "signin" | "signup") => (event: SyntheticEvent) => {
     event.preventDefault();
-    const code = linkCode ?? typedCode.trim();
+    const code = typedCode.trim() || linkCode;
     void run(async () => {
       // The code is sent only if sign-up needs one, so that an outdated invite link doesn't prevent an open sign-up.
       const needsCode = way === "signup" && code && (await fetchAbout()).signup === "invite";
       await http.send("POST", `/auth/${way}`, { username, password, ...(needsCode && { inviteCode: code }) });
       // If joining is refused, the invite's URL stays, and opens the Join server dialog with the reason.
-      if (linkCode) await attempt(DIALOG, () => join(linkCode));
+      if (linkCode) await attempt(DIALOG, () => join(code ?? linkCode));
       await onSignedIn();
     });
   };
 
+  const buttonFor = (way: "signin" | "signup") =>
+    way === usualWay ? ({ type: "submit", tone: "accent", "aria-busy": busy } as const) : { onClick: enter(way) };
+
   return (
     <main className="sign-in">
-      <form onSubmit={enter("signin")} noValidate>
+      <form onSubmit={enter(usualWay)} noValidate>
         <Logo />
-        <h1>{linkCode ? "You've been invited" : "Welcome to Hearth"}</h1>
+        <h1>
+          {invited ? "You've been invited" : "Welcome to Hearth"}
+          {invited && serverName && (
+            <>
+              {" "}
+              to <bdi>{serverName}</bdi>
+            </>
+          )}
+        </h1>
         <p className="description">
-          {linkCode ? "Your place is waiting on the other side of this form." : "Pull up a chair. Everyone's in here."}
+          {!linkCode && "Pull up a chair. Everyone's in here."}
+          {invited && "Your place is waiting on the other side of this form."}
+          {linkCode && dead && "This invitation doesn't work. Ask whoever sent it for a new one."}
         </p>
         <SignedOut />
         <Field label="Username" autoComplete="username" autoFocus value={username} onChange={setUsername} />
@@ -58,14 +76,10 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
           onChange={setPassword}
         />
         <Alert owner={owner} />
-        <Button type="submit" tone={linkCode ? "plain" : "accent"} aria-busy={busy}>
-          Sign in
-        </Button>
-        <p className="hint">{ADVICE[linkCode && signup === "invite" ? "open" : signup]}</p>
-        {signup === "invite" && !linkCode && <Field label="Invite code" value={typedCode} onChange={setTypedCode} />}
-        <Button tone={linkCode ? "accent" : "plain"} onClick={enter("signup")}>
-          Create account
-        </Button>
+        <Button {...buttonFor("signin")}>Sign in</Button>
+        <p className="hint">{ADVICE[invited && signup === "invite" ? "open" : signup]}</p>
+        {signup === "invite" && !invited && <Field label="Invite code" value={typedCode} onChange={setTypedCode} />}
+        <Button {...buttonFor("signup")}>Create account</Button>
       </form>
     </main>
   );

@@ -1,5 +1,5 @@
 import { Ban, Inbox, Keyboard, KeyRound, LogOut, MonitorSmartphone, Settings, Trash2 } from "lucide-react";
-import { memo, useId } from "react";
+import { memo, useId, useState } from "react";
 import { attempt, TOAST } from "../app/actions";
 import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
 import { useData, useMe } from "../app/hooks";
@@ -12,6 +12,7 @@ import { SignIns } from "../dialogs/SignIns";
 import { INBOX } from "../store/queries";
 import { Avatar, Count } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
+import { Confirmation } from "../ui/Confirmation";
 import { useDialog } from "../ui/Dialog";
 import { Menu, MenuCheckbox, MenuItem, MenuRule } from "../ui/Menu";
 
@@ -49,6 +50,7 @@ function InboxButton() {
 function AccountMenu() {
   const notifying = useDesktopNotifications();
   const { open, show, onClose } = useDialog<"blocked" | "signIns" | "password" | "keys" | "delete">();
+  const [changed, setChanged] = useState(false);
   return (
     <>
       <Menu side="top" align="end" trigger={<IconButton icon={Settings} label="Account menu" />}>
@@ -78,7 +80,8 @@ function AccountMenu() {
       {open === "keys" && <Shortcuts onClose={onClose} />}
       {open === "blocked" && <BlockedAccounts onClose={onClose} />}
       {open === "signIns" && <SignIns onClose={onClose} />}
-      {open === "password" && <ChangePassword onClose={onClose} />}
+      {open === "password" && <ChangePassword onChanged={() => setChanged(true)} onClose={onClose} />}
+      {changed && <Confirmation onClose={() => setChanged(false)}>Your password has been changed.</Confirmation>}
       {open === "delete" && <DeleteAccount onClose={onClose} />}
     </>
   );

@@ -1,5 +1,5 @@
 import { Plus } from "lucide-react";
-import { memo, useId } from "react";
+import { type CSSProperties, memo, useId } from "react";
 import type { Channel, Conversation, Server } from "../api/types";
 import { type Feed, nameOf, urlOf } from "../app/feed";
 import { useEntry } from "../app/hooks";
@@ -12,6 +12,9 @@ import { Count, FeedIcon } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Waiting } from "../ui/States";
+
+/** This many unread conversations stay in view however their list is scrolled. More would leave no room to scroll. */
+const MAX_PINNED = 4;
 
 export function ChannelList({ server, open }: { server: Server; open?: Channel }) {
   const entry = useEntry(CHANNELS);
@@ -39,27 +42,43 @@ export function ConversationList({ open }: { open?: Conversation }) {
   const conversations = useEntry(CONVERSATIONS)?.value;
   const unreadIn = useUnread(open?.id);
   const dialog = useDialog<"new">();
+  const pinned = conversations?.filter(unreadIn).slice(0, MAX_PINNED) ?? [];
   return (
-    <nav className="feeds" aria-label="Direct messages">
+    <nav
+      className="feeds"
+      aria-label="Direct messages"
+      style={{ "--rows": conversations?.length || 1 } as CSSProperties}
+    >
       <h3>Direct messages</h3>
       <IconButton icon={Plus} label="New message" onClick={() => dialog.show("new")} />
       {conversations?.length === 0 && <p className="hint">No conversations yet.</p>}
       {conversations?.map((feed) => (
-        <FeedButton key={feed.id} feed={feed} current={feed.id === open?.id} unread={unreadIn(feed)} />
+        <FeedButton
+          key={feed.id}
+          feed={feed}
+          current={feed.id === open?.id}
+          unread={unreadIn(feed)}
+          pin={pinned.includes(feed) ? insetOf(pinned.indexOf(feed), pinned.length) : undefined}
+        />
       ))}
       {dialog.open && <NewMessage onClose={dialog.onClose} />}
     </nav>
   );
 }
 
+const insetOf = (index: number, count: number) => `calc(${index} * var(--row)) calc(${count - 1 - index} * var(--row))`;
+
 const FeedButton = memo(function FeedButton({
   feed,
   current,
   unread,
+  pin,
 }: {
   feed: Feed;
   current: boolean;
   unread: number;
+  /** How far the row stays from the top and the bottom of its list. */
+  pin?: string;
 }) {
   const countId = useId();
   return (
@@ -67,6 +86,7 @@ const FeedButton = memo(function FeedButton({
       type="button"
       className={unread ? "row unread" : "row"}
       aria-describedby={unread ? countId : undefined}
+      style={pin ? { position: "sticky", insetBlock: pin } : undefined}
       aria-current={current || undefined}
       onClick={() => goTo(urlOf(feed))}
     >

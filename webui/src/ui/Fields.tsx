@@ -1,5 +1,7 @@
-import { type ComponentProps, useId } from "react";
+import { Eye, EyeOff } from "lucide-react";
+import { type ComponentProps, useId, useState } from "react";
 import { useSetting } from "../app/actions";
+import { IconButton } from "./Button";
 
 interface FieldProps extends Omit<ComponentProps<"input">, "onChange"> {
   label: string;
@@ -7,7 +9,8 @@ interface FieldProps extends Omit<ComponentProps<"input">, "onChange"> {
   onChange?(text: string): void;
 }
 
-export function Field({ label, hint, onChange, children, ...input }: FieldProps) {
+export function Field({ label, hint, onChange, type, children, ...input }: FieldProps) {
+  const [revealed, setRevealed] = useState(false);
   const id = useId();
   return (
     <div className="field">
@@ -15,6 +18,7 @@ export function Field({ label, hint, onChange, children, ...input }: FieldProps)
       <div className="field-row">
         <input
           id={id}
+          type={revealed ? "text" : type}
           autoComplete="off"
           autoCapitalize="none"
           spellCheck={false}
@@ -22,6 +26,14 @@ export function Field({ label, hint, onChange, children, ...input }: FieldProps)
           onChange={(event) => onChange?.(event.target.value)}
           {...input}
         />
+        {type === "password" && (
+          <IconButton
+            icon={revealed ? EyeOff : Eye}
+            label="Show what you typed"
+            aria-pressed={revealed}
+            onClick={() => setRevealed(!revealed)}
+          />
+        )}
         {children}
       </div>
       {hint && (
@@ -37,14 +49,29 @@ interface CheckboxProps {
   label: string;
   checked: boolean;
   disabled?: boolean;
+  /** Says what follows from changing it. */
+  hint?: string;
 }
 
-export function Checkbox({ label, onChange, ...input }: CheckboxProps & { onChange(checked: boolean): void }) {
+export function Checkbox({ label, hint, onChange, ...input }: CheckboxProps & { onChange(checked: boolean): void }) {
+  const hintId = useId();
   return (
-    <label className="checkbox">
-      <input type="checkbox" onChange={(event) => onChange(event.target.checked)} {...input} />
-      <span>{label}</span>
-    </label>
+    <div>
+      <label className="checkbox">
+        <input
+          type="checkbox"
+          aria-describedby={hint && hintId}
+          onChange={(event) => onChange(event.target.checked)}
+          {...input}
+        />
+        <span>{label}</span>
+      </label>
+      {hint && (
+        <p className="hint" id={hintId}>
+          {hint}
+        </p>
+      )}
+    </div>
   );
 }
 
