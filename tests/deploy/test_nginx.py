@@ -48,8 +48,7 @@ def test_the_chat_and_the_dashboard_in_a_browser(site):
         other_tab.expect_open("general")
         screen.say("through the proxy")
         expect(other_tab.message("through the proxy")).to_be_visible()
-        [cookie] = context.cookies()
-        assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
+        assert {(cookie["secure"], cookie["httpOnly"]) for cookie in context.cookies()} == {(True, True)}
 
         dashboard = context.new_page()
         dashboard.goto("/ops")
@@ -80,7 +79,7 @@ def test_an_invite_link_and_signing_out_in_a_browser(site):
         expect(guest.message("thanks for the link")).to_be_visible()
         guest.choose("Account menu", "Sign out")
         expect(guest.button("Sign in")).to_be_visible()
-        assert guest.page.context.cookies() == []
+        assert [cookie["name"] for cookie in guest.page.context.cookies()] == ["hearth_browser"]
 
 
 def test_a_foreign_origin_is_refused(site):
