@@ -50,9 +50,13 @@ class Settings(BaseSettings):
     disk_reserve_mb: int = Field(default=512, ge=0)
 
     @property
-    def gateway_socket(self) -> Path:
-        """Where API processes hand WebSockets to the gateway."""
-        return (self.run_dir or self.data_dir) / "gateway.sock"
+    def gateway_sockets(self) -> list[Path]:
+        """Where API processes hand WebSockets to each gateway.
+
+        `hearth serve` tells its processes how many there are. Under another process manager it is one, unless set.
+        """
+        count = self.gateways if "gateways" in self.model_fields_set else 1
+        return [(self.run_dir or self.data_dir) / f"gateway-{n}.sock" for n in range(1, count + 1)]
 
     @property
     def origin(self) -> str | None:

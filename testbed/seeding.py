@@ -89,6 +89,7 @@ async def seed_hearth(dsn: str, plan: Plan) -> None:
         "id account_id digest name",
         [(u.id, u.id, digest_of(u.kind, u.secret), "initial" if u.kind == "agent" else None) for u in users],
     )
+    await copy("versions", "lock version", [(-u.id, 1) for u in users] + [(r.id, 1) for r in rooms])
     await copy("blocks", "blocker_id blocked_id", [(blocker.id, blocked.id) for blocker, blocked in plan.blocks])
     await copy(
         "servers",

@@ -10,9 +10,10 @@ from hearth.api import openapi, operator, pages, reference
 from hearth.api.answers import json_answer, refused
 from hearth.api.call import Call, Services
 from hearth.api.exchange import Exchange
-from hearth.api.route import Input, Route
+from hearth.api.route import Route
 from hearth.api.routes import ROUTES
 from hearth.ingress.caller import Caller
+from hearth.ingress.signature import Input
 from hearth.models.errors import NotFound
 from hearth.runtime.faults import refusal_for
 

@@ -1,9 +1,11 @@
 """The routes that deal in cookies, passwords and invite codes, where guessing is limited."""
 
+from hearth.api import batched
 from hearth.api.call import Call
 from hearth.core.accounts import accounts, attempts, guesses, password_links, sign_ins
 from hearth.core.accounts.sign_ins import SignedIn
 from hearth.core.servers import members
+from hearth.core.writes.jobs import Action
 from hearth.ingress import cookies
 from hearth.models.errors import Forbidden, NotFound
 from hearth.models.requests import (
@@ -103,8 +105,9 @@ async def issue_link(call: Call, account_id: int) -> PasswordLink:
 
 async def join(call: Call, request: Unchecked[Join]) -> Server:
     """Join a server with its invite code or link. Joining again changes nothing."""
-    async with call.limited(attempts.WRONG_INVITES), call.change() as change:
-        return await members.join(change, request)
+    async with call.limited(attempts.WRONG_INVITES):
+        server: Server = await batched.submit(call, Action.JOIN, None, request)
+    return server
 
 
 async def invitation(call: Call, path: Unchecked[InviteCode]) -> Invitation:

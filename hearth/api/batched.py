@@ -1,15 +1,18 @@
-"""Sending and marking read, which go through the same batcher as the socket's frames."""
+"""The frequent writes. Each becomes a job, and goes through the same batcher as the socket's frames."""
+
+from typing import Any
 
 import trio
 
 from hearth.api.call import Call
-from hearth.core.writes.jobs import Job, Outcome, Sent, Target
+from hearth.core.writes.jobs import Action, Job, Outcome, Target
 from hearth.models.errors import Refusal
-from hearth.models.requests import NewMessage, ReadMark, Unchecked
+from hearth.models.requests import Edit, NewMessage, ReactionEmoji, ReadMark, Unchecked
 from hearth.models.shapes import Message
 
 
-async def _submit(call: Call, target: Target, request: Unchecked[NewMessage] | Unchecked[ReadMark]) -> Sent | None:
+async def submit(call: Call, action: Action, target: Target | None, request: Unchecked[Any] | None = None) -> Any:
+    """Wait for a job's outcome. Sets the call's status and returns the answer, or raises the refusal."""
     outcomes: list[Outcome] = []
     answered = trio.Event()
 
@@ -17,18 +20,17 @@ async def _submit(call: Call, target: Target, request: Unchecked[NewMessage] | U
         outcomes.append(outcome)
         answered.set()
 
-    call.services.batcher.submit(Job(done, call.viewer, target, request, done))
+    call.services.batcher.submit(Job(action, call.viewer, target, request, done))
     await answered.wait()
     if isinstance(outcome := outcomes[0], Refusal):
         raise outcome
-    return outcome
+    call.status = outcome.status
+    return outcome.answer
 
 
 async def _send(call: Call, target: Target, request: Unchecked[NewMessage]) -> Message:
-    sent = await _submit(call, target, request)
-    assert sent
-    call.status = sent.status
-    return sent.message
+    message: Message = await submit(call, Action.SEND, target, request)
+    return message
 
 
 async def send_to_channel(call: Call, channel_id: int, request: Unchecked[NewMessage]) -> Message:
@@ -43,14 +45,35 @@ async def send_to_conversation(call: Call, conversation_id: int, request: Unchec
 
 async def reply(call: Call, message_id: int, request: Unchecked[NewMessage]) -> Message:
     """Reply in a message's thread. Repeating a nonce answers 200 with the first reply."""
-    return await _send(call, Target("thread", message_id), request)
+    return await _send(call, Target("message", message_id), request)
 
 
 async def read_channel(call: Call, channel_id: int, request: Unchecked[ReadMark]) -> None:
     """Move your read mark in a channel forward."""
-    await _submit(call, Target("channel", channel_id), request)
+    await submit(call, Action.MARK, Target("channel", channel_id), request)
 
 
 async def read_conversation(call: Call, conversation_id: int, request: Unchecked[ReadMark]) -> None:
     """Move your read mark in a conversation forward."""
-    await _submit(call, Target("conversation", conversation_id), request)
+    await submit(call, Action.MARK, Target("conversation", conversation_id), request)
+
+
+async def edit(call: Call, message_id: int, request: Unchecked[Edit]) -> Message:
+    """Change the text of your own message. Those whom it newly mentions are notified."""
+    message: Message = await submit(call, Action.EDIT, Target("message", message_id), request)
+    return message
+
+
+async def delete(call: Call, message_id: int) -> None:
+    """Delete your own message, or with Delete messages anyone's. One with replies leaves a placeholder."""
+    await submit(call, Action.DELETE, Target("message", message_id))
+
+
+async def react(call: Call, message_id: int, path: Unchecked[ReactionEmoji]) -> None:
+    """React to a message."""
+    await submit(call, Action.REACT, Target("message", message_id), path)
+
+
+async def unreact(call: Call, message_id: int, path: Unchecked[ReactionEmoji]) -> None:
+    """Take your reaction back."""
+    await submit(call, Action.UNREACT, Target("message", message_id), path)

@@ -2,11 +2,11 @@
 
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
 from secrets import compare_digest
 
 from cachetools import TTLCache
 
-from hearth.api.turns import Turns
 from hearth.core.access import transactions
 from hearth.core.access.transactions import Change
 from hearth.core.access.viewer import Viewer, authenticate
@@ -15,6 +15,8 @@ from hearth.core.writes.batcher import Batcher
 from hearth.db.pool import Pool
 from hearth.ingress import cookies
 from hearth.ingress.caller import Caller
+from hearth.ingress.reader import Reader
+from hearth.ingress.turns import Turns
 from hearth.models.errors import NotFound
 from hearth.settings import Settings
 
@@ -28,6 +30,10 @@ class Services:
     batcher: Batcher
     turns: Turns = field(default_factory=Turns)
     writers: TTLCache[bytes, Viewer] = field(default_factory=lambda: TTLCache(10_000, WRITER_SECONDS))
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.pool, self.turns)
 
 
 @dataclass
@@ -58,6 +64,7 @@ class Call:
         self.caller.require_own_origin()
         self.viewer.require_writing()
         known[digest] = self.viewer
+        self.services.turns.learn(digest, self.viewer.id)
         await self.renew(self.viewer)
 
     async def renew(self, viewer: Viewer) -> None:

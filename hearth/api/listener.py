@@ -8,7 +8,6 @@ import re
 import socket
 from collections import OrderedDict
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import trio
@@ -19,6 +18,8 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from quart import Quart
 
+from hearth.api.gateways import Gateways
+from hearth.api.pacer import Pacer
 from hearth.ingress import handoff
 from hearth.runtime.tasks import spare_descriptors, wait_until
 
@@ -36,8 +37,9 @@ class _Socket:
     """A socket as Hypercorn uses it, but an answer's head leaves in one write with its body, and no write waits for
     ever on a client that doesn't read."""
 
-    def __init__(self, sock: socket.socket) -> None:
+    def __init__(self, sock: socket.socket, pacer: Pacer) -> None:
         self.socket = sock
+        self._pacer = pacer
         self._head = b""
 
     async def send_all(self, data: bytes) -> None:
@@ -62,7 +64,9 @@ class _Socket:
             while self.socket.fileno() >= 0:
                 await trio.lowlevel.wait_readable(self.socket)
                 with suppress(BlockingIOError):
-                    return self.socket.recv(min(max_bytes, READ_BYTES))
+                    data = self.socket.recv(min(max_bytes, READ_BYTES))
+                    await self._pacer.wait(data)
+                    return data
         except OSError as error:
             raise trio.BrokenResourceError from error
         raise trio.ClosedResourceError
@@ -92,9 +96,10 @@ class _Server(TCPServer):
 
 
 class Listener:
-    def __init__(self, app: Quart, gateway: Path) -> None:
+    def __init__(self, app: Quart, gateways: Gateways) -> None:
         self._app = app
-        self._gateway = gateway
+        self._gateways = gateways
+        self._pacer = Pacer()
         self._in_flight = 0
         self._sockets: OrderedDict[_Socket, None] = OrderedDict()
         self._max_sockets = min(MAX_CONNECTIONS, spare_descriptors() // 2)
@@ -110,10 +115,10 @@ class Listener:
 
     async def handle(self, sock: socket.socket) -> None:
         """Serve one connection. If there is no room, close the one that has gone longest without a request."""
-        stream: Any = _Socket(sock)
+        client: Any = _Socket(sock, self._pacer)
         if len(self._sockets) >= self._max_sockets:
             self._sockets.popitem(last=False)[0].close()
-        self._sockets[stream] = None
+        self._sockets[client] = None
         try:
             with sock, suppress(OSError, trio.TooSlowError, trio.ClosedResourceError):
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -121,21 +126,21 @@ class Listener:
                     await trio.lowlevel.wait_readable(sock)
                 # Most upgrades are the first thing on their connection, and so can skip Hypercorn.
                 if upgrade := _UPGRADE.match(sock.recv(READ_BYTES, socket.MSG_PEEK)):
-                    await self._upgrade(stream, sock, sock.recv(upgrade.end()))
+                    await self._upgrade(client, sock, sock.recv(upgrade.end()))
                 else:
-                    await _Server(self._wrapped, self._config, self._context, {"stream": stream}, stream).run()
+                    await _Server(self._wrapped, self._config, self._context, {"client": client}, client).run()
         finally:
-            self._sockets.pop(stream, None)
+            self._sockets.pop(client, None)
 
-    async def _upgrade(self, stream: _Socket, sock: socket.socket, head: bytes) -> None:
+    async def _upgrade(self, client: _Socket, sock: socket.socket, head: bytes) -> None:
         """A socket that waits for the gateway is no longer an HTTP connection, and so is never closed as idle."""
-        self._sockets.pop(stream, None)
+        self._sockets.pop(client, None)
         if self._room_for_upgrades <= 0:
             handoff.refuse(sock, handoff.no_room())
             return
         self._room_for_upgrades -= 1
         try:
-            await handoff.upgrade(self._gateway, sock, head)
+            await self._gateways.upgrade(sock, head)
         finally:
             self._room_for_upgrades += 1
 
@@ -145,9 +150,9 @@ class Listener:
         await wait_until(lambda: not self._in_flight, STOPPING_SECONDS)
 
     async def _dispatch(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        stream: _Socket = scope["state"]["stream"]
-        if stream in self._sockets:
-            self._sockets.move_to_end(stream)
+        client: _Socket = scope["state"]["client"]
+        if client in self._sockets:
+            self._sockets.move_to_end(client)
         if scope["type"] != "websocket":
             self._in_flight += 1
             try:
@@ -160,7 +165,7 @@ class Listener:
             headers = b"".join(b"%b: %b\r\n" % header for header in scope["headers"])
             head = b"GET /ws?%b HTTP/1.1\r\n%b\r\n" % (scope["query_string"], headers)
             # Hypercorn must stop reading before the client can answer.
-            with stream.socket.dup() as sock:
-                await stream.aclose()
+            with client.socket.dup() as sock:
+                await client.aclose()
                 with trio.CancelScope(shield=True):
-                    await self._upgrade(stream, sock, head)
+                    await self._upgrade(client, sock, head)

@@ -62,9 +62,9 @@ def _content(schema: Json) -> Json:
 
 def _parameters(route: Route, schemas: _Schemas) -> list[Json]:
     id = schemas.of(Id, "validation")
-    found = [{"name": to_camel(name), "in": "path", "required": True, "schema": id} for name in route.ids]
+    found = [{"name": to_camel(name), "in": "path", "required": True, "schema": id} for name in route.signature.ids]
     for part in ("path", "query"):
-        if model := route.inputs.get(part):
+        if model := route.signature.inputs.get(part):
             for name, schema in model.model_json_schema(schema_generator=_Untitled)["properties"].items():
                 found.append({"name": name, "in": part, "required": part == "path", "schema": schema})
     return found
@@ -72,14 +72,15 @@ def _parameters(route: Route, schemas: _Schemas) -> list[Json]:
 
 def _operation(tag: str, route: Route, schemas: _Schemas) -> Json:
     success: Json = {"description": "Done."}
-    if route.answer:
-        success["content"] = _content(schemas.of(route.answer, "serialization"))
-    if route.context is Snapshot:
+    if route.signature.answer:
+        success["content"] = _content(schemas.of(route.signature.answer, "serialization"))
+    if route.signature.context is Snapshot:
         success["headers"] = {"Hearth-Seq": _SEQ}
     refusal = {"description": "Refused.", "content": _content(schemas.of(Error, "serialization"))}
     summary, _, description = (inspect.getdoc(route.action) or "").partition("\n\n")
     operation: Json = {
-        "operationId": to_camel(route.action.__module__.rpartition(".")[2]) + to_pascal(route.action.__name__),
+        "operationId": route.name
+        or to_camel(route.action.__module__.rpartition(".")[2]) + to_pascal(route.action.__name__),
         "tags": [tag],
         "summary": summary,
         "description": description,
@@ -87,7 +88,7 @@ def _operation(tag: str, route: Route, schemas: _Schemas) -> Json:
         "parameters": _parameters(route, schemas),
         "responses": {str(route.status): success, "default": refusal},
     }
-    if model := route.inputs.get("request"):
+    if model := route.signature.inputs.get("request"):
         required = any(field.is_required() for field in model.model_fields.values())
         operation["requestBody"] = {"required": required, "content": _content(schemas.of(model, "validation"))}
         if "nonce" in model.model_fields:

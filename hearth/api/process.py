@@ -5,8 +5,10 @@ from contextlib import closing
 
 from hearth.api.app import make_app
 from hearth.api.call import Services
+from hearth.api.gateways import Gateways
 from hearth.api.listener import Listener
-from hearth.core.writes.batcher import LANES, WAITING_LANES, Batcher
+from hearth.core.writes import batcher as batching
+from hearth.core.writes.batcher import Batcher
 from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
 from hearth.runtime.tasks import accept_forever, shielded_nursery
@@ -19,10 +21,10 @@ async def serve(settings: Settings, sock: socket.socket) -> None:
     """Runs until cancelled; then finishes the requests in flight."""
     with (
         closing(Pool(settings.dsn, CONNECTIONS)) as pool,
-        closing(Pool(settings.dsn, LANES + WAITING_LANES)) as write_pool,
+        closing(Pool(settings.dsn, batching.CONNECTIONS)) as write_pool,
     ):
-        batcher = Batcher(write_pool)
-        listener = Listener(make_app(Services(settings, pool, batcher)), settings.gateway_socket)
+        batcher = Batcher(write_pool, settings)
+        listener = Listener(make_app(Services(settings, pool, batcher)), Gateways(settings, pool))
         async with reporting(settings, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
             try:

@@ -1,11 +1,17 @@
-"""Every route under /api."""
+"""Every route under /api. Accounts' reads are listed in `hearth/ingress/reads.py`, since the socket serves them too."""
 
 from hearth.api import auth, batched, operator, status
 from hearth.api.route import Route
-from hearth.core.accounts import accounts, blocks, sign_ins, suspension, tokens
-from hearth.core.messages import conversations, history, inbox, messages, reactions, search
+from hearth.core.accounts import blocks, sign_ins, suspension, tokens
+from hearth.core.messages import conversations, inbox
 from hearth.core.servers import bans, channel_access, channels, members, roles, servers
 from hearth.dashboard import directory, overview, records
+from hearth.ingress.reads import READS
+
+
+def _reads(tag: str) -> list[Route]:
+    return [Route("GET", path, action) for path, action in READS[tag].items()]
+
 
 ROUTES: dict[str, list[Route]] = {
     "Accounts": [
@@ -14,38 +20,33 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", "/auth/signout", auth.sign_out),
         Route("POST", "/auth/password-link", auth.check_link, open_to="anyone"),
         Route("POST", "/auth/reset-password", auth.reset_password, open_to="anyone"),
-        Route("GET", "/me", accounts.me),
+        *_reads("Accounts"),
         Route("PUT", "/me/password", auth.change_password),
         Route("POST", "/me/delete", auth.delete_account),
-        Route("GET", "/me/sign-ins", sign_ins.list_own),
         Route("DELETE", "/me/sign-ins", sign_ins.end_others),
         Route("DELETE", "/me/sign-ins/<sign_in_id>", sign_ins.end),
-        Route("GET", "/blocks", blocks.list_blocks),
         Route("PUT", "/blocks/<account_id>", blocks.block),
         Route("DELETE", "/blocks/<account_id>", blocks.unblock),
     ],
     "Servers": [
-        Route("GET", "/servers", servers.list_servers),
+        *_reads("Servers"),
         Route("POST", "/servers", servers.create, creates=True),
-        Route("GET", "/servers/<server_id>", servers.get),
         Route("PATCH", "/servers/<server_id>", servers.update),
         Route("DELETE", "/servers/<server_id>", servers.delete),
         Route("PUT", "/servers/<server_id>/view", servers.set_view),
-        Route("GET", "/servers/<server_id>/invite", servers.invite),
         Route("POST", "/servers/<server_id>/invite", servers.replace_invite),
     ],
     "Members": [
         Route("GET", "/invites/<code>", auth.invitation, open_to="anyone"),
-        Route("POST", "/servers/join", auth.join),
+        Route("POST", "/servers/join", auth.join, batched=True),
         Route("POST", "/servers/<server_id>/leave", members.leave),
-        Route("GET", "/servers/<server_id>/members", members.list_members),
+        *_reads("Members"),
         Route("DELETE", "/servers/<server_id>/members/<account_id>", members.remove),
-        Route("GET", "/servers/<server_id>/bans", bans.list_bans),
         Route("PUT", "/servers/<server_id>/bans/<account_id>", bans.ban),
         Route("DELETE", "/servers/<server_id>/bans/<account_id>", bans.unban),
     ],
     "Roles": [
-        Route("GET", "/servers/<server_id>/roles", roles.list_roles),
+        *_reads("Roles"),
         Route("POST", "/servers/<server_id>/roles", roles.create, creates=True),
         Route("PATCH", "/servers/<server_id>/roles/<role_id>", roles.update),
         Route("DELETE", "/servers/<server_id>/roles/<role_id>", roles.delete),
@@ -53,29 +54,25 @@ ROUTES: dict[str, list[Route]] = {
         Route("DELETE", "/servers/<server_id>/members/<account_id>/roles/<role_id>", roles.take),
     ],
     "Channels": [
-        Route("GET", "/channels", channels.list_all),
-        Route("GET", "/servers/<server_id>/channels", channels.list_channels),
+        *_reads("Channels"),
         Route("POST", "/servers/<server_id>/channels", channels.create, creates=True),
         Route("PATCH", "/channels/<channel_id>", channels.rename),
         Route("DELETE", "/channels/<channel_id>", channels.delete),
-        Route("GET", "/channels/<channel_id>/access", channel_access.get),
         Route("POST", "/channels/<channel_id>/members", channel_access.add_member),
         Route("DELETE", "/channels/<channel_id>/members/<account_id>", channel_access.remove_member),
         Route("PUT", "/channels/<channel_id>/roles/<role_id>", channel_access.add_role),
         Route("DELETE", "/channels/<channel_id>/roles/<role_id>", channel_access.remove_role),
-        Route("GET", "/channels/<channel_id>/overrides", channel_access.list_overrides),
         Route("PUT", "/channels/<channel_id>/overrides/<target>", channel_access.set_override),
         Route("POST", "/channels/<channel_id>/read", batched.read_channel, batched=True),
     ],
     "Conversations": [
-        Route("GET", "/conversations", conversations.list_conversations),
+        *_reads("Conversations"),
         Route("POST", "/conversations", conversations.start),
         Route("POST", "/conversations/<conversation_id>/read", batched.read_conversation, batched=True),
     ],
     "Messages": [
-        Route("GET", "/channels/<channel_id>/messages", history.of_channel),
+        *_reads("Messages"),
         Route("POST", "/channels/<channel_id>/messages", batched.send_to_channel, creates=True, batched=True),
-        Route("GET", "/conversations/<conversation_id>/messages", history.of_conversation),
         Route(
             "POST",
             "/conversations/<conversation_id>/messages",
@@ -83,20 +80,17 @@ ROUTES: dict[str, list[Route]] = {
             creates=True,
             batched=True,
         ),
-        Route("GET", "/messages/<message_id>/replies", history.of_thread),
         Route("POST", "/messages/<message_id>/replies", batched.reply, creates=True, batched=True),
-        Route("GET", "/servers/<server_id>/messages", history.of_server),
-        Route("GET", "/messages/<message_id>", history.get),
-        Route("PATCH", "/messages/<message_id>", messages.edit),
-        Route("DELETE", "/messages/<message_id>", messages.delete),
-        Route("PUT", "/messages/<message_id>/reactions/<emoji>", reactions.add),
-        Route("DELETE", "/messages/<message_id>/reactions/<emoji>", reactions.remove),
-        Route("GET", "/search", search.search),
-        Route("GET", "/notifications", inbox.list_notifications),
+        Route("PATCH", "/messages/<message_id>", batched.edit, batched=True, name="messagesEdit"),
+        Route("DELETE", "/messages/<message_id>", batched.delete, batched=True, name="messagesDelete"),
+        Route("PUT", "/messages/<message_id>/reactions/<emoji>", batched.react, batched=True, name="reactionsAdd"),
+        Route(
+            "DELETE", "/messages/<message_id>/reactions/<emoji>", batched.unreact, batched=True, name="reactionsRemove"
+        ),
         Route("POST", "/notifications/read", inbox.mark_all_read),
     ],
     "Tokens": [
-        Route("GET", "/tokens", tokens.list_tokens),
+        *_reads("Tokens"),
         Route("POST", "/tokens", tokens.create, creates=True),
         Route("PATCH", "/tokens/<token_id>", tokens.update),
         Route("DELETE", "/tokens/<token_id>", tokens.revoke),

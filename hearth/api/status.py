@@ -13,8 +13,9 @@ async def health(call: Call) -> Health:
     # On a full disk, a connection that is already open can go on working while most others fail.
     if call.services.pool.is_failing:
         raise unavailable()
-    if not await handoff.is_delivering(call.services.settings.gateway_socket):
-        raise handoff.delivery_down()
+    for gateway in call.services.settings.gateway_sockets:
+        if not await handoff.is_delivering(gateway):
+            raise handoff.delivery_down()
     return Health(ok=True)
 
 

@@ -1,5 +1,6 @@
 """What goes wrong, and how long to wait before trying again."""
 
+import logging
 import random
 from collections.abc import Iterator
 
@@ -9,6 +10,9 @@ from hearth.models import errors
 from hearth.models.errors import Error, Fault, Invalid, Refusal, TooMany, Unavailable
 
 FIRST_PAUSE, MAX_PAUSE = 0.2, 15.0
+MAX_QUIET_WAIT = 60
+
+logger = logging.getLogger("hearth.client")
 
 _BY_STATUS = {kind.status: kind for kind in errors.Refusal.__subclasses__()}
 
@@ -56,6 +60,8 @@ class Retries:
         """Return when it is time to try again, or raise the refusal."""
         pause = next(self._pauses)
         if isinstance(refusal, TooMany) and (asked := refusal.retry_after or pause) <= self._patience:
+            if asked > MAX_QUIET_WAIT:
+                logger.warning("%s Waiting %d minutes.", refusal, asked // 60)
             await anyio.sleep(asked + random.uniform(0, FIRST_PAUSE))
             self.deadline = anyio.current_time() + self._patience  # A rate limit doesn't count as an outage.
         elif isinstance(refusal, Unavailable) and anyio.current_time() + pause < self.deadline:

@@ -15,7 +15,10 @@ class Limit(NamedTuple):
     async def enforce(self, db: DbConnection, holder_id: int) -> None:
         """Call this after adding a row, with its holder locked. A refusal rolls the addition back."""
         if await db.value(f"select count(*) from {self.rows}", holder_id) > self.maximum:
-            raise Conflict(self.sentence.format(f"{self.maximum:,}"), "limit_reached")
+            raise self.refusal()
+
+    def refusal(self) -> Conflict:
+        return Conflict(self.sentence.format(f"{self.maximum:,}"), "limit_reached")
 
 
 OWNED_SERVERS = Limit(

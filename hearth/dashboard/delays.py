@@ -1,40 +1,51 @@
 """The delay from a commit to the sockets, as a histogram, which can be summed over processes and time."""
 
+import time
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Mapping
 from itertools import accumulate
-from typing import NamedTuple
 
 from hearth.db.connection import DbConnection
 from hearth.runtime.meters import counts
 
 BOUNDS_MS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 250, 500, 1000, 2500, 10_000, 60_000)
+MAX_KEPT = 10_000
 MAX_TIMED = 100
 
 
-class Delivery(NamedTuple):
-    """One page of the log, written to the sockets."""
+class Written:
+    """What a gateway has written to sockets since its last report.
 
-    first_position: int
-    written_at: float
-    events: int
-    """Summed over the sockets."""
-
-
-async def measure(db: DbConnection, pages: Sequence[Delivery]) -> None:
-    """Count deliveries together with their delays, so that no report has the one without the other.
-
-    Commit times are looked up here, for an even sample, so that delivery itself needn't carry them.
+    Deliveries are counted together with their delays, so that no report has the one without the other.
     """
-    stride = len(pages) // MAX_TIMED + 1
-    timed = {position: (written, events * stride) for position, written, events in pages[::stride]}
-    rows = await db.rows("select position, date_part('epoch', at) from log where position = any($1)", list(timed))
-    counts["deliveries"] += sum(page.events for page in pages)
-    for position, committed in rows:
-        written, deliveries = timed[position]
-        seconds = max(written - committed, 0)
-        counts[f"delay:{bisect_left(BOUNDS_MS, 1000 * seconds)}"] += deliveries
-        counts["delay_seconds"] += seconds * deliveries
+
+    def __init__(self) -> None:
+        self._deliveries = 0
+        self._timings: deque[tuple[int, float, int]] = deque(maxlen=MAX_KEPT)
+
+    def add(self, position: int, deliveries: int) -> None:
+        """The last of these sockets has just been written to, with effects from this position of the log on."""
+        self._deliveries += deliveries
+        self._timings.append((position, time.time(), deliveries))
+
+    async def report(self, db: DbConnection) -> None:
+        """Commit times are looked up here, for an even sample, so that delivery itself needn't carry them."""
+        if not self._timings:
+            return
+        total = self._deliveries
+        sample = list(self._timings)[:: len(self._timings) // MAX_TIMED + 1]
+        scale = total / sum(deliveries for _, _, deliveries in sample)
+        self._timings.clear()
+        sql = "select position, date_part('epoch', at) as at from log where position = any($1)"
+        committed = {row["position"]: row["at"] for row in await db.rows(sql, [position for position, _, _ in sample])}
+        for position, written, deliveries in sample:
+            if position in committed:
+                seconds = max(written - committed[position], 0)
+                counts[f"delay:{bisect_left(BOUNDS_MS, 1000 * seconds)}"] += deliveries * scale
+                counts["delay_seconds"] += seconds * deliveries * scale
+        counts["deliveries"] += total
+        self._deliveries -= total
 
 
 def cumulative(counted: Mapping[str, float]) -> list[float]:

@@ -39,7 +39,7 @@ def _list_from(rows: list[Row]) -> AccountList:
 async def find(db: DbConnection, query: Unchecked[AccountQuery]) -> AccountList:
     """People and agents, by name."""
     wanted = query.check()
-    among = "suspended" if wanted.suspended else "kind in ('human', 'agent')"  # Each leads to an index.
+    among = "suspended" if wanted.suspended else "kind in ('human', 'agent')"  # Either condition can use an index.
     sql = f"{_ACCOUNTS} and {among} and {_NAMED} order by name_key, id limit $2"
     return _list_from(await db.rows(sql, wanted.q.lower(), wanted.limit))
 

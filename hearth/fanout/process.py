@@ -12,7 +12,7 @@ import trio
 
 from hearth.core.accounts import attempts, sign_ins
 from hearth.core.messages import purging, search_index
-from hearth.core.writes import nonces
+from hearth.core.writes import backlogs, nonces
 from hearth.dashboard import records
 from hearth.dashboard.reporter import reporting
 from hearth.db import stalls, statistics
@@ -36,6 +36,7 @@ async def serve(settings: Settings) -> None:
         (stalls.end_stalled, 2),
         (statistics.refresh, 1),
         (nonces.forget_old, 60),
+        (backlogs.forget_old, 60),
         (attempts.forget_old, 60),
         (sign_ins.end_expired, 60),
         (records.forget_old, 10),

@@ -10,11 +10,10 @@ from hearth.core.accounts import sign_ins
 from hearth.core.actor import arrivals
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import Greeting
-from hearth.core.writes.batcher import Batcher
 from hearth.db.connection import DbConnection
 from hearth.fanout import epochs
 from hearth.fanout.follower import Follower
-from hearth.gateway.connection import Connection
+from hearth.gateway.connection import Connection, Services
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.registry import Registry
@@ -36,14 +35,14 @@ logger = structlog.get_logger()
 
 
 class Hub:
-    def __init__(self, settings: Settings, registry: Registry, batcher: Batcher) -> None:
+    def __init__(self, settings: Settings, registry: Registry, services: Services) -> None:
         self.connections = Wheel[Connection]()
         self.roster = Roster()
         self.follower = Follower(registry)
         self.following = False
         self._settings = settings
         self._registry = registry
-        self._batcher = batcher
+        self._services = services
         self._pending: list[Handshake] = []
         self._doorbell = Doorbell()
         self._check_due = False
@@ -126,7 +125,7 @@ class Hub:
             raise signed_out()
         handshake.caller.require_own_origin()
         resume = handshake.resume.check()
-        person = self._registry.person_for(arrival)
+        person = self._registry.person_for(arrival, self.follower.position)
         person.require_room()
         person.mailbox.forget_until(pruned)
 
@@ -139,7 +138,9 @@ class Hub:
         )
         resumable = resumable or resume.epoch in (None, epoch)
         since = arrival.seq if resume.since is None else resume.since if resumable else None
-        connection = Connection(handshake.accept(arrival.viewer), person, arrival.viewer, self._batcher)
+        connection = Connection(
+            handshake.accept(arrival.viewer), person, arrival.viewer, handshake.digest, self._services
+        )
         unlist = self.roster.add(connection, str(handshake.caller.address))
         greeting = Greeting(ready, self.follower.position, since, resume.since is not None)
         connection.open(greeting, self.connections, on_close=unlist)

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 import trio
 
-from hearth.dashboard import delays, records
+from hearth.dashboard import records
 from hearth.dashboard.questions import Question
 from hearth.db.connection import DbConnection
 from hearth.fanout.follower import Follower
@@ -35,8 +35,8 @@ class Inspector:
         if trio.current_time() > self._agents_due:  # Connected agents are noted too, in case this process is killed.
             self._agents_due = trio.current_time() + AGENTS_SEEN_SECONDS
             roster.agents_seen.update(roster.sockets["agent"])
+        await self._registry.written.report(db)
         for news, note in (
-            (self._registry.deliveries, delays.measure),
             (roster.disconnects, records.note_disconnects),
             (roster.agents_seen, records.note_agents_seen),
         ):

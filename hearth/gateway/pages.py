@@ -81,7 +81,7 @@ async def _search(
 
 
 async def _in_turns(items: list[T], size: int) -> AsyncIterator[list[T]]:
-    """Yield portions with a sleep between them. After a mere checkpoint, every step of a delivery would wait for one.
+    """Yield portions with a sleep between them, which is long enough for a whole delivery to run.
 
     Sleeps run long in an overloaded gateway. So that the answer still comes in time, each sleep is followed by work
     for a share of its length.

@@ -6,36 +6,45 @@ from functools import partial
 
 import trio
 
-from hearth.core.writes.batcher import LANES, WAITING_LANES, Batcher
+from hearth.core.writes import backlogs
+from hearth.core.writes import batcher as batching
+from hearth.core.writes.batcher import Batcher
 from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
+from hearth.gateway import slots
+from hearth.gateway.connection import Services
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.hub import Hub
 from hearth.gateway.inspector import Inspector
 from hearth.gateway.registry import Registry
+from hearth.gateway.rounds import Rounds
 from hearth.ingress import handoff
-from hearth.models.errors import Refusal
+from hearth.ingress.reader import Reader
+from hearth.ingress.turns import Turns
+from hearth.models.errors import Refusal, Unavailable
 from hearth.models.frames import Close
-from hearth.runtime.paths import short_path
 from hearth.runtime.tasks import accept_forever, shielded_nursery, wait_until
 from hearth.settings import Settings
 
+READS_AT_ONCE = 6
 REPLAYS_AT_ONCE = 2
-REPLAY_WAIT_SECONDS = 60
+POOL_WAIT_SECONDS = 60
 STOPPING_SECONDS = 2
 
 
 async def serve(settings: Settings) -> None:
     """Runs until cancelled; then answers the frames that it has read, and closes each socket with 1012."""
     with (
-        closing(Pool(settings.dsn, LANES + WAITING_LANES)) as write_pool,
-        closing(Pool(settings.dsn, REPLAYS_AT_ONCE, REPLAY_WAIT_SECONDS)) as replay_pool,
+        closing(Pool(settings.dsn, batching.CONNECTIONS + 1)) as write_pool,
+        closing(Pool(settings.dsn, REPLAYS_AT_ONCE, POOL_WAIT_SECONDS)) as replay_pool,
+        closing(Pool(settings.dsn, READS_AT_ONCE, POOL_WAIT_SECONDS)) as read_pool,
     ):
-        batcher = Batcher(write_pool)
+        batcher = Batcher(write_pool, settings)
         async with shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
-            registry = Registry(lasting, replay_pool)
-            hub = Hub(settings, registry, batcher)
+            registry = Registry(lasting, replay_pool, batcher)
+            lasting.start_soon(_tell_of_backlogs, registry.rounds, write_pool)
+            hub = Hub(settings, registry, Services(batcher, Reader(read_pool, Turns())))
             async with reporting(settings, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
                 await listed.wait()  # The dashboard must know of this gateway before it has any socket.
                 await _run(settings, hub, registry, batcher)
@@ -50,7 +59,7 @@ async def _run(settings: Settings, hub: Hub, registry: Registry, batcher: Batche
                 from hearth.fanout import bus  # Its client takes half a second to import.
 
                 nursery.start_soon(bus.listen, settings.bus_url.get_secret_value(), hub.follower)
-            with _listen(settings) as listener:
+            with closing(await slots.listen(settings.gateway_sockets)) as listener:
                 await accept_forever(listener, partial(_take_over, hub, settings), nursery)
     finally:
         await wait_until(lambda: not batcher.waiting, STOPPING_SECONDS)
@@ -58,15 +67,13 @@ async def _run(settings: Settings, hub: Hub, registry: Registry, batcher: Batche
         await wait_until(lambda: not hub.connections, STOPPING_SECONDS)
 
 
-def _listen(settings: Settings) -> socket.socket:
-    path = settings.gateway_socket
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    listener = socket.socket(socket.AF_UNIX)
-    listener.bind(short_path(path))
-    path.chmod(0o600)
-    listener.listen(socket.SOMAXCONN)
-    return listener
+async def _tell_of_backlogs(rounds: Rounds, pool: Pool) -> None:
+    while True:
+        home_ids = await rounds.backlogged()
+        with suppress(Unavailable):
+            async with pool.connection() as db:
+                await backlogs.note(db, home_ids)
+        await trio.sleep(backlogs.SECONDS / 2)
 
 
 async def _take_over(hub: Hub, settings: Settings, api: socket.socket) -> None:

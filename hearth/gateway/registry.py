@@ -1,8 +1,6 @@
 """The actors of this process, and which streams lead to whose mailbox."""
 
-import time
-from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -11,34 +9,37 @@ import trio
 
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import Person
-from hearth.dashboard.delays import Delivery
+from hearth.core.actor.runs import Run
+from hearth.dashboard.delays import Written
 from hearth.db.pool import Pool
+from hearth.gateway.rounds import Rounds, Writers
 from hearth.log.entries import Control, Effect, Entry, read_control
 from hearth.models.frames import Close
 
-DELIVERIES_PER_REPORT = 10_000
+SMALL_AUDIENCE = 32
 
 logger = structlog.get_logger()
-
-Mail = defaultdict[Person, list[Effect]]
 
 
 class Registry:
     """Reads the log on behalf of all actors. Nothing here waits, so no slow reader can hold up another."""
 
-    def __init__(self, nursery: trio.Nursery, replay_pool: Pool) -> None:
+    def __init__(self, nursery: trio.Nursery, replay_pool: Pool, writers: Writers) -> None:
         self.people: dict[int, Person] = {}
-        self.deliveries: deque[Delivery] = deque(maxlen=DELIVERIES_PER_REPORT)
+        self.written = Written()
+        self.rounds = Rounds(self._flush, self._note_written, writers)
         self._streams: dict[Person, set[int]] = {}
         self._subscribers: dict[int, set[Person]] = {}
         self._nursery = nursery
         self._replay_pool = replay_pool
+        nursery.start_soon(self.rounds.run)
 
-    def person_for(self, arrival: Arrival) -> Person:
-        """The account's actor, started if need be. The log must have been taken up to the arrival's position."""
+    def person_for(self, arrival: Arrival, position: int) -> Person:
+        """The account's actor, started if need be. The log must have been taken up to the arrival's `position`."""
         account = arrival.viewer.account
-        person = self.people.get(account.id)
-        if person and not person.ended:
+        if person := self.people.get(account.id):
+            self._note_written(position, self._flush([person]))
+        if (person := self.people.get(account.id)) and not person.ended:
             return person
         if person:
             self._deregister(person)
@@ -76,41 +77,48 @@ class Registry:
                 del self._subscribers[stream]
 
     def take(self, entries: Sequence[Entry]) -> None:
-        """Sort the effects by person first, so that each socket gets all of its share in one write."""
-        mail: Mail = defaultdict(list)
-        count = 0
-        for stream, run in groupby(entries, itemgetter(1)):
+        """Post each effect to its subscribers. A small audience is written to at once, and a large one in rounds."""
+        at_once: set[Person] = set()
+        for (stream, home_id), rows in groupby(entries, itemgetter(1, 2)):
             if stream is None:
-                for control in map(read_control, run):
-                    if control.revoke or control.limit:
-                        count += self._post(mail)  # Earlier effects go out under the earlier limits.
-                    self._apply(control)
+                for row in rows:
+                    self._apply(read_control(row), row[0])
             elif subscribers := self._subscribers.get(stream):
-                effects = [Effect(*row) for row in run]
+                run = Run([Effect(*row) for row in rows])
                 for person in subscribers:
-                    mail[person] += effects
-        if count := count + self._post(mail):
-            self.deliveries.append(Delivery(entries[0][0], time.time(), count))
+                    person.mailbox.post(run)
+                if len(subscribers) <= SMALL_AUDIENCE:
+                    at_once |= subscribers
+                else:
+                    size = sum(len(effect.tail) for effect in run.effects)
+                    self.rounds.add(home_id or 0, subscribers, run.effects[0].position, size)
+        self._note_written(entries[0][0], self._flush(at_once))
 
-    def _post(self, mail: Mail) -> int:
-        """Empties `mail`, and returns the number of deliveries."""
+    def _flush(self, people: Iterable[Person]) -> int:
+        """Returns the number of deliveries."""
         count = 0
-        for person, effects in mail.items():
+        for person in people:
             try:
-                count += person.mailbox.post(effects)
+                count += person.mailbox.flush()
             except Exception:
                 logger.exception("actor failed", account=person.account.id)
                 self._drop(person, Close.FAULT)
-        mail.clear()
         return count
 
-    def _apply(self, control: Control) -> None:
+    def _note_written(self, position: int, deliveries: int) -> None:
+        if deliveries:
+            self.written.add(position, deliveries)
+
+    def _apply(self, control: Control, position: int) -> None:
         for account_id, stream in control.unsubscribe:
             if person := self.people.get(account_id):
                 self._unsubscribe(person, stream)
         for account_id, stream in control.subscribe:
             if person := self.people.get(account_id):
                 self._subscribe(person, stream)
+        # Earlier effects go out under the earlier limits.
+        affected = {self.people[id] for id, *_ in (*control.revoke, *control.limit) if id in self.people}
+        self._note_written(position, self._flush(affected))
         for account_id, credential_id in control.revoke:
             if person := self.people.get(account_id):
                 person.mailbox.revoke(credential_id, suspended=account_id in control.suspend)

@@ -12,6 +12,7 @@ from websockets.frames import DATA_OPCODES, CloseCode, Frame, Opcode
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from hearth.core.actor.runs import FrameHeaders
 from hearth.models.frames import Close
 
 QUEUE_BYTES = 1024 * 1024
@@ -24,15 +25,14 @@ FREE_FRAMES = 32
 FRAME_SECONDS = 0.01
 
 
-class _FrameHeaders(dict[int, bytes]):
-    """The header of an unmasked text frame, by its length (RFC 6455, section 5.2). No event is as long as 64 KiB."""
+class _TextHeaders(dict[int, bytes]):
+    """The header of an unmasked text frame, by its length (RFC 6455, section 5.2)."""
 
     def __missing__(self, length: int) -> bytes:
+        if length > 0xFFFF:  # Only answers are this long, in too many lengths to keep.
+            return struct.pack("!BBQ", 0x81, 127, length)
         header = self[length] = bytes([0x81, length]) if length < 126 else struct.pack("!BBH", 0x81, 126, length)
         return header
-
-
-_headers = _FrameHeaders()
 
 
 def _is_utf8(data: bytearray) -> bool:
@@ -50,6 +50,8 @@ def _nothing() -> None:
 class Wire:
     """Writes go straight to the socket. When that is full, the wire calls `start_draining`, which must run `drain`."""
 
+    headers: FrameHeaders = _TextHeaders()
+
     def __init__(self, sock: socket.socket, protocol: ServerProtocol, handshake: bytes) -> None:
         self.start_draining: Callable[[], object] = _nothing
         self.closed: Callable[[], object] = _nothing
@@ -64,6 +66,7 @@ class Wire:
         self._protocol = protocol
         self._handshake = handshake
         self._open = True
+        self._exempt_bytes = 0
         self._queue: deque[bytes | memoryview] | None = None
         self._emptied: trio.Event | None = None
         self._fragments = bytearray()
@@ -85,10 +88,19 @@ class Wire:
         handshake, self._handshake = self._handshake, b""
         self._write(handshake)
 
-    def send(self, texts: list[bytes]) -> None:
-        """Send each as a text frame, all in one write."""
+    def write(self, frames: bytes) -> None:
         if self._open:
-            self._write(b"".join([_headers[len(text)] + text for text in texts]))
+            self._write(frames)
+
+    def send(self, text: bytes) -> None:
+        self.write(self.headers[len(text)] + text)
+
+    def send_answer(self, text: bytes) -> None:
+        """An answer may be of any size, so it doesn't count against the queue's cap. Send one at a time."""
+        self._exempt_bytes = len(text)
+        self.send(text)
+        if self._queue is None:
+            self._exempt_bytes = 0
 
     def ping(self, after_text: bytes | None) -> None:
         """The text and the ping leave in one write, since writes are most of what an idle socket costs."""
@@ -130,10 +142,12 @@ class Wire:
         else:
             self._queue.append(data)
             self.queued_bytes += len(data)
-        if self.queued_bytes > QUEUE_BYTES:
+        if self.queued_bytes - self._exempt_bytes > QUEUE_BYTES:
             if self._open:
                 self.close(Close.TOO_SLOW)
-            elif self.queued_bytes > 8 * QUEUE_BYTES:  # The client keeps sending pings, and reads no pongs.
+            elif (
+                self.queued_bytes - self._exempt_bytes > 8 * QUEUE_BYTES
+            ):  # The client keeps sending pings, and reads no pongs.
                 self.life.cancel()
 
     def _try_write(self, data: bytes | memoryview) -> int:
@@ -162,7 +176,7 @@ class Wire:
                         break
                     self._queue.popleft()
         self._emptied.set()
-        self._queue, self._emptied, self.queued_bytes = None, None, 0
+        self._queue, self._emptied, self.queued_bytes, self._exempt_bytes = None, None, 0, 0
 
     async def drained(self) -> None:
         """Raises `ClosedResourceError` once nothing more will be sent."""

@@ -1,7 +1,7 @@
 """Appending to the log: a transaction's effects commit with it, or not at all."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import orjson
 
@@ -13,6 +13,8 @@ class Appender:
     def __init__(self) -> None:
         self.control = Control()
         self._effects: list[dict[str, object]] = []
+        self._groups = 0
+        self._afterwards = Control()
 
     def post(self, stream: int, home_id: int | None, payload: bytes, variants: Sequence[Variant] = ()) -> None:
         """A server-limited token gets the effect only if `home_id` is one of its servers, or is None."""
@@ -20,14 +22,29 @@ class Appender:
             {"stream": stream, "home_id": home_id, "payload": orjson.Fragment(payload), "variants": variants or None}
         )
 
+    def post_to_group(self, account_ids: Collection[int], home_id: int | None, payloads: Sequence[bytes]) -> None:
+        """Post to accounts that share no stream. They are subscribed to one just for this transaction.
+
+        Such streams have negative numbers. Only the holder of the log's lock has any, so the numbers are used again.
+        """
+        self._groups += 1
+        subscriptions = [Subscription(id, -self._groups) for id in account_ids]
+        self.control.subscribe += subscriptions
+        self._afterwards.unsubscribe += subscriptions
+        for payload in payloads:
+            self.post(-self._groups, home_id, payload)
+
     async def commit(self, db: DbConnection) -> None:
         """Append and commit in one round trip, so that the log's lock is never held while Postgres waits for us."""
-        entries = [{"payload": self.control}, *self._effects] if self.control else self._effects
-        if not entries:
-            await db.execute("commit")
-            return
-        subscribe, unsubscribe = _records(self.control.subscribe), _records(self.control.unsubscribe)
-        await db.execute(f"select append_to_log({len(entries)}, {_json(entries)}, {subscribe}, {unsubscribe}); commit")
+        await db.execute(f"{_append(self.control, self._effects)} {_append(self._afterwards, [])} commit")
+
+
+def _append(control: Control, effects: list[dict[str, object]]) -> str:
+    entries = [{"payload": control}, *effects] if control else effects
+    if not entries:
+        return ""
+    subscribe, unsubscribe = _records(control.subscribe), _records(control.unsubscribe)
+    return f"select append_to_log({len(entries)}, {_json(entries)}, {subscribe}, {unsubscribe});"
 
 
 def _records(subscriptions: list[Subscription]) -> str:

@@ -1,13 +1,13 @@
 """The WebSocket's control frames, which have no seq, and its close codes."""
 
 from enum import IntEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from hearth.models import text
 from hearth.models.base import Id, Model, Omitted
-from hearth.models.requests import NewMessage, ReadMark, Request
+from hearth.models.requests import Edit, NewMessage, ReactionEmoji, ReadMark, Request
 from hearth.models.shapes import Account
 
 Ref = Annotated[text.Text, Field(max_length=256)] | Annotated[int, Field(gt=-(2**53), lt=2**53)]
@@ -56,6 +56,10 @@ class Ack(Model):
     error: Omitted[str] = None
     code: Omitted[str] = None
     retry_after: Omitted[int] = None
+    as_of: Omitted[int] = None
+    """For `get`: your seq when the answer was read, as in `Hearth-Seq`."""
+    body: Omitted[Any] = None
+    """For `get`: the answer."""
 
 
 class Referenced(Request):
@@ -63,23 +67,53 @@ class Referenced(Request):
     """Yours to choose; the ack repeats it."""
 
 
-class Envelope(Referenced):
-    """What a client's frame says before its content: what to do, and in exactly one place."""
+class ToPlace(Referenced):
+    """Names exactly one place."""
 
-    type: Literal["message.send", "read.mark"]
     channel_id: Omitted[Id] = None
     conversation_id: Omitted[Id] = None
     parent_id: Omitted[Id] = None
     """For `message.send` only."""
 
 
-class MessageSend(NewMessage, Envelope):
+class ToMessage(Referenced):
+    message_id: Id
+
+
+class MessageSend(NewMessage, ToPlace):
     type: Literal["message.send"]
 
 
-class MarkRead(ReadMark, Envelope):
+class MarkRead(ReadMark, ToPlace):
     type: Literal["read.mark"]
 
 
+class MessageEdit(Edit, ToMessage):
+    type: Literal["message.edit"]
+
+
+class MessageDelete(ToMessage):
+    type: Literal["message.delete"]
+
+
+class ReactionAdd(ReactionEmoji, ToMessage):
+    type: Literal["reaction.add"]
+
+
+class ReactionRemove(ReactionEmoji, ToMessage):
+    type: Literal["reaction.remove"]
+
+
+class Get(Referenced):
+    """Any `GET` of an account's. Its ack has the answer in `body`."""
+
+    type: Literal["get"]
+    path: text.Text
+    """What follows `/api`, with any query."""
+
+
 ControlFrame = Annotated[ResyncRequired | Ready | Heartbeat | Ack, Field(discriminator="type")]
-ClientFrame = Annotated[MessageSend | MarkRead, Field(discriminator="type")]
+ClientFrame = Annotated[
+    MessageSend | MarkRead | MessageEdit | MessageDelete | ReactionAdd | ReactionRemove | Get,
+    Field(discriminator="type"),
+]

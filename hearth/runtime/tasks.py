@@ -4,9 +4,14 @@ import resource
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 import structlog
 import trio
+
+T = TypeVar("T")
+
+ITEMS_PER_TURN = 200
 
 logger = structlog.get_logger()
 
@@ -50,6 +55,14 @@ async def wait_until(condition: Callable[[], object], seconds: float) -> None:
     with trio.move_on_after(seconds, shield=True):
         while not condition():  # noqa: ASYNC110 - an event for each of these would burden the paths that matter
             await trio.sleep(0.01)
+
+
+async def in_portions(items: list[T]) -> AsyncIterator[list[T]]:
+    """For work on a long list, so that other tasks get a turn after each portion."""
+    for start in range(0, len(items), ITEMS_PER_TURN):
+        if start:
+            await trio.lowlevel.checkpoint()
+        yield items[start : start + ITEMS_PER_TURN]
 
 
 async def acquire_within(semaphore: trio.Semaphore, seconds: float) -> bool:

@@ -41,6 +41,7 @@ def run_node(settings: Settings) -> None:
         environment = os.environ | {
             "DATABASE_URL": postgres.dsn if postgres else settings.dsn,
             "PORT": str(listener.getsockname()[1]),
+            "HEARTH_GATEWAYS": str(settings.gateways),
             # A folder for this node's own sockets, so that several nodes can share a machine.
             "HEARTH_RUN_DIR": stack.enter_context(temporary_folder("hearth-")),
         }
@@ -73,7 +74,7 @@ async def _supervise(
     async with AsyncExitStack() as stack:
         if postgres:
             await stack.enter_async_context(supervisor.keeping(("postgres", postgres.start)))
-        await stack.enter_async_context(supervisor.keeping(worker("gateway"), worker("fanout")))
+        await stack.enter_async_context(supervisor.keeping(*[worker("gateway")] * settings.gateways, worker("fanout")))
         await stack.enter_async_context(supervisor.keeping(*[api] * settings.api_workers))
         stack.callback(listener.close)
         await _announce(local_address(listener))

@@ -4,9 +4,11 @@ import resource
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from importlib import import_module
 
 import trio
 
+from hearth import host
 from hearth.db import bridge
 from hearth.db.migrate import connected, migrate
 from hearth.fanout import epochs
@@ -29,6 +31,8 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
             await body()
             nursery.cancel_scope.cancel()
 
+    if host.memory_bytes() >= host.GIB:  # Importing it for the first search or edit would stall the whole process.
+        import_module("hearth.core.messages.signatures")
     _allow_many_sockets()
     bridge.run(until_signalled, work)
 

@@ -104,6 +104,8 @@ POST   /operator/accounts/{account}/password-link          401 201 401 401 401 4
 KINDS, *_ROWS = map(str.split, TABLE.strip().splitlines())
 ROUTES = {f"{method} {path}": dict(zip(KINDS, statuses, strict=True)) for method, path, *statuses in _ROWS}
 CHANGES_THE_CAST = {
+    "POST /auth/signup",
+    "POST /auth/signin",
     "POST /auth/signout",
     "POST /me/delete",
     "POST /servers/join",

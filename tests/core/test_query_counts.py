@@ -5,12 +5,12 @@ import json
 import pytest
 
 from hearth.api.call import Call, Services
-from hearth.api.route import Input
 from hearth.api.routes import ROUTES
 from hearth.core.messages.search_index import Indexer
 from hearth.core.writes.batcher import Batcher
 from hearth.db import bridge
 from hearth.ingress.caller import Caller
+from hearth.ingress.signature import Input
 from hearth.runtime.tasks import shielded_nursery
 from hearth.settings import Settings
 from testbed.seeding import Plan
@@ -28,7 +28,7 @@ EXPECTED = {
     "GET /channels/<channel_id>/messages": 5,
     "GET /messages/<message_id>/replies": 6,
     "POST /channels/<channel_id>/read": 4,
-    "PUT /messages/<message_id>/reactions/<emoji>": 12,
+    "PUT /messages/<message_id>/reactions/<emoji>": 6,
     "GET /notifications": 6,
     "GET /search": 6,
 }
@@ -38,13 +38,13 @@ TO_CONVERSATION = "POST /conversations/<conversation_id>/messages"
 # The sending limit counts a member's sends and all direct messages. Hearth's own clients always give a nonce.
 EXPECTED_OF_SENDS = {
     (TO_CHANNEL, "owner", "plain"): 4,
-    (TO_CHANNEL, "owner", "nonce"): 6,
-    (TO_CHANNEL, "member", "plain"): 6,
-    (TO_CHANNEL, "member", "nonce"): 8,
-    (TO_CHANNEL, "member", "nonce and mention"): 12,
+    (TO_CHANNEL, "owner", "nonce"): 4,
+    (TO_CHANNEL, "member", "plain"): 4,
+    (TO_CHANNEL, "member", "nonce"): 4,
+    (TO_CHANNEL, "member", "nonce and mention"): 8,
     (TO_THREAD, "owner", "plain"): 6,
-    (TO_THREAD, "member", "nonce"): 10,
-    (TO_CONVERSATION, "member", "nonce"): 11,
+    (TO_THREAD, "member", "nonce"): 6,
+    (TO_CONVERSATION, "member", "nonce"): 7,
 }
 BY_NAME = {f"{route.method} {route.path}": route for routes in ROUTES.values() for route in routes}
 
@@ -64,7 +64,7 @@ async def test_hot_routes_pin_their_number_of_queries(seeded, monkeypatch, membe
 
     async with seeded(plan) as pool, shielded_nursery() as nursery:
         await finish(pool, Indexer().step)
-        services = Services(Settings(), pool, Batcher(pool))
+        services = Services(Settings(), pool, Batcher(pool, Settings()))
         nursery.start_soon(services.batcher.run)
 
         async def call(name, user=users[0], body=None, **instead):

@@ -61,7 +61,7 @@ async def test_a_full_queue_and_missed_pings_are_told_apart(frames, cause):
         connection = SimpleNamespace(wire=wire, receiver=receiver, person=SimpleNamespace(account=account))
         wire.closed = roster.add(connection, "127.0.0.1")
         for _ in range(frames):
-            wire.send([b"x" * 50_000])
+            wire.send(b"x" * 50_000)
         wire.close(Close.TOO_SLOW)
     [end] = roster.disconnects
     assert (end["reason"], end["cause"]) == ("tooSlow", cause)

@@ -34,6 +34,8 @@ async def test_purging_and_pruning_leave_the_rest_and_every_seq_alone(seeded):
 
         await finish(pool, purging.purge_some)
         assert await value(pool, LEFT) == [200, 1, 1, 6]
+        about = "select array(select id from streams union select lock from versions)"
+        assert doomed.id not in {id % 2**53 for id in await value(pool, about)}
         await finish(pool, partial(pruning.prune, keep_seconds=600))
         assert await value(pool, "select min(position) from log") == 1
         await finish(pool, partial(pruning.prune, keep_seconds=0))
@@ -47,6 +49,6 @@ async def test_a_nonce_is_forgotten_after_a_day(seeded):
     async with seeded(Plan()) as pool:
         async with pool.connection() as db:
             await db.execute("""insert into nonces
-                                select 1, h, take_ids() - h * 3600000000, '' from unnest(array[23, 25]) h""")
+                                select 1, h, take_ids() - h * 3600000000 from unnest(array[23, 25]) h""")
         await finish(pool, nonces.forget_old)
         assert await value(pool, "select array_agg(nonce) from nonces") == ["23"]

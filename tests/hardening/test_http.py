@@ -6,7 +6,7 @@ import pytest
 import trio
 
 from hearth.api.listener import MAX_CONNECTIONS
-from hearth.api.turns import AT_ONCE
+from hearth.ingress.turns import AT_ONCE_PER_ACCOUNT, MAX_WAITING_PER_ACCOUNT
 from testbed.postgres import sql
 from tests.hardening.locks import locked
 from tests.hardening.raw import UPGRADE, dial, head, status_of, status_on
@@ -59,24 +59,25 @@ async def test_idle_and_slow_connections_give_way_to_new_ones(hearth, ana):
         assert hearth.capped["api"].num_fds() < MAX_CONNECTIONS + 50
 
 
-async def test_one_callers_stuck_flood_gets_429_and_leaves_room_for_others(hearth, ana, ben, lab):
-    statuses, url = [], hearth.database_url
+async def test_one_accounts_stuck_flood_takes_one_connection_and_then_gets_429(hearth, ana, ben, lab):
+    statuses, url, room = [], hearth.database_url, MAX_WAITING_PER_ACCOUNT + AT_ONCE_PER_ACCOUNT
+    browsers = [ana, await ana.other_browser()]
+    for browser in browsers:
+        await browser.get("/me")
 
-    async def rename():
-        statuses.append((await ana.request("PATCH", lab, json={"name": "Stuck"})).status_code)
-
-    async def is_stuck():
-        return len(sql(url, "select from pg_locks where locktype = 'advisory' and not granted")) >= AT_ONCE
+    async def rename(browser):
+        body = b'{"name": "Stuck"}'
+        request = head(b"PATCH /api/servers/%d" % lab.id, browser, b"Content-Length: %d\r\n" % len(body)) + body
+        statuses.append(await status_of(hearth, request))
 
     async def some_were_refused():
-        return len(statuses) == 20 - AT_ONCE
+        return len(statuses) == 20
 
     async with trio.open_nursery() as nursery, locked(url, lab.id):
-        for _ in range(20):
-            nursery.start_soon(rename)
-        await eventually(is_stuck)
-        await ben.get(lab, 200)
-        assert not statuses
+        for n in range(room + 20):
+            nursery.start_soon(rename, browsers[n % 2])
         await eventually(some_were_refused)
         assert set(statuses) == {429}
-    assert statuses[-AT_ONCE:] == [200] * AT_ONCE
+        await ben.get(lab, 200)
+        assert len(sql(url, "select from pg_locks where locktype = 'advisory' and not granted")) == 1
+    assert statuses[20:] == [200] * room

@@ -8,10 +8,14 @@ import uvloop
 
 from hearth.core.access import transactions
 from hearth.core.access.viewer import authenticate, digest_of
+from hearth.core.writes.batcher import Batcher
+from hearth.core.writes.jobs import Job
 from hearth.db import bridge
 from hearth.db.migrate import migrate
 from hearth.db.pool import Pool
 from hearth.models.requests import Unchecked
+from hearth.runtime.tasks import shielded_nursery
+from hearth.settings import Settings
 from testbed.seeding import seed_hearth
 
 on_postgres = pytest.mark.trio(run=bridge.run)
@@ -61,3 +65,20 @@ async def finish(pool, step):
     async with pool.connection() as db:
         while await step(db):
             pass
+
+
+@asynccontextmanager
+async def batching(pool, **settings):
+    batcher = Batcher(pool, Settings(**settings))
+    async with shielded_nursery() as nursery:
+        nursery.start_soon(batcher.run)
+        yield batcher
+
+
+async def write(pool, user, action, target, request=None, **settings):
+    """Run one job. Returns its answer, or its refusal."""
+    answers, answered = trio.open_memory_channel(1)
+    async with batching(pool, **settings) as batcher:
+        batcher.submit(Job(action, await viewer_of(pool, user), target, request, answers.send_nowait))
+        outcome = await answered.receive()
+    return getattr(outcome, "answer", outcome)

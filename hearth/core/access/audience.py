@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from hearth.log.appending import Appender
 from hearth.log.entries import Variant
 from hearth.models.base import MAX_ID, Model
 from hearth.models.events import Event
+
+ROWS_PER_SUBSCRIPTION = 3  # Opening one, closing it, and adding its count to the account's.
 
 
 def view_stream(server_id: int, sees_agents: bool) -> int:
@@ -58,6 +61,15 @@ class Effects(Appender):
 
     def tell_account(self, account_id: int, event: Event, home_id: int | None = None) -> None:
         self.post(account_id, home_id, event.to_json())
+
+    def tell_accounts(self, account_ids: Collection[int], events: Sequence[Event], home_id: int) -> None:
+        """Tell several accounts the same events, in whichever way takes fewer rows."""
+        payloads = [event.to_json() for event in events]
+        if len(account_ids) * len(payloads) > ROWS_PER_SUBSCRIPTION * len(account_ids) + len(payloads):
+            self.post_to_group(account_ids, home_id, payloads)
+        else:
+            for account_id, payload in product(account_ids, payloads):
+                self.post(account_id, home_id, payload)
 
     def tell_views(
         self, audience: Audience, *, plain: Event | None, full: Event, variants: Sequence[Variant] = ()

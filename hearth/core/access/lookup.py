@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hearth.core.access import rules
 from hearth.core.access.rules import ChannelFeed, ConversationFeed, Feed, Standing
-from hearth.core.access.transactions import Change, Transaction, take_locks
+from hearth.core.access.transactions import Change, Transaction
 from hearth.core.access.viewer import account_from
 from hearth.db.connection import DbConnection, Row
 from hearth.models.errors import NotFound
@@ -147,12 +147,6 @@ async def message(at: Transaction, message_id: int) -> tuple[Row, Feed]:
     return row, feed
 
 
-def require_unlimited(at: Transaction) -> None:
-    """Refuse a server-limited token, which sees nothing outside its servers."""
-    if at.viewer.server_ids is not None:
-        raise NotFound
-
-
 async def locked_server(change: Change, server_id: int, *accounts: int) -> Standing:
     await change.lock([server_id], accounts)
     return await server(change, server_id)
@@ -161,12 +155,3 @@ async def locked_server(change: Change, server_id: int, *accounts: int) -> Stand
 async def locked_channel(change: Change, channel_id: int) -> ChannelFeed:
     await change.lock([(await channel(change, channel_id)).server_id])
     return await channel(change, channel_id)
-
-
-async def locked_message(change: Change, message_id: int) -> tuple[Row, Feed]:
-    """Lock a message's home, and load the message. A placeholder is 404. The caller then locks the accounts."""
-    await take_locks(change.db, [(await message(change, message_id))[0]["home_id"]], changes_access=False)
-    row, feed = await message(change, message_id)
-    if row["author_id"] is None:
-        raise NotFound
-    return row, feed

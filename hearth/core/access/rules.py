@@ -10,7 +10,17 @@ from typing import Literal
 
 from hearth.core.access.audience import Audience
 from hearth.models.errors import Forbidden
-from hearth.models.shapes import PERMISSIONS, Account, Channel, ChannelInfo, Kind, Permission, Server, Setting
+from hearth.models.shapes import (
+    DELETED_USERNAME,
+    PERMISSIONS,
+    Account,
+    Channel,
+    ChannelInfo,
+    Kind,
+    Permission,
+    Server,
+    Setting,
+)
 
 CHANNEL_VIEWERS = """
     members me
@@ -167,7 +177,7 @@ class ChannelFeed:
 
     @property
     def can_delete(self) -> bool:
-        """Whether the member may delete other people's messages here. Those who may have no sending limit."""
+        """Whether the member may delete other people's messages here. The sending limit then doesn't apply."""
         standing = self.standing
         return standing.kind == standing.server_kind and self._effective("delete", standing.has("deleteMessages"))
 
@@ -213,7 +223,8 @@ class ConversationFeed:
 
     @property
     def audience(self) -> Audience:
-        return Audience.accounts([self.account_id, self.other.id], self.id)
+        others = [] if self.other.username == DELETED_USERNAME else [self.other.id]
+        return Audience.accounts([self.account_id, *others], self.id)
 
 
 Feed = ChannelFeed | ConversationFeed

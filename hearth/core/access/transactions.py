@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from hearth.core.access import viewer as viewers
 from hearth.core.access.audience import Effects
@@ -55,14 +56,24 @@ class Change(Transaction):
         self.viewer.require_writing()
 
 
+class Writer(Protocol):
+    """A transaction that may write and tell: a `Change`, or a batch of jobs."""
+
+    db: DbConnection
+    effects: Effects
+
+
+async def try_locks(db: DbConnection, locks: list[int]) -> bool:
+    """Whether it got them all. It never waits, so their order doesn't matter."""
+    return bool(
+        await db.value("select bool_and(pg_try_advisory_xact_lock(lock)) from unnest($1::bigint[]) lock", locks)
+    )
+
+
 async def take_locks(db: DbConnection, locks: list[int], changes_access: bool) -> None:
     await db.execute("select pg_advisory_xact_lock(lock) from unnest($1::bigint[]) lock", locks)
     if changes_access:
-        await db.execute(
-            """insert into versions select distinct unnest($1::bigint[]), (select take_ids())
-               on conflict (lock) do update set version = excluded.version""",
-            locks,
-        )
+        await db.execute("update versions set version = (select take_ids()) where lock = any($1)", locks)
 
 
 @asynccontextmanager

@@ -77,6 +77,11 @@ class Viewer:
         if self.is_agent:
             raise NotFound
 
+    def require_unlimited(self) -> None:
+        """Refuse a server-limited token, which sees nothing outside its servers."""
+        if self.server_ids is not None:
+            raise NotFound
+
     def require_writing(self) -> None:
         if self.read_only:
             raise Forbidden("This token is read-only.", "read_only")

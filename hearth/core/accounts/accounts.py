@@ -7,10 +7,11 @@ from hearth.core.access.viewer import Viewer, account_from, authenticate, digest
 from hearth.core.accounts import browsers, credentials, password_links, passwords, sign_ins, suspension
 from hearth.core.accounts.browsers import Browser
 from hearth.core.accounts.sign_ins import SignedIn
+from hearth.core.messages import conversations, purging
 from hearth.core.servers import members, servers
 from hearth.db.connection import DbConnection
 from hearth.db.pool import Pool
-from hearth.models.errors import Conflict, Forbidden, NotFound, Unauthorized
+from hearth.models.errors import Conflict, Forbidden, NotFound, Refusal, Unauthorized
 from hearth.models.events import AccountDeleted
 from hearth.models.requests import Confirmation, NewPassword, PasswordReset, SignIn, SignUp, Unchecked
 from hearth.models.shapes import DELETED_USERNAME, Account, Kind
@@ -22,7 +23,12 @@ def _taken() -> Conflict:
 
 async def create(db: DbConnection, kind: Kind, username: str, password_hash: str | None = None) -> Account:
     row = await db.row(
-        "insert into accounts (kind, username, password_hash) values ($1, $2, $3) on conflict do nothing returning *",
+        """with account as (
+               insert into accounts (kind, username, password_hash) values ($1, $2, $3)
+               on conflict do nothing returning *
+           ),
+           versioned as (insert into versions select -id, id from account)
+           table account""",
         kind,
         username,
         password_hash,
@@ -45,8 +51,16 @@ async def sign_up(pool: Pool, request: SignUp, browser: Browser) -> SignedIn:
         signed_in = await sign_ins.start(db, effects, account, browser)
         if request.invite_code:
             viewer = await authenticate(db, digest_of("human", signed_in.secret))
-            await members.join_with(Change(db, viewer, effects), request.invite_code)
+            await _join(Change(db, viewer, effects), request.invite_code)
     return signed_in
+
+
+async def _join(change: Change, code: str) -> None:
+    server_id = (await members.invited_to(change.db, "human", code))["id"]
+    await change.lock([server_id], changes_access=False)
+    [result] = (await members.join(change, server_id, code, [change.viewer.account])).values()
+    if isinstance(result, Refusal):
+        raise result
 
 
 async def sign_in(pool: Pool, request: SignIn, browser: Browser) -> SignedIn:
@@ -158,11 +172,15 @@ async def _anonymise(change: Change, known_in: list[int]) -> None:
            emptied as (delete from notifications where account_id = $1),
            voided as (delete from password_links where account_id = $1),
            unknown as (delete from known_browsers where account_id = $1),
-           forgotten as (delete from past_members where account_id = $1)
+           forgotten as (delete from past_members where account_id = $1),
+           unversioned as (delete from versions where lock = -$1),
+           unlimited as (delete from allowances where account_id = $1)
            update accounts set username = $2, password_hash = null, deleted = true where id = $1""",
         id,
         DELETED_USERNAME,
     )
+    await conversations.end_abandoned(db, id)
+    await purging.schedule(db, [id])  # Its own stream has its id.
     for server_id in await db.column("select id from servers where id = any($1)", known_in):
         effects.tell(Audience.server(server_id), AccountDeleted(server_id=server_id, account_id=id))
     partners = await db.column(

@@ -1,7 +1,6 @@
 """Blocking: one-sided, and private to the one who blocks."""
 
 from hearth.core import limits
-from hearth.core.access import lookup
 from hearth.core.access.transactions import Change, Snapshot
 from hearth.core.access.viewer import account_from
 from hearth.models import events
@@ -17,7 +16,7 @@ async def list_blocks(at: Snapshot) -> list[Account]:
 
 async def _other(change: Change, account_id: int) -> Account:
     await change.lock(accounts=[account_id])
-    lookup.require_unlimited(change)
+    change.viewer.require_unlimited()
     row = await change.db.row(
         "select * from accounts where (id, kind) = ($1, $2)", account_id, change.viewer.account.kind
     )

@@ -1,13 +1,14 @@
 """A person's mailbox: their seq, their replay buffer, and each connection's token filter. It does no I/O."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
 from hearth.core.access import rules
 from hearth.core.access.viewer import Viewer
+from hearth.core.actor.runs import FrameHeaders, Run, frames
 from hearth.log.entries import Effect
 from hearth.models.frames import Close
 
@@ -17,8 +18,13 @@ REPLAY_BUFFER = 64
 class Outlet(Protocol):
     """What an actor needs of a socket."""
 
-    def send(self, texts: list[bytes]) -> None:
+    headers: FrameHeaders
+
+    def write(self, frames: bytes) -> None:
         """Never blocks. An outlet that falls too far behind closes itself."""
+
+    def send(self, text: bytes) -> None:
+        """Write one frame."""
 
     def close(self, code: Close) -> None: ...
 
@@ -41,31 +47,41 @@ class Receiver:
     suspended: bool = False
     """Whether it was closed because its account was suspended."""
 
-    def deliver(self, effects: Iterable[Effect]) -> None:
-        """Number and send the account's next effects. One that the token may not see leaves a gap."""
-        account_id, server_ids, seq = self.viewer.account.id, self.server_ids, self.seq
-        texts = []
-        for effect in effects:
-            seq += 1
-            if server_ids is None or rules.reaches(server_ids, effect.home_id):
-                texts.append(b'{"seq":%d,%b' % (seq, effect.tails.get(account_id, effect.tail)))
-        self.seq = seq
-        if texts:
-            self.outlet.send(texts)
+    def deliver(self, runs: Iterable[Run]) -> None:
+        """Number the account's next effects, and send them in one write."""
+        account_id, headers, parts = self.viewer.account.id, self.outlet.headers, []
+        for run in runs:
+            if self.server_ids is None and account_id not in run.varied:
+                parts.append(run.frames(self.seq, headers))
+            else:
+                parts.append(frames(self._own_view(run), headers))
+            self.seq += len(run.effects)
+        if data := b"".join(parts):
+            self.outlet.write(data)
+
+    def _own_view(self, run: Run) -> list[tuple[int, bytes]]:
+        """An effect that the token may not see leaves a gap in the numbers."""
+        return [
+            (seq, effect.tails.get(self.viewer.account.id, effect.tail))
+            for seq, effect in enumerate(run.effects, self.seq + 1)
+            if rules.reaches(self.server_ids, effect.home_id)
+        ]
 
 
 class Mailbox:
     """Numbers the effects that are posted to a person, keeps the latest, and passes them on to each live receiver."""
 
-    __slots__ = ("_receivers", "_recent", "_seq")
+    __slots__ = ("_posted", "_receivers", "_recent", "_seq")
 
     def __init__(self, seq: int) -> None:
         self._seq = seq
+        self._posted: list[Run] = []
         self._recent: deque[Effect] = deque(maxlen=REPLAY_BUFFER)
         self._receivers: tuple[Receiver, ...] = ()  # A tuple, since delivering to one may close and remove it.
 
     @property
     def seq(self) -> int:
+        """As of the last flush."""
         return self._seq
 
     def add(self, receiver: Receiver) -> None:
@@ -74,15 +90,21 @@ class Mailbox:
     def remove(self, receiver: Receiver) -> None:
         self._receivers = tuple(each for each in self._receivers if each is not receiver)
 
-    def post(self, effects: Sequence[Effect]) -> int:
-        """Returns the number of deliveries. Nothing here blocks, so posting wakes no task."""
-        receivers = self._receivers
-        self._seq += len(effects)
-        self._recent += effects
+    def post(self, run: Run) -> None:
+        """The run waits here, in the log's order, until `flush`."""
+        self._posted.append(run)
+
+    def flush(self) -> int:
+        """Deliver what was posted, and return the number of deliveries. Nothing here blocks, so no task is woken."""
+        runs, self._posted = self._posted, []
+        before, receivers = self._seq, self._receivers
+        for run in runs:
+            self._seq += len(run.effects)
+            self._recent += run.effects
         for receiver in receivers:
             if receiver.live:
-                receiver.deliver(effects)
-        return len(effects) * len(receivers)
+                receiver.deliver(runs)
+        return (self._seq - before) * len(receivers)
 
     def buffered(self) -> list[Effect]:
         """The replay buffer, which ends at `seq`."""

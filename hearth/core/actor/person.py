@@ -11,6 +11,7 @@ import trio
 
 from hearth.core.access.viewer import Viewer
 from hearth.core.actor.mailbox import REPLAY_BUFFER, Mailbox, Outlet, Receiver
+from hearth.core.actor.runs import Run
 from hearth.db.pool import Pool
 from hearth.log import reading
 from hearth.log.entries import Effect
@@ -19,15 +20,15 @@ from hearth.models.frames import Close, Ready, ResyncRequired
 from hearth.models.shapes import Account
 from hearth.runtime.meters import counts
 
-MAX_CONNECTIONS = 100
-MAX_UNANSWERED = 1024
+MAX_SOCKETS_PER_ACCOUNT = 100
+MAX_UNANSWERED_PER_ACCOUNT = 1024
 LINGER_SECONDS = 30
 REPLAY_PAGE = 8 * REPLAY_BUFFER
 REPLAY_PAGE_BYTES = 1024 * 1024
 
 logger = structlog.get_logger()
 
-Work = Callable[[], Awaitable[None]]
+Task = Callable[[], Awaitable[None]]
 
 
 class Greeting(NamedTuple):
@@ -54,7 +55,7 @@ class Person:
         self._pool = pool
         self._life = trio.CancelScope()
         self._nursery: trio.Nursery | None = None
-        self._unstarted: list[tuple[Receiver, Work]] = []
+        self._unstarted: list[tuple[Receiver, Task]] = []
 
     @property
     def ended(self) -> bool:
@@ -70,27 +71,30 @@ class Person:
         self._nursery = None  # The nursery refers to this task, and that cycle would wait for a full collection.
 
     def require_room(self) -> None:
-        if self._connections >= MAX_CONNECTIONS:
+        if self._connections >= MAX_SOCKETS_PER_ACCOUNT:
             raise TooMany("This account has too many open connections; close some first.", retry_after=5)
 
     def connect(self, outlet: Outlet, viewer: Viewer) -> Receiver:
-        """The caller then starts `greet`, and calls `disconnect` once the socket has been released."""
+        """The caller then starts `greet`, and later calls `stop_delivering` and `disconnect`."""
         receiver = Receiver(outlet, viewer, viewer.server_ids, self.mailbox.seq)
         self.mailbox.add(receiver)
         self._connections += 1
         self._life.deadline = inf
         return receiver
 
-    def disconnect(self, receiver: Receiver) -> None:
+    def stop_delivering(self, receiver: Receiver) -> None:
+        """Its socket is closing, which can take a minute."""
         self.mailbox.remove(receiver)
+
+    def disconnect(self) -> None:
         self._connections -= 1
         if not self._connections:
             self._life.relative_deadline = LINGER_SECONDS
 
     @property
-    def is_backlogged(self) -> bool:
+    def has_too_many_unanswered(self) -> bool:
         """Whether this person's connections together have too many frames waiting for an answer."""
-        return self._unanswered >= MAX_UNANSWERED
+        return self._unanswered >= MAX_UNANSWERED_PER_ACCOUNT
 
     def frame_received(self) -> None:
         self._unanswered += 1
@@ -98,14 +102,14 @@ class Person:
     def frame_answered(self) -> None:
         self._unanswered -= 1
 
-    def start(self, receiver: Receiver, work: Work) -> None:
+    def start(self, receiver: Receiver, work: Task) -> None:
         """Run some of a connection's work under this actor."""
         if self._nursery:
             self._nursery.start_soon(self._guarded, receiver, work, name=f"person {self.account.id}")
         else:
             self._unstarted.append((receiver, work))
 
-    async def _guarded(self, receiver: Receiver, work: Work) -> None:
+    async def _guarded(self, receiver: Receiver, work: Task) -> None:
         try:
             await work()
         except trio.ClosedResourceError:
@@ -116,7 +120,7 @@ class Person:
             logger.exception("connection failed", account=self.account.id)
             receiver.outlet.close(Close.FAULT)
 
-    async def greet(self, receiver: Receiver, greeting: Greeting, listen: Work) -> None:
+    async def greet(self, receiver: Receiver, greeting: Greeting, listen: Task) -> None:
         """Replay what the connection missed, or send `resync.required`. Then send `ready`, and go live.
 
         `listen` reads the client's frames. It starts late, so that no ack can be sent ahead of `resync.required`.
@@ -127,14 +131,14 @@ class Person:
         finally:
             self.start(receiver, listen)
         if since is None or start is None:
-            receiver.outlet.send([ResyncRequired().to_json()])
+            receiver.outlet.send(ResyncRequired().to_json())
             since, start = ready.last_seq, position
             counts["resyncs"] += 1
         elif resuming:
             counts["replays"] += 1
         receiver.seq = since
         await self._catch_up(receiver, start, until=lambda: ready.last_seq)
-        receiver.outlet.send([ready.to_json()])
+        receiver.outlet.send(ready.to_json())
         await self._catch_up(receiver, position, until=lambda: self.mailbox.seq)
         receiver.live = True
 
@@ -160,7 +164,7 @@ class Person:
                 del effects[_fitting(effects) :]
             for start in range(0, len(effects), REPLAY_BUFFER):
                 await receiver.outlet.drained()
-                receiver.deliver(effects[start : start + REPLAY_BUFFER])
+                receiver.deliver([Run(effects[start : start + REPLAY_BUFFER])])
             position = effects[-1].position
 
 

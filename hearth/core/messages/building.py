@@ -18,7 +18,17 @@ AUTHOR = "left join accounts author on author.id = m.author_id"
 _UNTOUCHED: dict[str, Any] = dict.fromkeys([*Place.model_fields, "edited_at", "reactions"]) | {"reply_count": 0}
 
 # All that a blocked or deleted message shows. A new field is hidden until it is added here.
-_SHOWN_WHEN_CONCEALED = {*Place.model_fields, "id", "created_at", "edited_at", "reply_count", "reactions"}
+_SHOWN_WHEN_CONCEALED = {
+    "id",
+    "server_id",
+    "channel_id",
+    "conversation_id",
+    "parent_id",
+    "created_at",
+    "edited_at",
+    "reply_count",
+    "reactions",
+}
 
 
 def columns(account: str, sees_agents: str) -> str:

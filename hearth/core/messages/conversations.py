@@ -6,7 +6,7 @@ from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Effects
 from hearth.core.access.transactions import Change, Snapshot
 from hearth.core.access.viewer import account_from
-from hearth.core.messages import unread
+from hearth.core.messages import purging, unread
 from hearth.db.connection import DbConnection, Row
 from hearth.models.events import ConversationAdded
 from hearth.models.requests import Named, Unchecked
@@ -43,12 +43,12 @@ async def list_conversations(at: Snapshot) -> list[Conversation]:
 
 async def start(change: Change, request: Unchecked[Named]) -> Conversation:
     """Open your conversation with someone of your own kind who shares a server. They see it from its first message."""
-    lookup.require_unlimited(change)
+    change.viewer.require_unlimited()
     db, my_id = change.db, change.viewer.id
     other = await lookup.account_named(db, change.viewer.account.kind, request.check().username)
     other_id = other["id"] if other else my_id
     await change.lock(accounts=[other_id], changes_access=False)
-    lookup.require_unlimited(change)
+    change.viewer.require_unlimited()
     shares_server = other_id != my_id and await db.value(f"select {rules.shares_server('$1', '$2')}", my_id, other_id)
     rules.require_can_message(shares_server, change.viewer.has_block_with(other_id))
 
@@ -73,6 +73,19 @@ async def announce_first_messages(db: DbConnection, effects: Effects, conversati
         f"{_CONVERSATIONS} where p.conversation_id = any($1) and active is null", conversation_ids
     ):
         _announce(effects, row)
+
+
+async def end_abandoned(db: DbConnection, account_id: int) -> None:
+    """End a newly deleted account's conversations with accounts that were deleted before."""
+    # Two people who delete their accounts at the same moment take turns here, so the second sees the first.
+    await db.execute("select pg_advisory_xact_lock(0, 2)")
+    ended = await db.column(
+        """delete from participants where conversation_id = any(array(
+               select conversation_id from participants join accounts on id = other_id where account_id = $1 and deleted
+           )) returning conversation_id""",
+        account_id,
+    )
+    await purging.schedule(db, set(ended))
 
 
 async def move_to_top(db: DbConnection, latest_messages: Mapping[int, int]) -> None:

@@ -45,26 +45,21 @@ async def load_found(db: DbConnection, wanted: Collection[tuple[int, int]]) -> l
     ]
 
 
-async def load(at: Transaction, message_id: int, feed: Feed) -> Message | None:
-    row = await at.db.row(
+async def load(at: Transaction, message_id: int, feed: Feed) -> Message:
+    """A message that is known to exist, and to be seen."""
+    row = await at.db.one(
         f"select {building.columns('$2', '$3')} from messages m {building.AUTHOR} where m.id = $1",
         message_id,
         at.viewer.id,
         feed.sees_agents,
     )
-    return None if row is None else building.message_of(row, at.viewer.blocked)
-
-
-async def load_existing(at: Transaction, message_id: int, feed: Feed) -> Message:
-    message = await load(at, message_id, feed)
-    assert message
-    return message
+    return building.message_of(row, at.viewer.blocked)
 
 
 async def get(at: Snapshot, message_id: int) -> Message:
     """One message or placeholder."""
     _, feed = await lookup.message(at, message_id)
-    return await load_existing(at, message_id, feed)
+    return await load(at, message_id, feed)
 
 
 async def of_channel(at: Snapshot, channel_id: int, query: Unchecked[Paging]) -> Page:

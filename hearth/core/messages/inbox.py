@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Effects
 from hearth.core.access.lookup import Pair
-from hearth.core.access.transactions import Change, Snapshot
+from hearth.core.access.transactions import Change, Snapshot, Writer
 from hearth.core.access.viewer import Viewer
 from hearth.core.messages import history
 from hearth.db.connection import DbConnection
@@ -68,7 +68,8 @@ async def notify(db: DbConnection, effects: Effects, mentions: Collection[Mentio
            on conflict do nothing returning account_id, message_id, id""",
         *zip(*seen, strict=True),
     )
-    for row, found in zip(added, await history.load_found(db, [row[:2] for row in added]), strict=True):
+    loaded = await history.load_found(db, [(row["account_id"], row["message_id"]) for row in added])
+    for row, found in zip(added, loaded, strict=True):
         notification = Notification(**dict(found), id=row["id"], read=False)
         event = events.NotificationCreated(server_id=found.message.server_id, notification=notification)
         effects.tell_account(row["account_id"], event, event.server_id)
@@ -78,7 +79,7 @@ async def notified_of(db: DbConnection, message_id: int) -> list[int]:
     return await db.column("select account_id from notifications where message_id = $1", message_id)
 
 
-async def withdraw(change: Change, server_id: int, message_id: int) -> None:
+async def withdraw(change: Writer, server_id: int, message_id: int) -> None:
     """Remove a message's notifications, and tell those whose inbox showed them."""
     shown = await change.db.rows(
         f"""

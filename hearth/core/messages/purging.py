@@ -1,4 +1,4 @@
-"""Removing the rows that a deleted channel or server leaves behind.
+"""Removing the rows that a deleted channel, server or conversation leaves behind.
 
 Nobody can see them once it is deleted. They are removed later in small steps, so that a large channel holds nobody up.
 """
@@ -13,21 +13,19 @@ from hearth.log.entries import Subscription
 STEP = 500
 
 
-async def schedule(db: DbConnection, channel_ids: Collection[int], server_id: int | None = None) -> None:
+async def schedule(db: DbConnection, feed_ids: Collection[int], server_id: int | None = None) -> None:
     """With `server_id`, the server's streams are purged too."""
     streams = [server_id, view_stream(server_id, False), view_stream(server_id, True)] if server_id else []
-    await db.execute(
-        "insert into purges select id, id || $2::bigint[] from unnest($1::bigint[]) id", channel_ids, streams
-    )
+    await db.execute("insert into purges select id, id || $2::bigint[] from unnest($1::bigint[]) id", feed_ids, streams)
 
 
 async def purge_some(db: DbConnection) -> bool:
     """Take one step. Returns False if there was nothing to purge."""
     async with committing(db) as effects:
-        purge = await db.row("select channel_id, streams from purges limit 1 for update skip locked")
+        purge = await db.row("select feed_id, streams from purges limit 1 for update skip locked")
         if purge is None:
             return False
-        channel_id, streams = purge
+        feed_id, streams = purge
         listening = await db.rows(
             f"select account_id, stream from subscriptions where stream = any($1) and to_position is null limit {STEP}",
             streams,
@@ -37,12 +35,16 @@ async def purge_some(db: DbConnection) -> bool:
         first = f"select id from messages where list_id = $1 order by agent_traffic, id limit {STEP}"
         if not (
             listening
-            or await _delete(db, "messages", f"list_id = any(array({first}))", channel_id)
-            or await _delete(db, "messages", f"id = any(array({first}))", channel_id)
-            or await _delete(db, "reads", "feed_id = $1", channel_id)
+            or await _delete(db, "messages", f"list_id = any(array({first}))", feed_id)
+            or await _delete(db, "messages", f"id = any(array({first}))", feed_id)
+            or await _delete(db, "reads", "feed_id = $1", feed_id)
             or await _delete(db, "search_chunks", "home_id = any($1)", streams)
         ):
-            await db.execute("delete from purges where channel_id = $1", channel_id)
+            await db.execute(
+                "with uncounted as (delete from streams where id = any($2)) delete from purges where feed_id = $1",
+                feed_id,
+                streams,
+            )
     return True
 
 

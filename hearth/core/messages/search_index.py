@@ -5,14 +5,13 @@ Each home's messages are cut into chunks of consecutive ids. A chunk's signature
 and a home's latest messages are simply read: a send pays nothing, and a search is never behind.
 """
 
+from collections.abc import Collection
+
 from hearth.db.connection import DbConnection
 
 CHUNK_BYTES = 5000  # This much UTF-8 sets about a third of the bits, in any script.
 MIN_BYTES = 20  # A shorter message counts as this long, which caps the messages in a chunk.
 STEP = 500
-
-# Edits share this lock, and the indexer takes it alone, so that no chunk is made from text that is being replaced.
-_LOCK = "0, 2"
 
 
 def indexed_until(home: str) -> str:
@@ -20,21 +19,27 @@ def indexed_until(home: str) -> str:
     return f"(select coalesce(max(last_id), 0) from search_chunks where home_id = {home})"
 
 
-async def add_edit(db: DbConnection, home_id: int, message_id: int, body: str) -> None:
-    await db.execute(f"select pg_advisory_xact_lock_shared({_LOCK})")
-    chunk = await db.row(
-        "select last_id, signature from search_chunks where home_id = $1 and last_id >= $2 order by last_id limit 1",
-        home_id,
-        message_id,
+async def add_edits(db: DbConnection, edits: Collection[tuple[int, int, str]]) -> None:
+    """Add each (home, message, new text) to the message's chunk, if it is in one. The homes must be locked."""
+    rows = await db.rows(
+        """select home_id, last_id, signature, body
+           from unnest($1::bigint[], $2::bigint[], $3::text[]) edit(home, id, body), lateral (
+               select * from search_chunks where home_id = home and last_id >= id order by last_id limit 1
+           ) chunk""",
+        *zip(*edits, strict=True),
     )
-    if chunk:
+    signatures: dict[tuple[int, int], bytes] = {}
+    for home_id, last_id, stored, body in rows:
         from hearth.core.messages.signatures import signature_of
 
+        signatures[home_id, last_id] = signature_of(body, signatures.get((home_id, last_id), stored))
+    if signatures:
         await db.execute(
-            "update search_chunks set signature = $3 where (home_id, last_id) = ($1, $2)",
-            home_id,
-            chunk["last_id"],
-            signature_of(body, chunk["signature"]),
+            """update search_chunks set signature = new.signature
+               from unnest($1::bigint[], $2::bigint[], $3::bytea[]) new(home, id, signature)
+               where (home_id, last_id) = (home, id)""",
+            *zip(*signatures, strict=True),
+            list(signatures.values()),
         )
 
 
@@ -75,23 +80,40 @@ async def _index_some(db: DbConnection, home_id: int) -> bool:
     """Make the home's next few chunks. Returns True if there may be more."""
     from hearth.core.messages.signatures import signature_of
 
+    until = await db.value(f"select {indexed_until('$1')}", home_id)
+    rows = await db.rows(
+        f"select id, body from messages where home_id = $1 and id > $2 order by id limit {STEP}", home_id, until
+    )
+    chunks, start, size = [], 0, 0
+    for end, (last_id, body) in enumerate(rows, 1):
+        size += max(len(body.encode()), MIN_BYTES)
+        if size >= CHUNK_BYTES:
+            text = "\n".join(row["body"] for row in rows[start:end])
+            chunks.append((last_id, rows[start]["id"], signature_of(text)))
+            start, size = end, 0
+    return bool(chunks) and await _store(db, home_id, until, chunks) and len(rows) == STEP
+
+
+async def _store(db: DbConnection, home_id: int, until: int, chunks: list[tuple[int, int, bytes]]) -> bool:
+    """The home is locked only now, so its writers don't wait for the hashing. Returns False if it stayed locked."""
     async with db.transaction():
-        await db.execute(f"select pg_advisory_xact_lock({_LOCK})")
-        rows = await db.rows(
-            f"select id, body from messages where home_id = $1 and id > {indexed_until('$1')} order by id limit {STEP}",
+        if not await db.value("select lock_soon($1)", home_id):
+            return False
+        if await db.execute(  # Another node may have been quicker.
+            f"""insert into search_chunks select $1, * from unnest($3::bigint[], $4::bigint[], $5::bytea[])
+                where {indexed_until("$1")} = $2""",
             home_id,
-        )
-        chunks, start, size = [], 0, 0
-        for end, (last_id, body) in enumerate(rows, 1):
-            size += max(len(body.encode()), MIN_BYTES)
-            if size >= CHUNK_BYTES:
-                text = "\n".join(row["body"] for row in rows[start:end])
-                chunks.append((last_id, rows[start]["id"], signature_of(text)))
-                start, size = end, 0
-        if chunks:
-            await db.execute(
-                "insert into search_chunks select $1, * from unnest($2::bigint[], $3::bigint[], $4::bytea[])",
+            until,
+            *zip(*chunks, strict=True),
+        ):
+            # Any of these may have been edited since it was read.
+            edited = await db.rows(
+                """select home_id, id, body from messages
+                   where home_id = $1 and id > $2 and id <= $3 and edited_at is not null""",
                 home_id,
-                *zip(*chunks, strict=True),
+                until,
+                chunks[-1][0],
             )
-    return len(rows) == STEP
+            if edited:
+                await add_edits(db, [tuple(row) for row in edited])
+    return True

@@ -1,4 +1,4 @@
-"""The Bloom filters of the search index. Import this where it is used: an idle process then doesn't hold numpy."""
+"""The Bloom filters of the search index. Import this where it is used: on a small host, it loads numpy only then."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from hearth.models.text import folded
 
 # The hashing and these two sizes are part of the stored format.
-SIGNATURE_BYTES = 3968  # Two chunks fit a page.
+SIGNATURE_BYTES = 3968  # With this size, two chunks fit in one of Postgres's 8 KB pages.
 _PROBES = {2: 3, 3: 2, 4: 2}  # Bits set for a run, by its length. Pairs get more, as a search may be one pair.
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

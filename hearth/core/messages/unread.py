@@ -1,7 +1,5 @@
 """Read marks, and the counts that follow from them."""
 
-from collections.abc import Collection
-
 from hearth.core.access import rules
 from hearth.core.access.audience import Effects
 from hearth.core.access.lookup import Pair
@@ -56,23 +54,37 @@ def _latest(feed: str, sees_agents: str) -> str:
     )"""
 
 
-async def start_with_all_read(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair, int | None]:
-    """Mark all read for accounts that have just gained these channels. The marks returned include agent traffic."""
-    if not pairs:
-        return {}
+async def start_with_all_read(
+    db: DbConnection, account_ids: list[int], channel_ids: list[int]
+) -> dict[tuple[int | None, ...], list[int]]:
+    """Mark all read in channels that these accounts have just gained.
+
+    Returns the accounts, grouped by the marks that they now have in those channels. The marks include agent traffic.
+    """
+    if not channel_ids:
+        return {(): account_ids}
     rows = await db.rows(
         f"""
-        insert into reads (account_id, feed_id, last_read_id, joined_after_id)
-        select account, feed, {_latest("feed", "false")}, {_latest("feed", "true")}
-        from unnest($1::bigint[], $2::bigint[]) gained(account, feed)
-        on conflict (feed_id, account_id) do update
-        set last_read_id = greatest(reads.last_read_id, excluded.last_read_id),
-            joined_after_id = greatest(reads.joined_after_id, excluded.joined_after_id)
-        returning account_id, feed_id, greatest(last_read_id, joined_after_id)
+        with latest as materialized (
+            select feed, {_latest("feed", "false")} as plain, {_latest("feed", "true")} as with_agents
+            from unnest($2::bigint[]) feed
+        ),
+        marked as (
+            insert into reads (account_id, feed_id, last_read_id, joined_after_id)
+            select account, latest.* from latest, unnest($1::bigint[]) account
+            on conflict (feed_id, account_id) do update
+            set last_read_id = greatest(reads.last_read_id, excluded.last_read_id),
+                joined_after_id = greatest(reads.joined_after_id, excluded.joined_after_id)
+            returning account_id, feed_id, greatest(last_read_id, joined_after_id) as mark
+        )
+        select marks, array_agg(account_id) from (
+            select account_id, array_agg(mark order by array_position($2, feed_id)) as marks from marked group by 1
+        ) of_each group by marks
         """,
-        *zip(*pairs, strict=True),
+        account_ids,
+        channel_ids,
     )
-    return {Pair(account_id, feed_id): mark for account_id, feed_id, mark in rows}
+    return {tuple(marks): ids for marks, ids in rows}
 
 
 _MOVE_MARKS = f"""

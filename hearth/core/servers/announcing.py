@@ -1,22 +1,26 @@
 """Telling members how their view of a server has changed, and keeping their streams in step with the rules."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 
 from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Audience, variant, view_stream
-from hearth.core.access.lookup import Group, Pair
+from hearth.core.access.lookup import Group
 from hearth.core.access.rules import ChannelFeed, Standing
-from hearth.core.access.transactions import Change
+from hearth.core.access.transactions import Change, Writer
 from hearth.core.messages import unread
+from hearth.db.connection import DbConnection
 from hearth.log.entries import Subscription, Variant
 from hearth.models import events
 from hearth.models.base import Model
 
 
-@dataclass
+@dataclass(eq=False)
 class _Access:
+    """What some accounts, all alike, can see and do in a server."""
+
     standing: Standing | None = None
     channels: dict[int, ChannelFeed] = field(default_factory=dict)
 
@@ -30,43 +34,69 @@ class _Access:
 
 
 @asynccontextmanager
-async def access_of(change: Change, server_id: int, account_ids: Collection[int]) -> AsyncIterator[None]:
+async def access_of(change: Writer, server_id: int, account_ids: Collection[int]) -> AsyncIterator[dict[int, Standing]]:
     """Wrap any writes that may change what these accounts can see or do in a server.
 
-    It asks the rules before and after, so no action works out the consequences for itself.
+    It asks the rules before and after, so no action works out the consequences for itself. The dictionary that it
+    yields is filled in afterwards, with the standings of those who are members.
     """
-    before = await _access_of_each(change, server_id, account_ids)
-    yield
-    after = await _access_of_each(change, server_id, account_ids)
-    gained = [Pair(id, channel) for id in after for channel in after[id].channels.keys() - before[id].channels.keys()]
-    last_read = await unread.start_with_all_read(change.db, gained)
-    for id, new in after.items():
-        old = before[id]
-        change.effects.control.subscribe += [Subscription(id, stream) for stream in new.streams - old.streams]
-        change.effects.control.unsubscribe += [Subscription(id, stream) for stream in old.streams - new.streams]
-        for event in _differences(server_id, id, old, new, last_read):
-            change.effects.tell_account(id, event, server_id)
+    before = await _access_by_account(change.db, server_id, account_ids)
+    standings: dict[int, Standing] = {}
+    yield standings
+    after = await _access_by_account(change.db, server_id, account_ids)
+    standings |= {id: access.standing for id, access in after.items() if access.standing}
+
+    alike = defaultdict(list)
+    for id in after:
+        alike[before[id], after[id]].append(id)
+    for (old, new), ids in alike.items():
+        control, old_streams, new_streams = change.effects.control, old.streams, new.streams
+        control.subscribe += [Subscription(id, stream) for stream in new_streams - old_streams for id in ids]
+        control.unsubscribe += [Subscription(id, stream) for stream in old_streams - new_streams for id in ids]
+        gained = [id for id in new.channels if id not in old.channels]
+        for marks, ids_with_those in (await unread.start_with_all_read(change.db, ids, gained)).items():
+            told = _differences(server_id, old, new, dict(zip(gained, marks, strict=True)))
+            change.effects.tell_accounts(ids_with_those, told, server_id)
 
 
-async def _access_of_each(change: Change, server_id: int, account_ids: Collection[int]) -> dict[int, _Access]:
-    views = {id: _Access() for id in account_ids}
-    if not views:
-        return views
-    rows = await change.db.rows(
+# Members who are alike in all that the rules ask of them. Roles that grant and open nothing make no difference.
+_ALIKE = """
+    with channel as materialized (select id, private, role_ids, overrides from channels where server_id = $1),
+    mattering as materialized (
+        select id from roles where server_id = $1 and (permissions <> '{}' or exists(
+            select from channel where roles.id = any(role_ids) or overrides ? roles.id::text
+        ))
+    )
+    select array_agg(account_id) from members me where server_id = $1 and account_id = any($2)
+    group by account_id = (select owner_id from servers where id = $1), kind, sees_agents,
+        array(select id from unnest(me.role_ids) id where id = any(array(table mattering))),
+        array(
+            select channel_id from channel_members
+            where account_id = me.account_id and channel_id = any(array(select id from channel where private))
+            order by channel_id
+        )
+"""
+
+
+async def _access_by_account(db: DbConnection, server_id: int, account_ids: Collection[int]) -> dict[int, _Access]:
+    """The rules are asked once for each group of members who are alike, and they share the one answer."""
+    found = dict.fromkeys(account_ids, _Access())
+    if not found:
+        return found
+    groups = await db.column(_ALIKE, server_id, list(found)) if len(found) > 1 else [list(found)]
+    by_first = {ids[0]: _Access() for ids in groups}
+    for row in await db.rows(
         f"""select {lookup.CHANNEL}, me.account_id from {rules.CHANNEL_VIEWERS}
             where me.server_id = $1 and me.account_id = any($2) order by c.id""",
         server_id,
-        account_ids,
-    )
-    for row in rows:  # Every member has at least one row, since all see `general`.
-        view, channel = views[row["account_id"]], lookup.channel_from(row)
-        view.standing, view.channels[channel.id] = channel.standing, channel
-    return views
+        list(by_first),
+    ):  # Every member has at least one row, since all see `general`.
+        access, channel = by_first[row["account_id"]], lookup.channel_from(row)
+        access.standing, access.channels[channel.id] = channel.standing, channel
+    return found | {id: by_first[ids[0]] for ids in groups for id in ids}
 
 
-def _differences(
-    server_id: int, account_id: int, old: _Access, new: _Access, last_read: dict[Pair, int | None]
-) -> list[events.Event]:
+def _differences(server_id: int, old: _Access, new: _Access, last_read: dict[int, int | None]) -> list[events.Event]:
     if new.standing is None:
         return [events.ServerRemoved(server_id=server_id)] if old.standing else []
     server = new.standing.to_server()
@@ -79,7 +109,7 @@ def _differences(
     told += [events.ChannelRemoved(server_id=server_id, channel_id=id) for id in old.channels if id not in new.channels]
     for id, channel in new.channels.items():
         if id not in old.channels:
-            added = channel.to_channel(0, last_read[Pair(account_id, id)])
+            added = channel.to_channel(0, last_read[id])
             told.append(events.ChannelAdded(server_id=server_id, channel=added))
         elif (info := channel.to_info()) != old.channels[id].to_info():
             told.append(events.ChannelUpdated(server_id=server_id, channel=info))

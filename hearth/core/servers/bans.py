@@ -22,7 +22,7 @@ async def list_bans(at: Snapshot, server_id: int) -> list[Account]:
 async def ban(change: Change, server_id: int, account_id: int) -> None:
     """Remove a member and keep them out. Needs Ban members."""
     standing = await lookup.locked_server(change, server_id, account_id)
-    # To anyone else, a banned account is like any other that isn't a member.
+    # Only those who may ban get 204 for a repeat. Others get 404, which doesn't reveal the ban.
     if standing.has("banMembers") and await members.is_banned(change.db, server_id, account_id):
         return
     member = await members.target(change, server_id, account_id)

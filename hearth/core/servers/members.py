@@ -5,13 +5,14 @@ from collections.abc import Collection
 from hearth.core import limits
 from hearth.core.access import lookup, rules
 from hearth.core.access.rules import Standing
-from hearth.core.access.transactions import Change, Snapshot, Transaction
+from hearth.core.access.transactions import Change, Snapshot, Transaction, Writer
 from hearth.core.servers import announcing
-from hearth.db.connection import DbConnection
+from hearth.db.connection import DbConnection, Row
 from hearth.models import events
-from hearth.models.errors import Forbidden, Invalid, NotFound
-from hearth.models.requests import Join, MemberPaging, Unchecked
-from hearth.models.shapes import Invitation, Kind, Member, Server
+from hearth.models.errors import Forbidden, Invalid, NotFound, Refusal
+from hearth.models.requests import MemberPaging, Unchecked
+from hearth.models.shapes import Account, Invitation, Kind, Member, Server
+from hearth.runtime.tasks import in_portions
 
 _MEMBERS = """
     select a.id, a.username, a.kind, a.id = (select owner_id from servers where id = $1) as owner, m.role_ids
@@ -59,68 +60,76 @@ async def list_members(at: Snapshot, server_id: int, query: Unchecked[MemberPagi
         prefix,
         paging.limit,
     )
-    return [Member(**row) for row in rows]
+    return [Member(**row) async for portion in in_portions(rows) for row in portion]
 
 
-async def invited_to(db: DbConnection, kind: Kind, code: str) -> int:
-    """The server that a code lets this kind of account into."""
-    server_id: int | None = await db.value(
-        """select id from servers
-           where invite_code = $1 and case $2 when 'agent' then agent_only or allow_agents else not agent_only end""",
-        code,
-        kind,
-    )
-    if server_id is None:
-        raise _unknown_invite()
-    return server_id
-
-
-async def invitation(db: DbConnection, code: str) -> Invitation:
-    name = await db.value("select name from servers where id = $1", await invited_to(db, "human", code))
-    if name is None:
-        raise _unknown_invite()
-    return Invitation(server_name=name)
+def _admits(kind: str) -> str:
+    """SQL for whether a server takes this kind of account."""
+    return f"case {kind} when 'agent' then agent_only or allow_agents else not agent_only end"
 
 
 def _unknown_invite() -> NotFound:
     return NotFound("That invite code doesn't work.", "unknown_invite")
 
 
-async def join(change: Change, request: Unchecked[Join]) -> Server:
-    lookup.require_unlimited(change)
-    return await join_with(change, request.check().code)
+async def invited_to(db: DbConnection, kind: Kind, code: str) -> Row:
+    """The id and name of the server that a code lets this kind of account into."""
+    server = await db.row(f"select id, name from servers where invite_code = $1 and {_admits('$2')}", code, kind)
+    if server is None:
+        raise _unknown_invite()
+    return server
 
 
-async def join_with(change: Change, code: str) -> Server:
-    kind = change.viewer.account.kind
-    await change.lock([await invited_to(change.db, kind, code)])
-    lookup.require_unlimited(change)
-    server_id = await invited_to(change.db, kind, code)
-    if await is_banned(change.db, server_id, change.viewer.id):
-        raise Forbidden("You're banned from this server.", "banned")
-    return (await admit(change, server_id)).to_server()
+async def invitation(db: DbConnection, code: str) -> Invitation:
+    return Invitation(server_name=(await invited_to(db, "human", code))["name"])
+
+
+async def join(change: Writer, server_id: int, code: str, accounts: list[Account]) -> dict[int, Server | Refusal]:
+    """Let accounts in with a code, and return the result for each. The server and the accounts must be locked."""
+    rows = await change.db.rows(
+        f"""select asked.id,
+                exists(select from servers where (id, invite_code) = ($1, $2) and {_admits("kind")}) as is_invited,
+                exists(select from bans where (server_id, account_id) = ($1, asked.id)) as is_banned,
+                (select count(*) from members where account_id = asked.id and server_id <> $1) as other_servers
+            from unnest($3::bigint[], $4::text[]) asked(id, kind)""",
+        server_id,
+        code,
+        [account.id for account in accounts],
+        [account.kind for account in accounts],
+    )
+    refusals: dict[int, Refusal] = {}
+    for row in rows:
+        if not row["is_invited"]:
+            refusals[row["id"]] = _unknown_invite()
+        elif row["is_banned"]:
+            refusals[row["id"]] = Forbidden("You're banned from this server.", "banned")
+        elif row["other_servers"] >= limits.SERVERS.maximum:
+            refusals[row["id"]] = limits.SERVERS.refusal()
+    return {**await admit(change, server_id, [each for each in accounts if each.id not in refusals]), **refusals}
 
 
 async def is_banned(db: DbConnection, server_id: int, account_id: int) -> bool:
     return bool(await db.value("select true from bans where (server_id, account_id) = ($1, $2)", server_id, account_id))
 
 
-async def admit(change: Change, server_id: int) -> Standing:
-    viewer = change.viewer
-    async with announcing.access_of(change, server_id, [viewer.id]):
-        is_new = await change.db.execute(
-            """insert into members (account_id, server_id, kind, name_key, sees_agents)
-               select id, $2, kind, name_key, kind = 'agent' from accounts where id = $1 on conflict do nothing""",
-            viewer.id,
+async def admit(change: Writer, server_id: int, accounts: list[Account]) -> dict[int, Server]:
+    """Make these accounts members, unless they are. Returns the server as each of them sees it."""
+    if not accounts:
+        return {}
+    by_id = {account.id: account for account in accounts}
+    async with announcing.access_of(change, server_id, by_id) as standings:
+        added = await change.db.column(
+            """insert into members (account_id, server_id, joined, kind, name_key, sees_agents)
+               select id, $2, (select take_ids()), kind, name_key, kind = 'agent' from accounts where id = any($1)
+               on conflict do nothing returning account_id""",
+            list(by_id),
             server_id,
         )
-    standing = await lookup.server(change, server_id)
-    if is_new:
-        await limits.SERVERS.enforce(change.db, viewer.id)
-        member = Member(**dict(viewer.account), owner=standing.is_owner, role_ids=[])
+    for id in added:
+        member = Member(**dict(by_id[id]), owner=standings[id].is_owner, role_ids=[])
         event = events.MemberAdded(server_id=server_id, member=member)
-        change.effects.tell(standing.audience, event, agent_traffic=viewer.is_agent)
-    return standing
+        change.effects.tell(standings[id].audience, event, agent_traffic=member.kind == "agent")
+    return {id: standing.to_server() for id, standing in standings.items()}
 
 
 async def leave(change: Change, server_id: int) -> None:

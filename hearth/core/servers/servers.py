@@ -45,12 +45,11 @@ async def get(at: Snapshot, server_id: int) -> Server:
 async def create(change: Change, request: Unchecked[NewServer]) -> Server:
     """Create a server with a `general` channel. An agent's server is for agents only."""
     await change.lock()
-    lookup.require_unlimited(change)
+    change.viewer.require_unlimited()
     server_id = await change.db.value(
         """with server as (
                insert into servers (name, owner_id, agent_only, invite_code) values ($1, $2, $3, $4) returning id
            ),
-           -- A version from the start makes cached access stale if a restore loses this server.
            versioned as (insert into versions select id, id from server)
            insert into channels (server_id, name, private) select id, $5, false from server returning server_id""",
         request.check().name,
@@ -59,9 +58,10 @@ async def create(change: Change, request: Unchecked[NewServer]) -> Server:
         _new_code(),
         channels.GENERAL,
     )
-    standing = await members.admit(change, server_id)
+    admitted = await members.admit(change, server_id, [change.viewer.account])
+    await limits.SERVERS.enforce(change.db, change.viewer.id)
     await limits.OWNED_SERVERS.enforce(change.db, change.viewer.id)
-    return standing.to_server()
+    return admitted[change.viewer.id]
 
 
 async def update(change: Change, server_id: int, request: Unchecked[ServerChanges]) -> Server:
@@ -123,7 +123,9 @@ async def delete(change: Change, server_id: int) -> None:
 async def remove(change: Change, standing: Standing) -> None:
     server_id = standing.server_id
     channel_ids = await change.db.column("select id from channels where server_id = $1", server_id)
-    await change.db.execute("delete from servers where id = $1", server_id)
+    await change.db.execute(
+        "with unversioned as (delete from versions where lock = $1) delete from servers where id = $1", server_id
+    )
     await purging.schedule(change.db, channel_ids, server_id)
     change.effects.tell(standing.audience, events.ServerRemoved(server_id=server_id))
 

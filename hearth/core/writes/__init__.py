@@ -1,1 +1,5 @@
-"""The write path of sends and read marks: a job waits in the batcher, and commits with its batch."""
+"""The write path. Sends, read marks, edits, deletes, reactions and joins are all jobs.
+
+`batcher.py` takes a job in, `queue.py` gives it its turn, `committer.py` locks and authorises its batch, and the file
+that is named for its kind applies it.
+"""

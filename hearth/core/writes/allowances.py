@@ -1,38 +1,76 @@
-"""The sending limit. It lives in Postgres under the account's lock, so it holds across processes and restarts."""
+"""The sending limit and the daily allowance of text.
 
-from collections.abc import Collection
+Both are kept in Postgres under the account's lock, so they hold across processes and restarts.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from hearth.core.ids import SECOND
-from hearth.db.connection import DbConnection
-from hearth.models.errors import TooMany
+from hearth.models.errors import TooMany, Unavailable
+from hearth.runtime import disk
+from hearth.settings import Settings
 
 MESSAGES = 5
 WINDOW = 5 * SECOND
+DAY = 24 * 3600 * SECOND
+
+
+@dataclass(slots=True)
+class _Allowance:
+    day: int = 0
+    day_bytes: int = 0
+    sent: list[int] = field(default_factory=list)
+    """The times of the latest sends that counted towards the sending limit."""
+
+
+def store_sql(changes: str) -> str:
+    """SQL that stores `Allowances.take_changes`, for a `with` clause of the statement that stores the text."""
+    return f"""
+        insert into allowances (account_id, day, day_bytes, sent)
+        select * from jsonb_to_recordset({changes}) c(account_id bigint, day integer, day_bytes bigint, sent bigint[])
+        on conflict (account_id) do update
+        set day = excluded.day, day_bytes = excluded.day_bytes, sent = excluded.sent
+    """
 
 
 class Allowances:
-    """When some locked accounts last sent. The times are kept as message ids."""
+    """What some locked accounts have used. Times are microseconds on the database's clock."""
 
-    def __init__(self, sent: dict[int, list[int]]) -> None:
-        self._sent = sent
-        self._changed: set[int] = set()
+    def __init__(self, rows: Iterable[list[int]], now: int, settings: Settings) -> None:
+        self._used = {id: _Allowance(day, day_bytes, sent) for id, day, day_bytes, *sent in rows}
+        self._now = now
+        self._settings = settings
+        self._changed: dict[int, _Allowance] = {}
 
-    @classmethod
-    async def load(cls, db: DbConnection, account_ids: Collection[int]) -> "Allowances":
-        rows = await db.rows("select * from allowances where account_id = any($1)", account_ids) if account_ids else []
-        return cls({row["account_id"]: row["sent"] for row in rows})
-
-    def spend(self, account_id: int, now: int) -> None:
-        sent = self._sent.get(account_id, [])
-        if len(sent) == MESSAGES and (wait := sent[0] + WINDOW - now) > 0:
-            raise TooMany("You're sending messages too fast.", "too_fast", retry_after=-(-wait // SECOND))
-        self._sent[account_id] = [*sent, now][-MESSAGES:]
-        self._changed.add(account_id)
-
-    async def store(self, db: DbConnection) -> None:
-        if self._changed:
-            await db.execute(
-                """insert into allowances select * from jsonb_to_recordset($1) changed(account_id bigint, sent bigint[])
-                   on conflict (account_id) do update set sent = excluded.sent""",
-                [{"account_id": id, "sent": self._sent[id]} for id in self._changed],
+    def spend(self, account_id: int, size: int, *, is_limited: bool) -> None:
+        """Count new text, and with `is_limited` a send. A refusal counts nothing."""
+        used, now = self._used.get(account_id) or _Allowance(), self._now
+        # A time in the future is from before the clock was set back.
+        sent = [at for at in used.sent if now - WINDOW < at <= now]
+        if is_limited and len(sent) >= MESSAGES:
+            raise TooMany("You're sending messages too fast.", "too_fast", _seconds(sent[0] + WINDOW - now))
+        day_bytes = size + (used.day_bytes if used.day == now // DAY else 0)
+        if day_bytes > self._settings.daily_text_mb * 1_000_000:
+            sentence = "You have used today's allowance of text; it starts again at midnight UTC."
+            raise TooMany(sentence, "daily_limit", _seconds(DAY - now % DAY))
+        if self._is_disk_low:
+            raise Unavailable(
+                "Hearth's disk is nearly full, so it can't take new text; tell its operator.", "disk_full"
             )
+        allowance = _Allowance(now // DAY, day_bytes, [*sent, now] if is_limited else sent)
+        self._used[account_id] = self._changed[account_id] = allowance
+
+    def take_changes(self) -> list[dict[str, object]]:
+        """The rows to store, which it then forgets."""
+        changed, self._changed = self._changed, {}
+        return [{"account_id": id, "day": a.day, "day_bytes": a.day_bytes, "sent": a.sent} for id, a in changed.items()]
+
+    @cached_property
+    def _is_disk_low(self) -> bool:
+        return disk.is_low(self._settings)
+
+
+def _seconds(microseconds: int) -> int:
+    return -(-microseconds // SECOND)

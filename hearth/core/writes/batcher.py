@@ -1,122 +1,164 @@
-"""Gathers waiting jobs into batches. It takes what is waiting, and never waits to fill a batch."""
+"""Takes jobs in, and runs their batches. It takes what is waiting, and never waits to fill a batch."""
 
-from collections import Counter, deque
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from random import uniform
 
 import structlog
 import trio
 
-from hearth.core.writes.batch import Committer
-from hearth.core.writes.jobs import Job, Outcome, Sent
+from hearth.core.writes.committer import Committer
+from hearth.core.writes.jobs import NOWHERE, Action, Job, Outcome
+from hearth.core.writes.locations import Locations
+from hearth.core.writes.pacing import EditPacer
+from hearth.core.writes.queue import Lane, Queue
 from hearth.db.pool import Pool, too_busy
-from hearth.models.requests import NewMessage
-from hearth.models.text import mentioned_names
 from hearth.runtime.faults import refusal_for
-from hearth.runtime.meters import counts
 from hearth.runtime.tasks import Doorbell
+from hearth.settings import Settings
 
-LANES = 3  # Batches that may be under way at once.
-SLOW_SECONDS = 0.02  # Batches go one at a time, which makes them larger, unless one takes longer than this.
-WAITING_LANES = 4  # Batches that may be waiting for a locked home.
-MAX_BATCH = 256  # Counted in accounts to lock: senders, and those that they mention.
+BATCHES_PER_LANE = 2
+CONNECTIONS = BATCHES_PER_LANE * len(Lane) + 1  # One more finds the jobs' homes.
 MAX_WAITING = 20_000
+MAX_LOCATED_AT_ONCE = 256
+MAX_LOCKED_SECONDS = 15
+MIN_RETRY_SECONDS, MAX_RETRY_SECONDS = 0.002, 0.1
+BACKLOG_SECONDS = 0.02
 
 logger = structlog.get_logger()
 
 
 class Batcher:
-    """A batch passes over a home that another process has locked. That home's jobs then wait for it in a lane of
-    their own, so one busy server holds up no other."""
+    """A job waits in this process's queue, and not on a connection. One whose locks are held is tried again later."""
 
-    def __init__(self, pool: Pool) -> None:
-        self._committer = Committer(pool)
-        self._queues: dict[Hashable, deque[Job]] = {}
-        self._busy_senders: set[Hashable] = set()
-        self._busy_homes: Counter[int] = Counter()
-        self._free_lanes = LANES
-        self._waiting_lanes = trio.CapacityLimiter(WAITING_LANES)
+    def __init__(self, pool: Pool, settings: Settings) -> None:
+        self._pool = pool
+        self._committer = Committer(pool, settings)
+        self._queue = Queue()
         self._doorbell = Doorbell()
+        self._running = dict.fromkeys(Lane, 0)
+        self._locations = Locations()
+        self._unlocated: list[Job] = []
+        self._unlocated_accounts: Counter[int] = Counter()
+        self._to_locate = Doorbell()
+        self._pacer = EditPacer()
+        self._nursery: trio.Nursery
         self.waiting = 0
 
     def submit(self, job: Job) -> None:
-        if self.waiting >= MAX_WAITING:
+        account_id = job.account.id
+        is_behind_others = account_id in self._unlocated_accounts
+        # Even a full queue takes each account's first job, so a flood is refused only to those who make it.
+        if self.waiting >= MAX_WAITING and (is_behind_others or self._queue.has_jobs_of(account_id)):
             job.done(too_busy())
             return
-        self._queues.setdefault(job.sender, deque()).append(job)
         self.waiting += 1
+        location = self._locations.known.get(job.target)
+        if location and not is_behind_others and job.action is not Action.EDIT:
+            job.location = location
+            self._queue.add(job)
+            self._doorbell.ring()
+        else:
+            self._unlocated.append(job)
+            self._unlocated_accounts[account_id] += 1
+            self._to_locate.ring()
+
+    def hold(self, home_id: int) -> None:
+        """Make a home's jobs wait until `release`, because its members have yet to be sent what it has now."""
+        self._queue.hold(home_id)
+
+    def release(self, home_id: int) -> None:
+        self._queue.release(home_id)
         self._doorbell.ring()
 
     async def run(self) -> None:
-        async with trio.open_nursery() as nursery:
+        async with trio.open_nursery() as self._nursery:
+            self._nursery.start_soon(self._locate)
             while True:
                 await self._doorbell.wait()
-                while self._free_lanes and (jobs := self._take()):
-                    self._free_lanes -= 1
-                    finished = trio.Event()
-                    nursery.start_soon(self._lane, nursery, jobs, self._hold(jobs), finished)
-                    with trio.move_on_after(SLOW_SECONDS):
-                        await finished.wait()
+                for lane, running in self._running.items():
+                    while running < BATCHES_PER_LANE and (jobs := self._queue.take(lane)):
+                        running = self._running[lane] = running + 1
+                        self._nursery.start_soon(self._commit, lane, jobs)
 
-    async def _lane(self, nursery: trio.Nursery, jobs: list[Job], homes: Counter[int], finished: trio.Event) -> None:
-        for home in await self._commit(jobs, wait_for_homes=False):
-            self._busy_homes[home] += 1
-            nursery.start_soon(self._waiting_lane, home)
-        self._free_lanes += 1
-        self._release(homes)
-        finished.set()
+    async def _locate(self) -> None:
+        while True:
+            if not self._unlocated:
+                await self._to_locate.wait()
+            jobs = self._unlocated[:MAX_LOCATED_AT_ONCE]
+            del self._unlocated[:MAX_LOCATED_AT_ONCE]
+            try:
+                await self._find_homes(jobs)
+            except Exception as error:
+                refusal = refusal_for(error, "locating failed")
+                for job in jobs:
+                    self._answer(job, refusal)
+            else:
+                for job in jobs:
+                    self._pace(job)
+                    self._queue.add(job)
+                self._doorbell.ring()
+            self._unlocated_accounts -= Counter(job.account.id for job in jobs)
 
-    async def _waiting_lane(self, home: int) -> None:
-        async with self._waiting_lanes:
-            if jobs := self._take(only=home):
-                await self._commit(jobs, wait_for_homes=True)
-        self._release(Counter([home]))
+    async def _find_homes(self, jobs: list[Job]) -> None:
+        found = {job.target: self._locations.known.get(job.target) for job in jobs}
+        async with self._pool.connection() as db:
+            found |= await self._locations.find(db, [target for target, known in found.items() if not known])
+            for job in jobs:
+                job.location = found[job.target] or NOWHERE
+            await self._locations.count_members(db, {job.location.home_id for job in jobs if job.action is Action.EDIT})
 
-    def _hold(self, jobs: list[Job]) -> Counter[int]:
-        homes = Counter({self._committer.home_of(job) for job in jobs})
-        self._busy_homes += homes
-        return homes
+    def _pace(self, job: Job) -> None:
+        if job.action is Action.EDIT:
+            members = self._locations.members.get(job.location.home_id, 0)
+            if delay := self._pacer.delay(job.account.id, job.size, members, trio.current_time()):
+                self._pause(job, delay)
 
-    def _release(self, homes: Counter[int]) -> None:
-        self._busy_homes -= homes
-        self._doorbell.ring()
-
-    def _take(self, only: int | None = None) -> list[Job]:
-        """The next batch: each idle sender's first jobs, up to one whose home is busy. Those senders then go last."""
-        jobs: list[Job] = []
-        size = 0
-        for sender, queue in self._queues.items():
-            while queue and size < MAX_BATCH and sender not in self._busy_senders:
-                home = self._committer.home_of(queue[0])
-                is_free = home not in self._busy_homes if only is None else home == only
-                if not is_free:
-                    break
-                jobs.append(job := queue.popleft())
-                size += 1 + (len(mentioned_names(job.request.body)) if isinstance(job.request, NewMessage) else 0)
-            if size >= MAX_BATCH:
-                break
-        for sender in {job.sender for job in jobs}:
-            self._busy_senders.add(sender)
-            if queue := self._queues.pop(sender):
-                self._queues[sender] = queue
-        return jobs
-
-    async def _commit(self, jobs: list[Job], *, wait_for_homes: bool) -> set[int]:
-        """Answers the jobs, or puts them back. Returns the homes that were passed over."""
-        outcomes: dict[int, Outcome]
+    async def _commit(self, lane: Lane, jobs: list[Job]) -> None:
         try:
-            outcomes, busy = await self._committer.commit(jobs, wait_for_homes)
+            left = await self._committer.commit(jobs, wait_for_home=lane is Lane.CONTENDED)
         except Exception as error:
             refusal = refusal_for(error, "batch failed", jobs=len(jobs))
-            outcomes, busy = dict.fromkeys(range(len(jobs)), refusal), set()
-        for index in reversed(range(len(jobs))):
-            if index not in outcomes:
-                self._queues.setdefault(jobs[index].sender, deque()).appendleft(jobs[index])
-        self._busy_senders -= {job.sender for job in jobs}
-        self.waiting -= len(outcomes)
-        counts["messages"] += sum(isinstance(outcome, Sent) and outcome.is_new for outcome in outcomes.values())
-        for index in sorted(outcomes):
-            try:
-                jobs[index].done(outcomes[index])
-            except Exception:  # One caller's fault must not keep the rest from their answers.
-                logger.exception("answering failed", account=jobs[index].account.id)
-        return busy
+            for job in jobs:
+                job.outcome = refusal
+        else:
+            for home_id in left.backlogged_homes:
+                self.hold(home_id)
+                self._after(BACKLOG_SECONDS, partial(self.release, home_id))
+            for job in left.locked_out:
+                self._try_later(job)
+        self._queue.settle(jobs)
+        self._running[lane] -= 1
+        self._doorbell.ring()
+        for job in jobs:
+            if job.outcome is not None:
+                self._answer(job, job.outcome)
+
+    def _try_later(self, job: Job) -> None:
+        """The pause grows with the time that the job has waited, so a lock that is held for long is tried rarely."""
+        now = trio.current_time()
+        job.locked_since = job.locked_since or now
+        if (waited := now - job.locked_since) > MAX_LOCKED_SECONDS:
+            job.outcome = too_busy()
+        else:
+            self._pause(job, min(max(waited / 4, MIN_RETRY_SECONDS), MAX_RETRY_SECONDS) * uniform(0.5, 1))
+
+    def _pause(self, job: Job, seconds: float) -> None:
+        job.paused = True
+        self._after(seconds, partial(self._queue.resume, job))
+
+    def _after(self, seconds: float, action: Callable[[], object]) -> None:
+        async def wait() -> None:
+            await trio.sleep(seconds)
+            action()
+            self._doorbell.ring()
+
+        self._nursery.start_soon(wait)
+
+    def _answer(self, job: Job, outcome: Outcome) -> None:
+        self.waiting -= 1
+        try:
+            job.done(outcome)
+        except Exception:  # One caller's fault must not keep the rest from their answers.
+            logger.exception("answering failed", account=job.account.id)

@@ -1,55 +1,129 @@
-"""Sends and read marks: the two actions that are frequent enough to be committed in batches."""
+"""A job is one frequent write, from when it is asked for until it is answered."""
 
-from collections.abc import Callable, Hashable
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any, Literal, NamedTuple
 
+from hearth.core.access.rules import Feed
 from hearth.core.access.viewer import Viewer
+from hearth.core.messages import inbox
 from hearth.models.errors import Invalid, Refusal
-from hearth.models.requests import NewMessage, ReadMark, Unchecked
-from hearth.models.shapes import Message
+from hearth.models.requests import Edit, Join, Unchecked
+from hearth.models.shapes import Message, Server
+
+
+class Action(Enum):
+    SEND = auto()
+    MARK = auto()
+    EDIT = auto()
+    DELETE = auto()
+    REACT = auto()
+    UNREACT = auto()
+    JOIN = auto()
+
+
+# Roughly how long each takes to apply, counted in sends.
+_WORK = {Action.EDIT: 2, Action.JOIN: 2, Action.DELETE: 8}
 
 
 class Target(NamedTuple):
-    kind: Literal["channel", "conversation", "thread"]
-    id: int
+    """What a request names. A reply names the message that it goes under."""
+
+    kind: Literal["channel", "conversation", "message", "invite"]
+    key: int | str
 
 
-class Sent(NamedTuple):
-    message: Message
-    is_new: bool
-    """False when a nonce brought back an earlier message."""
+class Location(NamedTuple):
+    """The home and feed that a target belongs to."""
 
-    @property
-    def status(self) -> int:
-        return 201 if self.is_new else 200
+    home_id: int
+    feed_id: int = 0
+    participants: tuple[int, ...] = ()
+    """A conversation's two accounts."""
 
 
-Outcome = Sent | Refusal | None
-"""A read mark's outcome is None."""
+NOWHERE = Location(0)
+"""The location of a target that doesn't exist."""
+
+
+class Done(NamedTuple):
+    status: int
+    answer: Message | Server | None = None
+
+
+NO_CONTENT = Done(204)
+Outcome = Done | Refusal
 
 
 class Job:
-    """One sender's jobs are applied in order. `done` is called once, after the commit."""
+    """One account's jobs are applied in the order that they were submitted. `done` is called once, after the commit."""
 
-    __slots__ = ("account", "credential_id", "done", "is_send", "request", "sender", "target")
+    __slots__ = (
+        "account",
+        "action",
+        "credential_id",
+        "done",
+        "feed",
+        "location",
+        "locked_since",
+        "mentions",
+        "outcome",
+        "passed_over",
+        "paused",
+        "request",
+        "size",
+        "target",
+        "viewer",
+        "work",
+    )
+
+    location: Location
+    # Its batch sets these two, under its locks.
+    viewer: Viewer
+    feed: Feed
 
     def __init__(
         self,
-        sender: Hashable,
+        action: Action,
         viewer: Viewer,
-        target: Target,
-        request: Unchecked[NewMessage] | Unchecked[ReadMark],
+        target: Target | None,
+        request: Unchecked[Any] | None,
         done: Callable[[Outcome], object],
     ) -> None:
-        self.sender = sender
+        self.action = action
         # Only these two are kept, since the rest of the viewer may change before the job's locks are held.
         self.account = viewer.account
         self.credential_id = viewer.credential_id
-        self.target = target
         self.done = done
-        self.is_send = request.model is NewMessage
-        self.request: NewMessage | ReadMark | Invalid
+        self.outcome: Outcome | None = None
+        self.passed_over = 0
+        """How many batches have found its home locked."""
+        self.locked_since: float | None = None
+        self.paused = False
+        self.request: Any
         try:
-            self.request = request.check()
+            self.request = request and request.check()
         except Invalid as invalid:  # Kept for later, since a refusal of access ranks before it.
             self.request = invalid.with_traceback(None)
+        # A join names its target in its request.
+        self.target = target or Target("invite", self.request.code if isinstance(self.request, Join) else "")
+        body = self.request.body if isinstance(self.request, Edit) else ""
+        self.size = len(body.encode())
+        """The bytes of its text."""
+        self.mentions = inbox.mentioned(self.account.kind, body) if self.target.kind != "conversation" else set()
+        self.work = _WORK.get(action, 1) + len(self.mentions)
+
+    def checked(self) -> Any:
+        """The request, or its refusal as invalid. Call this once the refusals that rank before 400 are ruled out."""
+        if isinstance(self.request, Invalid):
+            raise self.request
+        return self.request
+
+    def __enter__(self) -> None:
+        """Within `with job:`, a refusal becomes this job's outcome, and the rest of its batch goes on."""
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
+        if isinstance(error, Refusal):
+            self.outcome = error.with_traceback(None)
+            return True
+        return False

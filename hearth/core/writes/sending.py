@@ -1,179 +1,133 @@
-"""Sending messages, many at a time, once their homes and accounts are locked."""
+"""Sending messages, many at a time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hearth.core.access import rules
 from hearth.core.access.audience import Effects, variant
-from hearth.core.access.rules import ChannelFeed, Feed
 from hearth.core.access.transactions import Transaction
-from hearth.core.access.viewer import Viewer
 from hearth.core.messages import building, conversations, history, inbox
-from hearth.core.writes import nonces
-from hearth.core.writes.allowances import Allowances
-from hearth.core.writes.jobs import Outcome, Sent
-from hearth.core.writes.nonces import Nonces
-from hearth.db.connection import DbConnection, Row
+from hearth.core.writes import allowances, nonces
+from hearth.core.writes.batch import Batch, seen_message
+from hearth.core.writes.jobs import Done, Job
+from hearth.db.connection import Row
 from hearth.models import events
-from hearth.models.errors import Invalid, NotFound, Refusal
-from hearth.models.requests import NewMessage
 from hearth.models.shapes import Message
 
 
-class Send(NamedTuple):
-    job: int
-    author: Viewer
-    feed: Feed
-    parent_id: int | None
-    request: NewMessage | Invalid
-
-
 class _Accepted(NamedTuple):
-    author: Viewer
-    feed: Feed
+    job: Job
     message: Message
-    nonce: str | None
     agent_traffic: bool
 
 
 # Sending a top-level message also marks all before it read.
-_INSERT = """
-    with sent as (
-        insert into messages (id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body)
+_INSERT = f"""
+    with new as (
         select * from unnest(
             $1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[],
-            $7::boolean[], $8::text[]
-        )
+            $7::boolean[], $8::text[], $9::text[]
+        ) new(id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body, nonce)
+    ),
+    sent as (
+        insert into messages (id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body)
+        select id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body from new
         returning id, list_id, parent_id, author_id
-    )
+    ),
+    remembered as (insert into nonces select author_id, nonce, id from new where nonce is not null),
+    spent as ({allowances.store_sql("$10")})
     insert into reads (feed_id, account_id, last_read_id)
     select list_id, author_id, max(id) from sent where parent_id is null group by list_id, author_id
     on conflict (feed_id, account_id) do update set last_read_id = excluded.last_read_id
 """
 
 
-@dataclass
-class Sending:
-    db: DbConnection
-    effects: Effects
-    next_id: int
-    mentioned: Mapping[inbox.Name, int]
-    _parents: dict[int, Row] = field(default_factory=dict)
-    _accepted: list[_Accepted] = field(default_factory=list)
-
-    async def send_all(self, sends: list[Send]) -> dict[int, Outcome]:
-        """Returns an outcome for each send's job. Refusing one send doesn't affect the others."""
-        db = self.db
-        if parent_ids := {send.parent_id for send in sends if send.parent_id}:
-            self._parents = {
-                row["id"]: row for row in await db.rows("select * from messages where id = any($1)", parent_ids)
-            }
-        allowances = await Allowances.load(db, {send.author.id for send in sends if not send.feed.can_delete})
-        used = await Nonces.load(db, {key for send in sends if (key := _nonce_key(send))})
-
-        outcomes: dict[int, Outcome] = {}
-        repeats: list[tuple[Send, int]] = []
-        # People go first, so that the gaps between their ids don't count agents' messages.
-        for send in sorted(sends, key=lambda send: send.author.is_agent):
-            try:
-                result = self._decide(send, allowances, used)
-            except Refusal as refusal:
-                outcomes[send.job] = refusal.with_traceback(None)
+async def send(batch: Batch, jobs: list[Job]) -> None:
+    parents = await batch.messages_named(jobs)
+    accepted: list[_Accepted] = []
+    repeats: list[tuple[Job, int]] = []
+    # People go first, so that the gaps between their ids don't count agents' messages.
+    for job in sorted(jobs, key=lambda job: job.viewer.is_agent):
+        with job:
+            parent = _authorise(job, parents)
+            if (key := nonces.key_of(job)) and key in batch.nonces:
+                repeats.append((job, batch.nonces[key]))
             else:
-                if isinstance(result, Message):
-                    outcomes[send.job] = Sent(result, is_new=True)
-                else:
-                    repeats.append((send, result))
+                accepted.append(_accept(batch, job, parent))
+    if accepted:
+        await _store(batch, accepted)
+        await _tell(batch, accepted, parents)
+    for job, message_id in repeats:
+        with job:
+            list_id = parents[job.target.key]["id"] if job.target.kind == "message" else job.feed.id
+            await nonces.require_same(batch.db, message_id, list_id, job.request.body)
+            job.outcome = Done(200, await history.load(Transaction(batch.db, job.viewer), message_id, job.feed))
 
-        if self._accepted:
-            await self._store()
-            await allowances.store(db)
-            await used.store(db)
-        for send, message_id in repeats:
-            earlier = await history.load(Transaction(db, send.author), message_id, send.feed)
-            outcomes[send.job] = Sent(earlier, is_new=False) if earlier and not earlier.deleted else nonces.reused()
-        return outcomes
 
-    def _decide(self, send: Send, allowances: Allowances, used: Nonces) -> Message | int:
-        """The new message, or the id of the one that its nonce was used for. Checks go in the refusals' order."""
-        _, author, feed, parent_id, request = send
-        parent = self._parents.get(parent_id) if parent_id else None
-        if parent_id and not (parent and rules.is_seen(parent["agent_traffic"], feed)):
-            raise NotFound
-        rules.require_can_send(feed, author.has_block_with)
-        if parent:
-            history.require_thread(parent, feed)
-        if isinstance(request, Invalid):
-            raise request
-        key, list_id = _nonce_key(send), parent_id or feed.id
-        if key and (earlier := used.earlier_message(key, list_id, request.body)):
-            return earlier
+def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
+    """Returns a reply's parent. The checks are in the order in which their refusals rank."""
+    parent = seen_message(job, parents) if job.target.kind == "message" else None
+    rules.require_can_send(job.feed, job.viewer.has_block_with)
+    if parent:
+        history.require_thread(parent, job.feed)
+    job.checked()
+    return parent
 
-        id = self.next_id
-        if not feed.can_delete:
-            allowances.spend(author.id, now=id)
-        if key:
-            used.use(key, list_id, request.body, id)
-        self.next_id += 1
-        message = building.new_message(id, feed, parent_id, author.account, request.body)
-        agent_traffic = author.is_agent or bool(parent and parent["agent_traffic"])
-        self._accepted.append(_Accepted(author, feed, message, request.nonce, agent_traffic))
-        return message
 
-    async def _store(self) -> None:
-        db, accepted = self.db, self._accepted
-        if latest := {m.conversation_id: m.id for _, _, m, _, _ in accepted if m.conversation_id}:
-            await conversations.announce_first_messages(db, self.effects, list(latest))
-            await conversations.move_to_top(db, latest)
-        rows = [
-            (m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, author.id, agent_traffic, m.body)
-            for author, _, m, _, agent_traffic in accepted
-        ]
-        await db.execute(_INSERT, *zip(*rows, strict=True))
+def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
+    author = job.viewer
+    batch.allowances.spend(author.id, job.size, is_limited=not job.feed.can_delete)
+    parent_id = parent["id"] if parent else None
+    message = building.new_message(next(batch.ids), job.feed, parent_id, author.account, job.request.body)
+    if key := nonces.key_of(job):
+        batch.nonces[key] = message.id
+    job.outcome = Done(201, message)
+    return _Accepted(job, message, author.is_agent or bool(parent and parent["agent_traffic"]))
 
-        counts = {id: [row["plain_replies"], row["replies"]] for id, row in self._parents.items()}
-        for each in accepted:
-            self._tell(each)
-            if each.message.parent_id:
-                self._count_reply(each, counts[each.message.parent_id])
-        if counts:
-            await db.execute(
-                """update messages m set plain_replies = new.plain_replies, replies = new.replies
-                   from unnest($1::bigint[], $2::int[], $3::int[]) new(id, plain_replies, replies)
-                   where m.id = new.id""",
-                list(counts),
-                *zip(*counts.values(), strict=True),
-            )
-        if self.mentioned:
-            await inbox.notify(db, self.effects, [mention for each in accepted for mention in self._mentions(each)])
 
-    def _tell(self, accepted: _Accepted) -> None:
-        author, feed, message, nonce, agent_traffic = accepted
-        variants = variant([author.id], nonce=nonce) if nonce else []
-        if author.blockers:
-            variants += variant(author.blockers, message=building.as_blocked(message))
+async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
+    if latest := {m.conversation_id: m.id for _, m, _ in accepted if m.conversation_id}:
+        await conversations.announce_first_messages(batch.db, batch.effects, list(latest))
+        await conversations.move_to_top(batch.db, latest)
+    rows = [
+        (m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, job.account.id, agent_traffic, m.body)
+        for job, m, agent_traffic in accepted
+    ]
+    used = [job.request.nonce for job, _, _ in accepted]
+    await batch.db.execute(_INSERT, *zip(*rows, strict=True), used, batch.allowances.take_changes())
+
+
+async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:
+    """Tell of each message, and then of what follows from them: reply counts and notifications."""
+    counts = {id: [row["plain_replies"], row["replies"]] for id, row in parents.items()}
+    mentions = []
+    for each in accepted:
+        job, message, agent_traffic = each
+        variants = variant([job.account.id], nonce=job.request.nonce) if job.request.nonce else []
+        if job.viewer.blockers:
+            variants += variant(job.viewer.blockers, message=building.as_blocked(message))
         event = events.MessageCreated(server_id=message.server_id, message=message)
-        self.effects.tell(feed.audience, event, variants, agent_traffic=agent_traffic)
-
-    def _count_reply(self, reply: _Accepted, counts: list[int]) -> None:
-        counts[0] += not reply.agent_traffic
-        counts[1] += 1
-        plain, full = (
-            events.ThreadUpdated(**reply.feed.place, message_id=reply.message.parent_id, reply_count=count)
-            for count in counts
+        batch.effects.tell(job.feed.audience, event, variants, agent_traffic=agent_traffic)
+        if message.parent_id:
+            _count_reply(batch.effects, each, counts[message.parent_id])
+        if job.mentions:
+            mentions += batch.mentions(job, job.mentions, message.id, message.id, agent_traffic)
+    if counts:
+        await batch.db.execute(
+            """update messages m set plain_replies = new.plain_replies, replies = new.replies
+               from unnest($1::bigint[], $2::int[], $3::int[]) new(id, plain_replies, replies) where m.id = new.id""",
+            list(counts),
+            *zip(*counts.values(), strict=True),
         )
-        self.effects.tell_views(reply.feed.audience, plain=None if reply.agent_traffic else plain, full=full)
-
-    def _mentions(self, accepted: _Accepted) -> list[inbox.Mention]:
-        author, feed, message, _, agent_traffic = accepted
-        names = inbox.mentioned(author.account.kind, message.body) if isinstance(feed, ChannelFeed) else set()
-        return [
-            inbox.Mention(self.mentioned[name], message.id, message.id, feed.id, author, agent_traffic)
-            for name in names & self.mentioned.keys()
-        ]
+    await inbox.notify(batch.db, batch.effects, mentions)
 
 
-def _nonce_key(send: Send) -> nonces.Key | None:
-    request = send.request
-    return (send.author.id, request.nonce) if isinstance(request, NewMessage) and request.nonce else None
+def _count_reply(effects: Effects, reply: _Accepted, counts: list[int]) -> None:
+    """`counts` are the parent's replies in the plain view and in the full one."""
+    feed = reply.job.feed
+    counts[0] += not reply.agent_traffic
+    counts[1] += 1
+    plain, full = (
+        events.ThreadUpdated(**feed.place, message_id=reply.message.parent_id, reply_count=count) for count in counts
+    )
+    effects.tell_views(feed.audience, plain=None if reply.agent_traffic else plain, full=full)

@@ -20,7 +20,7 @@ COMMIT_DELAY_SECONDS = 0.2
 class Store:
     """Writes are committed after a short delay, and those with no `await` between them are committed together.
 
-    Invocation `commit` before doing anything that others can see, such as sending a message.
+    Call `commit` before doing anything that others can see, such as sending a message.
     """
 
     def __init__(self, folder: Path) -> None:

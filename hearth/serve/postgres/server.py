@@ -172,6 +172,6 @@ def _reason(lines: list[str]) -> str:
     """The first error among a Postgres program's lines of output."""
     for line in lines:
         for level in ("FATAL:", "PANIC:", "error:"):
-            if level in line and "the database system is" not in line:  # That one only refused an early client.
+            if level in line and "the database system is" not in line:  # That error is about a client, not the start.
                 return line.partition(level)[2].strip().rstrip(".")
     return lines[0].strip().rstrip(".") if lines else "it gave no reason"

@@ -1,6 +1,7 @@
 """The person actor and the registry, with no sockets and a virtual clock."""
 
 import json
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -10,6 +11,7 @@ from trio.testing import wait_all_tasks_blocked
 from hearth.core.access.viewer import Viewer
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import LINGER_SECONDS, Greeting
+from hearth.gateway import rounds
 from hearth.gateway.registry import Registry
 from hearth.models.frames import Close, Ready
 from hearth.models.shapes import Account
@@ -18,11 +20,16 @@ ROOM = 100
 
 
 class Outlet:
+    headers = defaultdict(lambda: b"\n")  # noqa: RUF012
+
     def __init__(self):
         self.frames, self.closed_with = [], None
 
-    def send(self, texts):
-        self.frames += map(json.loads, texts)
+    def write(self, frames):
+        self.frames += map(json.loads, frames.split(b"\n")[1:])
+
+    def send(self, text):
+        self.frames.append(json.loads(text))
 
     def close(self, code):
         self.closed_with = code
@@ -36,16 +43,16 @@ class Outlet:
 
 
 @asynccontextmanager
-async def open_registry():
+async def open_registry(writers=None):
     async with trio.open_nursery() as nursery:
-        yield Registry(nursery, replay_pool=None)
+        yield Registry(nursery, replay_pool=None, writers=writers)
         nursery.cancel_scope.cancel()
 
 
-def join(registry, account_id, since=0, listen=trio.sleep_forever, server_ids=None):
+def join(registry, account_id, since=0, listen=trio.sleep_forever, server_ids=None, room=ROOM):
     account = Account(id=account_id, username="ana", kind="agent")
     viewer = Viewer(account, account_id, "initial", False, server_ids, [], [])
-    person = registry.person_for(Arrival(viewer, 0, [ROOM]))
+    person = registry.person_for(Arrival(viewer, 0, [room]), 0)
     receiver = person.connect(Outlet(), viewer)
     ready = Ready(account=account, last_seq=receiver.seq, epoch="e", heartbeat_seconds=25)
     person.start(receiver, partial(person.greet, receiver, Greeting(ready, 0, since), listen))
@@ -81,13 +88,15 @@ async def test_an_actor_lingers_with_its_replay_buffer_and_then_ends(autojump_cl
     async with open_registry() as registry:
         person, receiver = join(registry, 1)
         await wait_all_tasks_blocked()
-        person.disconnect(receiver)
+        person.stop_delivering(receiver)
+        person.disconnect()
         registry.take([effect(1), effect(2)])
         await trio.sleep(LINGER_SECONDS - 1)
         _, receiver = join(registry, 1, since=1)
         await trio.sleep(LINGER_SECONDS)
         assert receiver.outlet.seen == [2, "ready"]
-        person.disconnect(receiver)
+        person.stop_delivering(receiver)
+        person.disconnect()
         await trio.sleep(LINGER_SECONDS + 1)
         assert not registry.people
 
@@ -102,7 +111,7 @@ async def test_a_fault_stays_in_its_actor():
             *map(partial(join, registry), (2, 3)),
         )
         await wait_all_tasks_blocked()
-        failed_mail.outlet.send = None
+        failed_mail.outlet.write = None
         registry.take([effect(1)])
         assert [receiver.outlet.closed_with for receiver in (failed_task, failed_mail, fine)] == [
             Close.FAULT,
@@ -111,3 +120,31 @@ async def test_a_fault_stays_in_its_actor():
         ]
         assert fine.outlet.seen == ["ready", 1]
         assert join(registry, 2)[0] is not old
+
+
+class Writers(set):
+    hold, release = set.add, set.remove
+
+
+async def test_a_small_room_is_served_while_a_large_one_is_still_being_written_to():
+    async with open_registry(writers := Writers()) as registry:
+        crowd = [join(registry, id)[1].outlet for id in range(1, 501)]
+        bystander = join(registry, 501, room=7)[1].outlet
+        await wait_all_tasks_blocked()
+        large = b'{"type":"x","body":"%b"}' % (b"%" * (rounds.BACKLOG_BYTES // 2))
+        registry.take([effect(1)])
+        registry.take([(2, ROOM, ROOM, large, None), (3, ROOM, ROOM, large, None), (4, 7, 7, b'{"type":"x"}', None)])
+        assert bystander.seen == ["ready", 1]
+        assert not any(outlet.seen[1:] for outlet in crowd)
+        assert writers == {ROOM} and await registry.rounds.backlogged() == [ROOM]
+        await wait_all_tasks_blocked()
+        assert all(outlet.seen == ["ready", 1, 2, 3] for outlet in crowd)
+        assert not writers
+
+
+async def test_a_revocation_comes_after_what_was_waiting_for_its_round():
+    async with open_registry(Writers()) as registry:
+        [first, *_] = [join(registry, id)[1].outlet for id in range(1, 101)]
+        await wait_all_tasks_blocked()
+        registry.take([effect(1), control(2, revoke=[[1, 1]])])
+        assert (first.seen, first.closed_with) == (["ready", 1], Close.SIGNED_OUT)

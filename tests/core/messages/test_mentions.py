@@ -18,7 +18,7 @@ async def test_15_1_a_mention_notifies_once_and_live(ana, ben, lab, general):
 
 async def test_15_2_a_mention_is_a_whole_name_of_someone_who_can_see_it(ana, ben, dee, lab, general):
     name = ben.name
-    mentions = [f"@{name.upper()},", f"mail@{name}.org", f"@{name}é", f"@@{name}", f"@{name}-x", f"@x@{name}"]
+    mentions = [f"@{name.upper()},", f"hi@{name}", f"@{name}é", f"@@{name}", f"@{name}-x", f"@x@{name}"]
     others = [f"@{name}t", f"@{name}_", f"@{name}1", f"@ {name}", name, f"@{name[:-1]}", f"@{name}{'x' * 40}"]
     await ana.fill(general, [*mentions, *others, f"@{ana.name} @{dee.name} @{unique('nobody')}"])
     planning = await ana.new_private_channel(lab)

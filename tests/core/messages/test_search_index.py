@@ -4,12 +4,13 @@ from hypothesis import given as for_all
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from hearth.core.messages import messages, search
+from hearth.core.messages import search
 from hearth.core.messages.search_index import Indexer
 from hearth.core.messages.signatures import bits_of
+from hearth.core.writes.jobs import Action, Target
 from hearth.models.requests import Edit, Search
 from testbed.seeding import Plan
-from tests.harness.in_process import act, finish, given, on_postgres, read, value
+from tests.harness.in_process import finish, given, on_postgres, read, value, write
 
 texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=30)
 
@@ -37,7 +38,13 @@ async def test_search_through_the_index_equals_reading_everything(seeded):
         await finish(pool, Indexer().step)
         assert await value(pool, "select count(*) from search_chunks") > search.FIRST_LOOK
         oldest, author_id = await value(pool, "select (id, author_id) from messages order by id limit 1")
-        await act(pool, plan.users[author_id - 1], messages.edit, oldest, given(Edit, body="Straße qqxx 明天"))
+        await write(
+            pool,
+            plan.users[author_id - 1],
+            Action.EDIT,
+            Target("message", oldest),
+            given(Edit, body="Straße qqxx 明天"),
+        )
 
         sql = "select array_agg((id, body) order by id desc) from messages where server_id <> $1"
         everything = await value(pool, sql, unseen.id)

@@ -1,12 +1,33 @@
 import trio
 
-from hearth.core.access.transactions import take_locks
-from hearth.core.writes.batcher import Batcher
-from hearth.core.writes.jobs import Job, Target
-from hearth.models.requests import NewMessage
-from hearth.runtime.tasks import shielded_nursery
+from hearth.core.access.transactions import account_locks, take_locks
+from hearth.core.writes import backlogs
+from hearth.core.writes.jobs import Action, Job, Target
+from hearth.models.requests import Join, NewMessage, ReactionEmoji, ReadMark
 from testbed.seeding import Plan
-from tests.harness.in_process import given, on_postgres, viewer_of
+from tests.harness.in_process import batching, given, on_postgres, value, viewer_of, write
+
+
+class Sender:
+    def __init__(self, batcher, pool):
+        self._batcher, self._pool = batcher, pool
+        self._answers, self._answered = trio.open_memory_channel(2000)
+
+    async def jobs(self, *jobs):
+        """Each is a user, an action, a target and a request. They are all submitted at one moment."""
+        viewers = {user: await viewer_of(self._pool, user) for user, *_ in jobs}
+        for user, action, target, request in jobs:
+            self._batcher.submit(Job(action, viewers[user], target, request, self._answers.send_nowait))
+
+    async def outcomes(self, count):
+        return [await self._answered.receive() for _ in range(count)]
+
+    async def bodies(self, count):
+        return [outcome.answer.body for outcome in await self.outcomes(count)]
+
+
+def send(user, room, body):
+    return user, Action.SEND, Target("channel", room.general), given(NewMessage, body=body)
 
 
 @on_postgres
@@ -14,19 +35,66 @@ async def test_a_locked_server_holds_up_only_its_own_senders(seeded):
     plan = Plan()
     ana, ben = plan.add_users(2)
     locked, free = plan.add_room([ana, ben], [ben]), plan.add_room([ana, ben], [ben])
-    answers, answered = trio.open_memory_channel(10)
-    async with seeded(plan) as pool, shielded_nursery() as nursery:
-        batcher = Batcher(pool)
-        nursery.start_soon(batcher.run)
-        viewers = {user: await viewer_of(pool, user) for user in (ana, ben)}
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
         async with pool.connection() as db, db.transaction():
             await take_locks(db, [locked.id], changes_access=False)
-            for user, room, body in [(ana, free, "a1"), (ana, locked, "a2"), (ana, free, "a3"), (ben, free, "b1")]:
-                request = given(NewMessage, body=body)
-                batcher.submit(Job(user, viewers[user], Target("channel", room.general), request, answers.send_nowait))
-            assert [(await answered.receive()).message.body for _ in range(2)] == ["a1", "b1"]
+            await sender.jobs(
+                send(ana, free, "a1"), send(ana, locked, "a2"), send(ana, free, "a3"), send(ben, free, "b1")
+            )
+            assert await sender.bodies(2) == ["a1", "b1"]
             assert batcher.waiting == 2
-        assert [(await answered.receive()).message.body for _ in range(2)] == ["a2", "a3"]
+        assert await sender.bodies(2) == ["a2", "a3"]
+
+
+@on_postgres
+async def test_a_locked_account_holds_up_only_the_jobs_that_need_it(seeded):
+    plan = Plan()
+    ana, ben, cyd = users = plan.add_users(3)
+    room = plan.add_room(users)
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        async with pool.connection() as db, db.transaction():
+            await take_locks(db, account_locks([ana.id]), changes_access=False)
+            mark = ana, Action.MARK, Target("channel", room.general), given(ReadMark)
+            await sender.jobs(mark, send(ben, room, f"@{ana.name}"), send(cyd, room, "free"))
+            assert await sender.bodies(1) == ["free"]
+            assert batcher.waiting == 2
+        assert {outcome.status for outcome in await sender.outcomes(2)} == {201, 204}
+
+
+@on_postgres
+async def test_a_backlog_in_any_gateway_makes_only_that_homes_jobs_wait(seeded):
+    plan = Plan()
+    ana, ben = plan.add_users(2)
+    behind, free = plan.add_room([ana]), plan.add_room([ben])
+    async with seeded(plan) as pool, batching(pool) as batcher, pool.connection() as db:
+        await backlogs.note(db, [behind.id])
+        # A view whose time never runs out, so that the test doesn't race the clock.
+        await db.execute("""alter table backlogs rename to noted; create view backlogs as
+                            select home_id, clock_timestamp() + interval '0.9 s' as until from noted""")
+        sender = Sender(batcher, pool)
+        await sender.jobs(send(ana, behind, "later"), send(ben, free, "now"))
+        assert await sender.bodies(1) == ["now"]
+        assert batcher.waiting == 1
+        await db.execute("delete from noted")
+        assert await sender.bodies(1) == ["later"]
+
+
+@on_postgres
+async def test_a_crowd_joins_and_reacts_in_few_events(seeded):
+    plan = Plan()
+    owner, *crowd = plan.add_users(201)
+    room = plan.add_room([owner], channels=3)
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        await sender.jobs(*[(user, Action.JOIN, None, given(Join, code=f"code{room.id}")) for user in crowd])
+        assert {outcome.answer.id for outcome in await sender.outcomes(200)} == {room.id}
+        message = Target("message", (await write(pool, *send(owner, room, "news"))).id)
+        await sender.jobs(*[(user, Action.REACT, message, given(ReactionEmoji, emoji="🎉")) for user in crowd])
+        assert {outcome.status for outcome in await sender.outcomes(200)} == {204}
+        counts = await value(pool, "select array(select (payload->>'count')::int from log order by position)")
+        assert [count for count in counts if count] == [64, 128, 192, 200]
 
 
 @on_postgres
@@ -34,10 +102,8 @@ async def test_a_fault_in_one_answer_does_not_stop_the_others(seeded):
     plan = Plan()
     room = plan.add_room(plan.add_users(1))
     answers, answered = trio.open_memory_channel(1)
-    async with seeded(plan) as pool, shielded_nursery() as nursery:
-        batcher = Batcher(pool)
-        nursery.start_soon(batcher.run)
+    async with seeded(plan) as pool, batching(pool) as batcher:
         viewer, target = await viewer_of(pool, room.members[0]), Target("channel", room.general)
         for body, done in [("first", lambda _: 1 / 0), ("second", answers.send_nowait)]:
-            batcher.submit(Job(body, viewer, target, given(NewMessage, body=body), done))
-        assert (await answered.receive()).message.body == "second"
+            batcher.submit(Job(Action.SEND, viewer, target, given(NewMessage, body=body), done))
+        assert (await answered.receive()).answer.body == "second"

@@ -1,3 +1,4 @@
+from testbed.postgres import sql
 from testbed.things import each, only
 from tests.harness.world import together
 
@@ -53,3 +54,21 @@ async def test_one_nonce_many_times_at_once_makes_one_message(ana, general):
     acks = [await socket.ack() for _ in range(3)]
     assert sorted([answer.status_code for answer in answers] + each(acks, "status")) == [200] * 5 + [201]
     assert set(each(acks, "messageId")) == {only(await socket.events()).message.id} == {answers[0].json()["id"]}
+
+
+async def test_a_nonce_keeps_nothing_of_a_deleted_messages_text(hearth, ana, ben, general):
+    def kept(message):
+        [row] = sql(hearth.database_url, "select * from nonces where message_id = $1", message.id)
+        digests = sql(hearth.database_url, "select sent_digest from messages where id = $1", message.id)
+        return [*row.keys(), *(digest for (digest,) in digests if digest)]
+
+    plain, edited = [await ana.send(general, "pin 4711", nonce=nonce) for nonce in ("plain", "edited")]
+    await ana.patch(edited, body="oops")
+    await ana.patch(edited, body="never mind")
+    assert (await ana.send(general, "pin 4711", 200, nonce="edited")).id == edited.id
+    await ana.send(general, "never mind", 409, nonce="edited")
+    await ben.send(edited, "This leaves a placeholder.")
+    for message, nonce in [(plain, "plain"), (edited, "edited")]:
+        await ana.delete(message)
+        assert kept(message) == ["account_id", "nonce", "message_id"]
+        await ana.send(general, "pin 4711", 409, nonce=nonce)

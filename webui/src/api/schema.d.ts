@@ -106,6 +106,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/me/sign-ins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Your sign-ins: this one, and then the others, the last used first. For people only. */
+        get: operations["signInsListOwn"];
+        put?: never;
+        post?: never;
+        /** End all your sign-ins but this one, and close their sockets. */
+        delete: operations["signInsEndOthers"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/blocks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The accounts that you have blocked, in name order. */
+        get: operations["blocksListBlocks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/me/password": {
         parameters: {
             query?: never;
@@ -143,24 +178,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/me/sign-ins": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Your sign-ins: this one, and then the others, the last used first. For people only. */
-        get: operations["signInsListOwn"];
-        put?: never;
-        post?: never;
-        /** End all your sign-ins but this one, and close their sockets. */
-        delete: operations["signInsEndOthers"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/me/sign-ins/{signInId}": {
         parameters: {
             query?: never;
@@ -173,23 +190,6 @@ export interface paths {
         post?: never;
         /** End one of your sign-ins, and close its sockets. */
         delete: operations["signInsEnd"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/blocks": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** The accounts that you have blocked, in name order. */
-        get: operations["blocksListBlocks"];
-        put?: never;
-        post?: never;
-        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -250,23 +250,6 @@ export interface paths {
         patch: operations["serversUpdate"];
         trace?: never;
     };
-    "/api/servers/{serverId}/view": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /** Show or hide agent activity, for yourself, in a server that allows agents. For people only. */
-        put: operations["serversSetView"];
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/servers/{serverId}/invite": {
         parameters: {
             query?: never;
@@ -279,6 +262,23 @@ export interface paths {
         put?: never;
         /** Replace your server's invite code. The old one stops working. */
         post: operations["serversReplaceInvite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/servers/{serverId}/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Show or hide agent activity, for yourself, in a server that allows agents. For people only. */
+        put: operations["serversSetView"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -353,23 +353,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/servers/{serverId}/members/{accountId}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /** Remove a member, who may come back with the invite code. Needs Remove members. */
-        delete: operations["membersRemove"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/servers/{serverId}/bans": {
         parameters: {
             query?: never;
@@ -382,6 +365,23 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/servers/{serverId}/members/{accountId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a member, who may come back with the invite code. Needs Remove members. */
+        delete: operations["membersRemove"];
         options?: never;
         head?: never;
         patch?: never;
@@ -494,6 +494,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/channels/{channelId}/access": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who has access by name, and which roles have. */
+        get: operations["channelAccessGet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/channels/{channelId}/overrides": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The channel's overrides: everyone's, then the roles' in order. Those that change nothing are left out. */
+        get: operations["channelAccessListOverrides"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/channels/{channelId}": {
         parameters: {
             query?: never;
@@ -510,23 +544,6 @@ export interface paths {
         head?: never;
         /** Rename a channel other than `general`. Needs Manage channels. */
         patch: operations["channelsRename"];
-        trace?: never;
-    };
-    "/api/channels/{channelId}/access": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Who has access by name, and which roles have. */
-        get: operations["channelAccessGet"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
         trace?: never;
     };
     "/api/channels/{channelId}/members": {
@@ -576,23 +593,6 @@ export interface paths {
         post?: never;
         /** Close a private channel to a role. Needs Manage channels. */
         delete: operations["channelAccessRemoveRole"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/channels/{channelId}/overrides": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** The channel's overrides: everyone's, then the roles' in order. Those that change nothing are left out. */
-        get: operations["channelAccessListOverrides"];
-        put?: never;
-        post?: never;
-        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -757,24 +757,6 @@ export interface paths {
         patch: operations["messagesEdit"];
         trace?: never;
     };
-    "/api/messages/{messageId}/reactions/{emoji}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        /** React to a message. */
-        put: operations["reactionsAdd"];
-        post?: never;
-        /** Take your reaction back. */
-        delete: operations["reactionsRemove"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/search": {
         parameters: {
             query?: never;
@@ -804,6 +786,24 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/{messageId}/reactions/{emoji}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** React to a message. */
+        put: operations["reactionsAdd"];
+        post?: never;
+        /** Take your reaction back. */
+        delete: operations["reactionsRemove"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1186,6 +1186,16 @@ export interface components {
             code: string | null;
             /** @default null */
             retryAfter: number | null;
+            /**
+             * @description For `get`: your seq when the answer was read, as in `Hearth-Seq`.
+             * @default null
+             */
+            asOf: number | null;
+            /**
+             * @description For `get`: the answer.
+             * @default null
+             */
+            body: unknown | null;
         };
         /** ActiveSignIn */
         ActiveSignIn: {
@@ -1387,7 +1397,7 @@ export interface components {
             serverId: number;
             channel: components["schemas"]["ChannelInfo"];
         };
-        ClientFrame: components["schemas"]["MessageSend"] | components["schemas"]["MarkRead"];
+        ClientFrame: components["schemas"]["MessageSend"] | components["schemas"]["MarkRead"] | components["schemas"]["MessageEdit"] | components["schemas"]["MessageDelete"] | components["schemas"]["ReactionAdd"] | components["schemas"]["ReactionRemove"] | components["schemas"]["Get"];
         /** Confirmation */
         Confirmation: {
             password: string;
@@ -1494,6 +1504,21 @@ export interface components {
             channelName: string | null;
             with: components["schemas"]["Account"] | null;
         };
+        /**
+         * Get
+         * @description Any `GET` of an account's. Its ack has the answer in `body`.
+         */
+        Get: {
+            /** @description Yours to choose; the ack repeats it. */
+            ref: string | number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "get";
+            /** @description What follows `/api`, with any query. */
+            path: string;
+        };
         /** Health */
         Health: {
             ok: boolean;
@@ -1584,11 +1609,6 @@ export interface components {
         MarkRead: {
             /** @description Yours to choose; the ack repeats it. */
             ref: string | number;
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "read.mark";
             /** @default null */
             channelId: number | null;
             /** @default null */
@@ -1603,6 +1623,11 @@ export interface components {
              * @default null
              */
             messageId: number | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "read.mark";
         };
         /** Member */
         Member: {
@@ -1705,6 +1730,17 @@ export interface components {
              */
             nonce: string | null;
         };
+        /** MessageDelete */
+        MessageDelete: {
+            /** @description Yours to choose; the ack repeats it. */
+            ref: string | number;
+            messageId: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "message.delete";
+        };
         /** MessageDeleted */
         MessageDeleted: {
             /**
@@ -1732,15 +1768,22 @@ export interface components {
              */
             counted: boolean;
         };
-        /** MessageSend */
-        MessageSend: {
+        /** MessageEdit */
+        MessageEdit: {
             /** @description Yours to choose; the ack repeats it. */
             ref: string | number;
+            messageId: number;
+            body: string;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
-            type: "message.send";
+            type: "message.edit";
+        };
+        /** MessageSend */
+        MessageSend: {
+            /** @description Yours to choose; the ack repeats it. */
+            ref: string | number;
             /** @default null */
             channelId: number | null;
             /** @default null */
@@ -1756,6 +1799,11 @@ export interface components {
              * @default null
              */
             nonce: string | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "message.send";
         };
         /**
          * MessageText
@@ -2069,6 +2117,26 @@ export interface components {
             count: number;
             mine: boolean;
         };
+        /** ReactionAdd */
+        ReactionAdd: {
+            /** @description Yours to choose; the ack repeats it. */
+            ref: string | number;
+            messageId: number;
+            /**
+             * @example 👍
+             * @example ❤️
+             * @example 😂
+             * @example 🎉
+             * @example 😮
+             * @example 😢
+             */
+            emoji: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "reaction.add";
+        };
         /** ReactionChanged */
         ReactionChanged: {
             /**
@@ -2097,6 +2165,26 @@ export interface components {
              * @default null
              */
             mine: boolean | null;
+        };
+        /** ReactionRemove */
+        ReactionRemove: {
+            /** @description Yours to choose; the ack repeats it. */
+            ref: string | number;
+            messageId: number;
+            /**
+             * @example 👍
+             * @example ❤️
+             * @example 😂
+             * @example 🎉
+             * @example 😮
+             * @example 😢
+             */
+            emoji: string;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "reaction.remove";
         };
         /** ReadMark */
         ReadMark: {
@@ -2614,6 +2702,95 @@ export interface operations {
             };
         };
     };
+    signInsListOwn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ActiveSignIn"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    signInsEndOthers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    blocksListBlocks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     authChangePassword: {
         parameters: {
             query?: never;
@@ -2676,64 +2853,6 @@ export interface operations {
             };
         };
     };
-    signInsListOwn: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    /** @description Your seq when this was read: apply only later events to it. */
-                    "Hearth-Seq"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ActiveSignIn"][];
-                };
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    signInsEndOthers: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
     signInsEnd: {
         parameters: {
             query?: never;
@@ -2751,37 +2870,6 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    blocksListBlocks: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    /** @description Your seq when this was read: apply only later events to it. */
-                    "Hearth-Seq"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Account"][];
-                };
             };
             /** @description Refused. */
             default: {
@@ -3013,41 +3101,6 @@ export interface operations {
             };
         };
     };
-    serversSetView: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                serverId: number;
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["View"];
-            };
-        };
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Server"];
-                };
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
     serversInvite: {
         parameters: {
             query?: never;
@@ -3099,6 +3152,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Invite"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    serversSetView: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["View"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"];
                 };
             };
             /** @description Refused. */
@@ -3242,36 +3330,6 @@ export interface operations {
             };
         };
     };
-    membersRemove: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                serverId: number;
-                accountId: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
     bansListBans: {
         parameters: {
             query?: never;
@@ -3293,6 +3351,36 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Account"][];
                 };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    membersRemove: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused. */
             default: {
@@ -3660,6 +3748,72 @@ export interface operations {
             };
         };
     };
+    channelAccessGet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChannelAccess"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    channelAccessListOverrides: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Override"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     channelsDelete: {
         parameters: {
             query?: never;
@@ -3711,39 +3865,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Channel"];
-                };
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    channelAccessGet: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                channelId: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    /** @description Your seq when this was read: apply only later events to it. */
-                    "Hearth-Seq"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ChannelAccess"];
                 };
             };
             /** @description Refused. */
@@ -3868,39 +3989,6 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    channelAccessListOverrides: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                channelId: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    /** @description Your seq when this was read: apply only later events to it. */
-                    "Hearth-Seq"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Override"][];
-                };
             };
             /** @description Refused. */
             default: {
@@ -4455,66 +4543,6 @@ export interface operations {
             };
         };
     };
-    reactionsAdd: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                messageId: number;
-                emoji: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
-    reactionsRemove: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                messageId: number;
-                emoji: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
     searchSearch: {
         parameters: {
             query?: {
@@ -4570,6 +4598,66 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Inbox"];
                 };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reactionsAdd: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+                emoji: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reactionsRemove: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+                emoji: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused. */
             default: {

@@ -1,0 +1,159 @@
+"""Commits one batch of jobs as one transaction: lock, authorise, apply."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from cachetools import FIFOCache
+
+from hearth.core.access import lookup, viewer
+from hearth.core.access.lookup import Pair
+from hearth.core.access.rules import ChannelFeed, Feed
+from hearth.core.access.transactions import account_locks, committing
+from hearth.core.access.viewer import Viewer, signed_out
+from hearth.core.messages import inbox
+from hearth.core.writes import deleting, editing, joining, marking, nonces, reacting, sending
+from hearth.core.writes.allowances import Allowances
+from hearth.core.writes.batch import Batch
+from hearth.core.writes.jobs import NOWHERE, Action, Job
+from hearth.core.writes.nonces import Nonces
+from hearth.core.writes.queue import homes_of
+from hearth.db.connection import DbConnection, Row
+from hearth.db.pool import Pool
+from hearth.models.errors import NotFound
+from hearth.runtime.meters import counts
+from hearth.settings import Settings
+
+MAX_CACHED = 50_000
+
+Apply = Callable[[Batch, list[Job]], Awaitable[None]]
+
+_APPLY: dict[Action, Apply] = {
+    Action.SEND: sending.send,
+    Action.MARK: marking.mark,
+    Action.EDIT: editing.edit,
+    Action.DELETE: deleting.delete,
+    Action.REACT: reacting.add,
+    Action.UNREACT: reacting.remove,
+    Action.JOIN: joining.join,
+}
+
+
+class Left(NamedTuple):
+    """Why some of a batch's jobs have no outcome. The rest of those came after one of these, in their account."""
+
+    backlogged_homes: list[int]
+    locked_out: list[Job]
+
+
+class Committer:
+    """Caches viewers and channel access. An entry holds while its account's or server's lock keeps its version."""
+
+    def __init__(self, pool: Pool, settings: Settings) -> None:
+        self._pool = pool
+        self._settings = settings
+        self._viewers: FIFOCache[int, tuple[int, Viewer]] = FIFOCache(MAX_CACHED)
+        self._channels: FIFOCache[Pair, tuple[int, ChannelFeed]] = FIFOCache(MAX_CACHED)
+
+    async def commit(self, jobs: list[Job], *, wait_for_home: bool) -> Left:
+        """Give each job its outcome, or leave it for later. The outcomes hold only if this returns."""
+        async with self._pool.connection() as db:
+            mentioned = await inbox.resolve(db, {name for job in jobs for name in job.mentions})
+            async with committing(db) as effects:
+                locked = await _lock(db, jobs, mentioned, wait_for_home)
+                allowances = Allowances(locked["allowances"] or (), locked["now"], self._settings)
+                used = Nonces(locked["nonces"] or ())
+                batch = Batch(db, effects, count(locked["first_id"]), mentioned, allowances, used, locked_out=[])
+                ready = _pass_over_held(batch, jobs, set(locked["held"]), locked["backlogged"])
+                by_action: dict[Action, list[Job]] = {}
+                for job in await self._authorise(db, ready, dict(locked["versions"] or ())):
+                    by_action.setdefault(job.action, []).append(job)
+                for action, its_jobs in by_action.items():
+                    await _APPLY[action](batch, its_jobs)
+        counts["messages"] += sum(job.outcome.status == 201 for job in jobs if job.outcome)
+        return Left(locked["backlogged"], batch.locked_out)
+
+    async def _authorise(self, db: DbConnection, jobs: list[Job], versions: Mapping[int, int]) -> list[Job]:
+        """The jobs whose credential may write and whose feed it sees, each with its `viewer` and `feed` set."""
+        viewers = await self._load_viewers(db, jobs, versions)
+        feeds = await self._load_feeds(db, [job for job in jobs if job.location.feed_id], versions)
+        for job in jobs:
+            with job:
+                if (who := viewers.get(job.credential_id)) is None:
+                    raise signed_out()
+                who.require_writing()
+                job.viewer = who
+                if job.action is not Action.JOIN:
+                    feed = feeds.get(Pair(who.id, job.location.feed_id))
+                    if feed is None or not who.reaches(job.location.home_id):
+                        raise NotFound
+                    job.feed = feed
+        return [job for job in jobs if job.outcome is None]
+
+    async def _load_viewers(self, db: DbConnection, jobs: list[Job], versions: Mapping[int, int]) -> dict[int, Viewer]:
+        found, stale = {}, set()
+        for job in jobs:
+            cached = self._viewers.get(job.credential_id)
+            if cached and cached[0] == versions.get(-job.account.id):
+                found[job.credential_id] = cached[1]
+            else:
+                stale.add(job.credential_id)
+        for fresh in await viewer.load_viewers(db, stale) if stale else ():
+            found[fresh.credential_id] = fresh
+            if version := versions.get(-fresh.id):
+                self._viewers[fresh.credential_id] = version, fresh
+        return found
+
+    async def _load_feeds(self, db: DbConnection, jobs: list[Job], versions: Mapping[int, int]) -> dict[Pair, Feed]:
+        found: dict[Pair, Feed] = {}
+        stale, conversations = set(), set()
+        for job in jobs:
+            pair = Pair(job.account.id, job.location.feed_id)
+            if job.location.participants:
+                conversations.add(pair)
+            elif (cached := self._channels.get(pair)) and cached[0] == versions.get(job.location.home_id):
+                found[pair] = cached[1]
+            else:
+                stale.add(pair)
+        for pair, channel in (await lookup.load_channels(db, stale)).items():
+            found[pair] = channel
+            if version := versions.get(channel.server_id):
+                self._channels[pair] = version, channel
+        return found | await lookup.load_conversations(db, conversations)
+
+
+def _accounts_of(job: Job, mentioned: Mapping[inbox.Name, int]) -> list[int]:
+    """The accounts that a job needs locked."""
+    return [job.account.id, *job.location.participants, *[mentioned[name] for name in job.mentions & mentioned.keys()]]
+
+
+async def _lock(db: DbConnection, jobs: list[Job], mentioned: Mapping[inbox.Name, int], wait_for_home: bool) -> Row:
+    keys = [key for job in jobs if (key := nonces.key_of(job))]
+    return await db.one(
+        "select * from lock_batch($1, $2, $3, $4, $5, $6, $7)",
+        sorted(homes_of(jobs) - {NOWHERE.home_id}),
+        wait_for_home,
+        account_locks([id for job in jobs for id in _accounts_of(job, mentioned)]),
+        len(jobs),
+        {job.account.id for job in jobs if job.size},
+        [account_id for account_id, _ in keys],
+        [nonce for _, nonce in keys],
+    )
+
+
+def _pass_over_held(batch: Batch, jobs: list[Job], held: set[int], backlogged: Collection[int]) -> list[Job]:
+    """The jobs that can go now. One that can't also holds up its account's later ones."""
+    if not held and not backlogged:
+        return jobs
+    ready, waiting = [], set()
+    for job in jobs:
+        home_id = job.location.home_id
+        if job.account.id in waiting or home_id in backlogged:
+            waiting.add(job.account.id)
+        elif home_id in held or not held.isdisjoint(account_locks(_accounts_of(job, batch.mentioned))):
+            job.passed_over += home_id in held
+            batch.locked_out.append(job)
+            waiting.add(job.account.id)
+        else:
+            ready.append(job)
+    return ready
