@@ -1,13 +1,11 @@
 import resource
-from pathlib import Path
 
 import click
 
-from bench import comparison, growth, routes
+from bench import comparison, crowd, growth, routes
 from bench.browser import time_browser
 from bench.contenders import throwaway_postgres
 from bench.dashboard import time_dashboard
-from bench.plot import as_svg
 from bench.small_host import serve_under_cap
 
 
@@ -23,13 +21,19 @@ def main() -> None:
 @click.option("--runs", default=3, type=click.IntRange(1, 20), show_default=True)
 @click.option("--seconds", default=10, type=click.IntRange(1, 600), show_default=True)
 @click.option("--alone", is_flag=True, help="Leave the peers out.")
-@click.option("--plot", type=click.Path(path_type=Path), help="Draw the throughputs here, as SVG.")
-def peers(workloads: tuple[str, ...], runs: int, seconds: int, alone: bool, plot: Path | None) -> None:
+def peers(workloads: tuple[str, ...], runs: int, seconds: int, alone: bool) -> None:
     """Compare Hearth with Socket.IO and Express, by default on every workload. Needs Node."""
     with throwaway_postgres() as postgres:
-        results = comparison.compare(postgres, workloads or list(comparison.WORKLOADS), runs, seconds, alone)
-    if plot:
-        plot.write_text(as_svg(results))
+        comparison.compare(postgres, workloads or list(comparison.WORKLOADS), runs, seconds, alone)
+
+
+@main.command("crowd")
+@click.argument("loads", nargs=-1, type=click.Choice(list(crowd.LOADS)))
+@click.option("--gateways", type=click.IntRange(1, 16), help="Run this many, and not Hearth's default.")
+def time_crowd(loads: tuple[str, ...], gateways: int | None) -> None:
+    """Time a bystander beside each of a crowd's moments, by default all."""
+    with throwaway_postgres() as postgres:
+        crowd.run(postgres, loads or list(crowd.LOADS), gateways)
 
 
 @main.command("routes")

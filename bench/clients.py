@@ -11,6 +11,8 @@ from collections.abc import Callable, Sequence
 from typing import cast
 from zlib import crc32
 
+import orjson
+
 from bench.contenders import Contender
 from testbed.seeding import User
 
@@ -18,6 +20,7 @@ MAX_CONNECTING = 64
 
 _MARKS = re.compile(rb"\^\d{8}").findall
 _CARRIED = 8  # One byte short of a mark, so that a mark split over two reads is seen once.
+_ACK = re.compile(rb'"ref":"asked","status":(\d+)').search
 _LENGTH = re.compile(rb"(?i)content-length: (\d+)")
 
 
@@ -39,6 +42,7 @@ class Socket(asyncio.Protocol):
         self._query = query
         self._carry = b""
         self._upgraded = False
+        self._ack: asyncio.Future[int] | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -59,7 +63,16 @@ class Socket(asyncio.Protocol):
         head = bytes([opcode, 0x80 | size]) if size < 126 else struct.pack("!BBH", opcode, 0xFE, size)
         self.transport.write(b"%b\0\0\0\0%b" % (head, payload))
 
+    async def ask(self, frame: dict[str, object]) -> int:
+        """Send one of Hearth's frames, and return its ack's status. Ask one at a time."""
+        self._ack = asyncio.get_running_loop().create_future()
+        self.send(orjson.dumps(frame | {"ref": "asked"}))
+        return await self._ack
+
     def data_received(self, data: bytes) -> None:
+        if self._ack and (ack := _ACK(data)):
+            self._ack.set_result(int(ack[1]))
+            self._ack = None
         if marks := _MARKS(self._carry + data):
             self.count += len(marks)
             self.checksum = crc32(b"".join(marks), self.checksum)
@@ -99,6 +112,12 @@ async def connect(server: Contender, users: Sequence[User], queries: Sequence[st
     return sockets
 
 
+class Refused(Exception):
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(f"{status} {text}")
+        self.status = status
+
+
 class Http:
     """One kept-alive connection."""
 
@@ -121,5 +140,9 @@ class Http:
         length = _LENGTH.search(self.head)
         answer = await reader.readexactly(int(length[1])) if length else b""
         if not self.head.startswith(b"HTTP/1.1 2"):
-            raise RuntimeError(f"{method} {path}: {self.head[9:12].decode()} {answer.decode()}")
+            raise Refused(int(self.head[9:12]), f"{method} {path}: {answer.decode()}")
         return answer
+
+    def close(self) -> None:
+        if self._streams:
+            self._streams[1].close()
