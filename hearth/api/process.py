@@ -7,7 +7,6 @@ from hearth.api.app import make_app
 from hearth.api.call import Services
 from hearth.api.gateways import Gateways
 from hearth.api.listener import Listener
-from hearth.core.writes import batcher as batching
 from hearth.core.writes.batcher import Batcher
 from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
@@ -19,11 +18,8 @@ CONNECTIONS = 8
 
 async def serve(settings: Settings, sock: socket.socket) -> None:
     """Runs until cancelled; then finishes the requests in flight."""
-    with (
-        closing(Pool(settings.dsn, CONNECTIONS)) as pool,
-        closing(Pool(settings.dsn, batching.CONNECTIONS)) as write_pool,
-    ):
-        batcher = Batcher(write_pool, settings)
+    with closing(Pool(settings.dsn, CONNECTIONS)) as pool:
+        batcher = Batcher(settings.dsn, settings)
         listener = Listener(make_app(Services(settings, pool, batcher)), Gateways(settings, pool))
         async with reporting(settings, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)

@@ -7,7 +7,6 @@ from functools import partial
 import trio
 
 from hearth.core.writes import backlogs
-from hearth.core.writes import batcher as batching
 from hearth.core.writes.batcher import Batcher
 from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
@@ -35,15 +34,15 @@ STOPPING_SECONDS = 2
 async def serve(settings: Settings) -> None:
     """Runs until cancelled; then answers the frames that it has read, and closes each socket with 1012."""
     with (
-        closing(Pool(settings.dsn, batching.CONNECTIONS + 1)) as write_pool,
+        closing(Pool(settings.dsn, 1)) as backlog_pool,
         closing(Pool(settings.dsn, REPLAYS_AT_ONCE, POOL_WAIT_SECONDS)) as replay_pool,
         closing(Pool(settings.dsn, READS_AT_ONCE, POOL_WAIT_SECONDS)) as read_pool,
     ):
-        batcher = Batcher(write_pool, settings)
+        batcher = Batcher(settings.dsn, settings)
         async with shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
             registry = Registry(lasting, replay_pool, batcher)
-            lasting.start_soon(_tell_of_backlogs, registry.rounds, write_pool)
+            lasting.start_soon(_tell_of_backlogs, registry.rounds, backlog_pool)
             hub = Hub(settings, registry, Services(batcher, Reader(read_pool, Turns())))
             async with reporting(settings, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
                 await listed.wait()  # The dashboard must know of this gateway before it has any socket.

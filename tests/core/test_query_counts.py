@@ -64,7 +64,7 @@ async def test_hot_routes_pin_their_number_of_queries(seeded, monkeypatch, membe
 
     async with seeded(plan) as pool, shielded_nursery() as nursery:
         await finish(pool, Indexer().step)
-        services = Services(Settings(), pool, Batcher(pool, Settings()))
+        services = Services(Settings(), pool, Batcher(pool.dsn, Settings()))
         nursery.start_soon(services.batcher.run)
 
         async def call(name, user=users[0], body=None, **instead):

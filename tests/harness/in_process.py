@@ -69,7 +69,7 @@ async def finish(pool, step):
 
 @asynccontextmanager
 async def batching(pool, **settings):
-    batcher = Batcher(pool, Settings(**settings))
+    batcher = Batcher(pool.dsn, Settings(**settings))
     async with shielded_nursery() as nursery:
         nursery.start_soon(batcher.run)
         yield batcher

@@ -1,5 +1,6 @@
 """Finding messages by their text."""
 
+import re
 from collections.abc import Collection
 from functools import partial
 from heapq import nlargest
@@ -12,6 +13,7 @@ from hearth.models.base import MAX_ID
 from hearth.models.requests import Search, Unchecked
 from hearth.models.shapes import Found
 from hearth.models.text import folded
+from hearth.runtime.tasks import in_portions
 
 RESULTS = 50
 FIRST_LOOK = 128  # How many ranges of ids the first query asks for. That is enough for a common word.
@@ -38,6 +40,13 @@ _RANGES = f"""
     order by last_id desc limit $4
 """
 
+# The only characters outside ASCII whose folded form has any ASCII in it, as "ß" has "ss".
+FOLDING_TO_ASCII = "\xdf\u0130\u0149\u017f\u01f0\u037e\u1e96\u1e97\u1e98\u1e99\u1e9a\u1e9e\u1fef\u212a" + "".join(
+    map(chr, range(0xFB00, 0xFB07))
+)
+_ASCII_RUNS = re.compile(r"[\x01-\x7f]*")
+
+# Postgres can fold only ASCII, so it rules out the texts that lack $5, the search's longest run of that.
 _TEXTS = f"""
     select m.id, m.body
     from unnest($2::bigint[], $3::bigint[], $4::bigint[]) ranges(home, first_id, last_id), lateral (
@@ -48,6 +57,7 @@ _TEXTS = f"""
         select id, body from messages
         where home_id = home and id between first_id and last_id and coalesce(channel_id, conversation_id) = any(feeds)
             and {rules.sees("agent_traffic", "sees_agents")} and {rules.not_blocked("author_id", "$1")}
+            and (strpos(lower(body collate "C"), $5) > 0 or body ~ '[{FOLDING_TO_ASCII}]')
         offset 0
     ) m
 """
@@ -79,10 +89,11 @@ async def _ranges(
 
 async def _read(at: Snapshot, wanted: str, ranges: list[Row], matches: list[int]) -> list[int]:
     """The newest matches, among those given and those in the ranges."""
-    done, size = 0, FIRST_ROUND
+    done, size, in_ascii = 0, FIRST_ROUND, max(_ASCII_RUNS.findall(wanted), key=len)
     while done < len(ranges) and _may_improve(ranges[done], matches):
-        texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True))
-        matches = nlargest(RESULTS, matches + [id for id, body in texts if wanted in folded(body)])
+        texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True), in_ascii)
+        found = [id async for some in in_portions(texts) for id, body in some if wanted in folded(body)]
+        matches = nlargest(RESULTS, matches + found)
         done, size = done + size, min(size * 2, MAX_ROUND)
     return matches
 

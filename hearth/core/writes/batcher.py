@@ -19,7 +19,6 @@ from hearth.runtime.tasks import Doorbell
 from hearth.settings import Settings
 
 BATCHES_PER_LANE = 2
-CONNECTIONS = BATCHES_PER_LANE * len(Lane) + 1  # One more finds the jobs' homes.
 MAX_WAITING = 20_000
 MAX_LOCATED_AT_ONCE = 256
 MAX_LOCKED_SECONDS = 15
@@ -32,9 +31,11 @@ logger = structlog.get_logger()
 class Batcher:
     """A job waits in this process's queue, and not on a connection. One whose locks are held is tried again later."""
 
-    def __init__(self, pool: Pool, settings: Settings) -> None:
-        self._pool = pool
-        self._committer = Committer(pool, settings)
+    def __init__(self, dsn: str, settings: Settings) -> None:
+        # Each lane keeps its own connections, so a crowd never takes those that have everyone else's plans ready.
+        self._pools = {lane: Pool(dsn, BATCHES_PER_LANE) for lane in Lane}
+        self._locating_pool = Pool(dsn, 1)
+        self._committer = Committer(settings)
         self._queue = Queue()
         self._doorbell = Doorbell()
         self._running = dict.fromkeys(Lane, 0)
@@ -73,14 +74,21 @@ class Batcher:
         self._doorbell.ring()
 
     async def run(self) -> None:
-        async with trio.open_nursery() as self._nursery:
-            self._nursery.start_soon(self._locate)
-            while True:
-                await self._doorbell.wait()
-                for lane, running in self._running.items():
-                    while running < BATCHES_PER_LANE and (jobs := self._queue.take(lane)):
-                        running = self._running[lane] = running + 1
-                        self._nursery.start_soon(self._commit, lane, jobs)
+        try:
+            async with trio.open_nursery() as self._nursery:
+                self._nursery.start_soon(self._locate)
+                while True:
+                    await self._doorbell.wait()
+                    self._start_batches()
+        finally:
+            for pool in (*self._pools.values(), self._locating_pool):
+                pool.close()
+
+    def _start_batches(self) -> None:
+        for lane in Lane:
+            while self._running[lane] < BATCHES_PER_LANE and (jobs := self._queue.take(lane)):
+                self._running[lane] += 1
+                self._nursery.start_soon(self._commit, lane, jobs)
 
     async def _locate(self) -> None:
         while True:
@@ -103,7 +111,7 @@ class Batcher:
 
     async def _find_homes(self, jobs: list[Job]) -> None:
         found = {job.target: self._locations.known.get(job.target) for job in jobs}
-        async with self._pool.connection() as db:
+        async with self._locating_pool.connection() as db:
             found |= await self._locations.find(db, [target for target, known in found.items() if not known])
             for job in jobs:
                 job.location = found[job.target] or NOWHERE
@@ -117,7 +125,8 @@ class Batcher:
 
     async def _commit(self, lane: Lane, jobs: list[Job]) -> None:
         try:
-            left = await self._committer.commit(jobs, wait_for_home=lane is Lane.CONTENDED)
+            async with self._pools[lane].connection() as db:
+                left = await self._committer.commit(db, jobs, wait_for_home=lane is Lane.CONTENDED)
         except Exception as error:
             refusal = refusal_for(error, "batch failed", jobs=len(jobs))
             for job in jobs:

@@ -19,7 +19,6 @@ from hearth.core.writes.jobs import NOWHERE, Action, Job
 from hearth.core.writes.nonces import Nonces
 from hearth.core.writes.queue import homes_of
 from hearth.db.connection import DbConnection, Row
-from hearth.db.pool import Pool
 from hearth.models.errors import NotFound
 from hearth.runtime.meters import counts
 from hearth.settings import Settings
@@ -49,27 +48,25 @@ class Left(NamedTuple):
 class Committer:
     """Caches viewers and channel access. An entry holds while its account's or server's lock keeps its version."""
 
-    def __init__(self, pool: Pool, settings: Settings) -> None:
-        self._pool = pool
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._viewers: FIFOCache[int, tuple[int, Viewer]] = FIFOCache(MAX_CACHED)
         self._channels: FIFOCache[Pair, tuple[int, ChannelFeed]] = FIFOCache(MAX_CACHED)
 
-    async def commit(self, jobs: list[Job], *, wait_for_home: bool) -> Left:
+    async def commit(self, db: DbConnection, jobs: list[Job], *, wait_for_home: bool) -> Left:
         """Give each job its outcome, or leave it for later. The outcomes hold only if this returns."""
-        async with self._pool.connection() as db:
-            mentioned = await inbox.resolve(db, {name for job in jobs for name in job.mentions})
-            async with committing(db) as effects:
-                locked = await _lock(db, jobs, mentioned, wait_for_home)
-                allowances = Allowances(locked["allowances"] or (), locked["now"], self._settings)
-                used = Nonces(locked["nonces"] or ())
-                batch = Batch(db, effects, count(locked["first_id"]), mentioned, allowances, used, locked_out=[])
-                ready = _pass_over_held(batch, jobs, set(locked["held"]), locked["backlogged"])
-                by_action: dict[Action, list[Job]] = {}
-                for job in await self._authorise(db, ready, dict(locked["versions"] or ())):
-                    by_action.setdefault(job.action, []).append(job)
-                for action, its_jobs in by_action.items():
-                    await _APPLY[action](batch, its_jobs)
+        mentioned = await inbox.resolve(db, {name for job in jobs for name in job.mentions})
+        async with committing(db) as effects:
+            locked = await _lock(db, jobs, mentioned, wait_for_home)
+            allowances = Allowances(locked["allowances"] or (), locked["now"], self._settings)
+            used = Nonces(locked["nonces"] or ())
+            batch = Batch(db, effects, count(locked["first_id"]), mentioned, allowances, used, locked_out=[])
+            ready = _pass_over_held(batch, jobs, set(locked["held"]), locked["backlogged"])
+            by_action: dict[Action, list[Job]] = {}
+            for job in await self._authorise(db, ready, dict(locked["versions"] or ())):
+                by_action.setdefault(job.action, []).append(job)
+            for action, its_jobs in by_action.items():
+                await _APPLY[action](batch, its_jobs)
         counts["messages"] += sum(job.outcome.status == 201 for job in jobs if job.outcome)
         return Left(locked["backlogged"], batch.locked_out)
 

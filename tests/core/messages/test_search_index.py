@@ -9,6 +9,7 @@ from hearth.core.messages.search_index import Indexer
 from hearth.core.messages.signatures import bits_of
 from hearth.core.writes.jobs import Action, Target
 from hearth.models.requests import Edit, Search
+from hearth.models.text import folded
 from testbed.seeding import Plan
 from tests.harness.in_process import finish, given, on_postgres, read, value, write
 
@@ -54,3 +55,8 @@ async def test_search_through_the_index_equals_reading_everything(seeded):
             found = await read(pool, users[0], search.search, given(Search, q=q))
             expected = [id for id, body in everything if q.casefold() in body.casefold()][:50]
             assert [each.message.id for each in found] == expected, q
+
+
+def test_postgres_is_told_of_every_character_that_folds_to_some_ascii():
+    others = map(chr, [*range(0x80, 0xD800), *range(0xE000, 0x110000)])
+    assert {each for each in others if min(folded(each)).isascii()} == set(search.FOLDING_TO_ASCII)
