@@ -25,7 +25,8 @@ class Appender:
     def post_to_group(self, account_ids: Collection[int], home_id: int | None, payloads: Sequence[bytes]) -> None:
         """Post to accounts that share no stream. They are subscribed to one just for this transaction.
 
-        Such streams have negative numbers. Only the holder of the log's lock has any, so the numbers are used again.
+        Such a stream has a negative number. Its subscriptions open and close under the log's lock, so every
+        transaction can use the same numbers.
         """
         self._groups += 1
         subscriptions = [Subscription(id, -self._groups) for id in account_ids]

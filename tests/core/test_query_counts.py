@@ -41,7 +41,7 @@ EXPECTED_OF_SENDS = {
     (TO_CHANNEL, "owner", "nonce"): 4,
     (TO_CHANNEL, "member", "plain"): 4,
     (TO_CHANNEL, "member", "nonce"): 4,
-    (TO_CHANNEL, "member", "nonce and mention"): 8,
+    (TO_CHANNEL, "member", "nonce and mention"): 9,
     (TO_THREAD, "owner", "plain"): 6,
     (TO_THREAD, "member", "nonce"): 6,
     (TO_CONVERSATION, "member", "nonce"): 7,

@@ -63,7 +63,7 @@ class Allowances:
         self._used[account_id] = self._changed[account_id] = allowance
 
     def take_changes(self) -> list[dict[str, object]]:
-        """The rows to store, which it then forgets."""
+        """The rows that have changed since the last call."""
         changed, self._changed = self._changed, {}
         return [{"account_id": id, "day": a.day, "day_bytes": a.day_bytes, "sent": a.sent} for id, a in changed.items()]
 

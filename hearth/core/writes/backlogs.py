@@ -8,7 +8,7 @@ SECONDS = 0.1
 
 
 async def note(db: DbConnection, home_ids: Collection[int]) -> None:
-    """It lasts only `SECONDS`, so a gateway that dies or freezes holds nobody up."""
+    """A note lasts only `SECONDS`, so a gateway that dies or freezes holds nobody up."""
     await db.execute(
         f"""insert into backlogs select unnest($1::bigint[]), clock_timestamp() + interval '{SECONDS} seconds'
             on conflict (home_id) do update set until = excluded.until""",

@@ -20,7 +20,7 @@ class Batch:
     ids: Iterator[int]
     """One for each job."""
     mentioned: Mapping[inbox.Name, int]
-    """The accounts that the jobs mention, which are locked too."""
+    """The accounts that the jobs mention, which are locked too if they are members of the job's home."""
     allowances: Allowances
     nonces: Nonces
     locked_out: list[Job]
@@ -35,7 +35,7 @@ class Batch:
     def mentions(
         self, job: Job, names: set[inbox.Name], id: int, message_id: int, agent_traffic: bool
     ) -> list[inbox.Mention]:
-        """The mentions that a job makes, of those names that exist. `id` is their notifications'."""
+        """The mentions that a job makes, of those names that exist. Each one's notification gets `id`."""
         return [
             inbox.Mention(self.mentioned[name], id, message_id, job.feed.id, job.viewer, agent_traffic)
             for name in names & self.mentioned.keys()

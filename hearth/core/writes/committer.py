@@ -27,19 +27,20 @@ MAX_CACHED = 50_000
 
 Apply = Callable[[Batch, list[Job]], Awaitable[None]]
 
+# A batch applies them in this order. Joins are first, since a new member gets all of their transaction's effects.
 _APPLY: dict[Action, Apply] = {
+    Action.JOIN: joining.join,
     Action.SEND: sending.send,
     Action.MARK: marking.mark,
     Action.EDIT: editing.edit,
     Action.DELETE: deleting.delete,
     Action.REACT: reacting.add,
     Action.UNREACT: reacting.remove,
-    Action.JOIN: joining.join,
 }
 
 
 class Left(NamedTuple):
-    """Why some of a batch's jobs have no outcome. The rest of those came after one of these, in their account."""
+    """Why some of a batch's jobs have no outcome. Their accounts' later jobs have none either."""
 
     backlogged_homes: list[int]
     locked_out: list[Job]
@@ -57,16 +58,16 @@ class Committer:
         """Give each job its outcome, or leave it for later. The outcomes hold only if this returns."""
         mentioned = await inbox.resolve(db, {name for job in jobs for name in job.mentions})
         async with committing(db) as effects:
-            locked = await _lock(db, jobs, mentioned, wait_for_home)
+            locked = await _lock(db, jobs, wait_for_home)
+            held = {*locked["held"], *await _lock_mentioned(db, jobs, mentioned)}
             allowances = Allowances(locked["allowances"] or (), locked["now"], self._settings)
             used = Nonces(locked["nonces"] or ())
             batch = Batch(db, effects, count(locked["first_id"]), mentioned, allowances, used, locked_out=[])
-            ready = _pass_over_held(batch, jobs, set(locked["held"]), locked["backlogged"])
-            by_action: dict[Action, list[Job]] = {}
-            for job in await self._authorise(db, ready, dict(locked["versions"] or ())):
-                by_action.setdefault(job.action, []).append(job)
-            for action, its_jobs in by_action.items():
-                await _APPLY[action](batch, its_jobs)
+            ready = _pass_over_held(batch, jobs, held, locked["backlogged"])
+            authorised = await self._authorise(db, ready, dict(locked["versions"] or ()))
+            for action, apply in _APPLY.items():
+                if its_jobs := [job for job in authorised if job.action is action]:
+                    await apply(batch, its_jobs)
         counts["messages"] += sum(job.outcome.status == 201 for job in jobs if job.outcome)
         return Left(locked["backlogged"], batch.locked_out)
 
@@ -119,22 +120,43 @@ class Committer:
         return found | await lookup.load_conversations(db, conversations)
 
 
-def _accounts_of(job: Job, mentioned: Mapping[inbox.Name, int]) -> list[int]:
-    """The accounts that a job needs locked."""
-    return [job.account.id, *job.location.participants, *[mentioned[name] for name in job.mentions & mentioned.keys()]]
+def _accounts_of(job: Job) -> list[int]:
+    return [job.account.id, *job.location.participants]
 
 
-async def _lock(db: DbConnection, jobs: list[Job], mentioned: Mapping[inbox.Name, int], wait_for_home: bool) -> Row:
+def _mentioned_by(job: Job, mentioned: Mapping[inbox.Name, int]) -> list[int]:
+    return [mentioned[name] for name in job.mentions & mentioned.keys()]
+
+
+async def _lock(db: DbConnection, jobs: list[Job], wait_for_home: bool) -> Row:
     keys = [key for job in jobs if (key := nonces.key_of(job))]
     return await db.one(
         "select * from lock_batch($1, $2, $3, $4, $5, $6, $7)",
         sorted(homes_of(jobs) - {NOWHERE.home_id}),
         wait_for_home,
-        account_locks([id for job in jobs for id in _accounts_of(job, mentioned)]),
+        account_locks([id for job in jobs for id in _accounts_of(job)]),
         len(jobs),
         {job.account.id for job in jobs if job.size},
         [account_id for account_id, _ in keys],
         [nonce for _, nonce in keys],
+    )
+
+
+async def _lock_mentioned(db: DbConnection, jobs: list[Job], mentioned: Mapping[inbox.Name, int]) -> list[int]:
+    """Try the locks of the mentioned accounts that are members of the home, and return those that are held elsewhere.
+
+    Nobody else can be notified, and locking them would let anyone keep a stranger's jobs waiting.
+    """
+    pairs = {(id, job.location.home_id) for job in jobs for id in _mentioned_by(job, mentioned)} if mentioned else ()
+    if not pairs:
+        return []
+    return await db.column(
+        """with member as materialized (
+               select account_id from unnest($1::bigint[], $2::bigint[]) asked(account_id, server_id)
+               join members using (account_id, server_id)
+           )
+           select -account_id from member where not pg_try_advisory_xact_lock(-account_id)""",
+        *zip(*pairs, strict=True),
     )
 
 
@@ -144,10 +166,10 @@ def _pass_over_held(batch: Batch, jobs: list[Job], held: set[int], backlogged: C
         return jobs
     ready, waiting = [], set()
     for job in jobs:
-        home_id = job.location.home_id
+        home_id, accounts = job.location.home_id, _accounts_of(job) + _mentioned_by(job, batch.mentioned)
         if job.account.id in waiting or home_id in backlogged:
             waiting.add(job.account.id)
-        elif home_id in held or not held.isdisjoint(account_locks(_accounts_of(job, batch.mentioned))):
+        elif home_id in held or not held.isdisjoint(account_locks(accounts)):
             job.passed_over += home_id in held
             batch.locked_out.append(job)
             waiting.add(job.account.id)

@@ -1,8 +1,10 @@
+import orjson
 import trio
 
 from hearth.core.access.transactions import account_locks, take_locks
 from hearth.core.writes import backlogs
 from hearth.core.writes.jobs import Action, Job, Target
+from hearth.log import reading
 from hearth.models.requests import Join, NewMessage, ReactionEmoji, ReadMark
 from testbed.seeding import Plan
 from tests.harness.in_process import batching, given, on_postgres, value, viewer_of, write
@@ -61,6 +63,35 @@ async def test_a_locked_account_holds_up_only_the_jobs_that_need_it(seeded):
             assert await sender.bodies(1) == ["free"]
             assert batcher.waiting == 2
         assert {outcome.status for outcome in await sender.outcomes(2)} == {201, 204}
+
+
+@on_postgres
+async def test_mentioning_a_stranger_takes_no_lock_of_theirs(seeded):
+    """If it did, a stream of such messages would keep the stranger's own jobs waiting."""
+    plan = Plan()
+    ana, ben, stranger = plan.add_users(3)
+    room = plan.add_room([ana, ben])
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        async with pool.connection() as db, db.transaction():
+            await take_locks(db, account_locks([stranger.id]), changes_access=False)
+            await sender.jobs(send(ana, room, f"@{stranger.name}"), send(ben, room, "next"))
+            assert await sender.bodies(1) == [f"@{stranger.name}"]
+
+
+@on_postgres
+async def test_a_newcomer_hears_of_the_server_before_any_message_of_the_same_batch(seeded):
+    plan = Plan()
+    ana, ben = plan.add_users(2)
+    room = plan.add_room([ana])
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        await sender.jobs(send(ana, room, f"@{ben.name}"), (ben, Action.JOIN, None, given(Join, code=f"code{room.id}")))
+        await sender.outcomes(2)
+        async with pool.connection() as db:
+            effects = await reading.effects_after(db, ben.id, 0, await db.value(f"select {reading.seq_of(ben.id)}"))
+        types = [orjson.loads(b"{" + effect.tail)["type"] for effect in effects]
+        assert types == ["server.added", "member.added", "message.created", "notification.created"]
 
 
 @on_postgres
