@@ -25,6 +25,7 @@ _PATHS = {
     "server history": "/servers/{}/messages?limit=100",
     "direct history": "/conversations/{}/messages?limit=100",
 }
+PASSWORDS = ("correct horse", "battery staple")
 _LISTS = ("servers", "channels", "conversations", "inbox", "blocks")
 
 
@@ -33,6 +34,7 @@ class Account:
         self.id, self.name, self.kind = account["id"], account["username"], account["kind"]
         self.random = Random(seed)
         self.main = self.spare = None
+        self.password, self.other_password = PASSWORDS
         self.open = {kind: View(kind) for kind in _LISTS}
         self.outdated = dict.fromkeys(self.open.values())
         self.servers, self.channels, self.conversations = {}, [], []
@@ -51,10 +53,23 @@ class Account:
     def device(self):
         return self.spare if self.random.random() < 0.3 and not self.spare.signed_out else self.main
 
+    def swap_passwords(self):
+        self.password, self.other_password = self.other_password, self.password
+
+    async def with_password(self, attempt):
+        """A change that got no answer may have happened, so if the password is wrong this tries the other."""
+        if (call := await attempt(self.password)).code != "wrong_password":
+            return call
+        self.swap_passwords()
+        return await attempt(self.password)
+
     async def fetch(self, view, after=None):
         self.outdated.pop(view, None)
         path = _PATHS[view.kind].format(view.id) + (f"&after={after}" if after else "")
-        call = await self.main.call("fetch", "GET", path, view=view, after=after)
+        if self.main.ready and self.random.random() < 0.5:
+            call = await self.main.frame("fetch", "get", {"path": path}, view=view, after=after)
+        else:
+            call = await self.main.call("fetch", "GET", path, view=view, after=after)
         if not call.succeeded:
             if call.in_doubt and view in self.open.values():
                 self.outdated[view] = None

@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from tests.faults.history import View
 
-PASSWORD = "correct horse"
 EMOJI = ["👍", "🎉"]
 PERMISSIONS = ["manageChannels", "deleteMessages", "removeMembers", "banMembers"]
 WEIGHTS = {}
@@ -62,7 +61,8 @@ class Turn:
 
     def _manage(self):
         """Pick a server, a fellow member, and who manages: its owner, or at times whoever's turn it is."""
-        server = self._any(self.me.servers.values(), {"id": 1, "ownerId": self.me.id})
+        servers = [server for server in self.me.servers.values() if server["id"] != self.crowd.hall.id]
+        server = self._any(servers, {"id": 1, "ownerId": self.me.id})
         self.server, self.path = server["id"], f"/servers/{server['id']}"
         self.owner = self.crowd.accounts[server["ownerId"]]
         self.manager = (self.owner if self._chance(0.85) else self.me).main
@@ -130,23 +130,44 @@ class Turn:
     async def read_inbox(self):
         await self.me.device().call("read inbox", "POST", "/notifications/read")
 
+    async def _either_way(self, action, type, method, path, id, fields, **about):
+        """Act on a message, over the socket or by HTTP."""
+        device = self.me.device()
+        if device.ready and self._chance(0.6):
+            await device.frame(action, type, {"messageId": id, **fields}, message=id, **about)
+        else:
+            await device.call(action, method, f"/messages/{id}{path}", fields, message=id, **about)
+
     @act(15)
     async def edit(self):
         message = self._message(self.me.own)
         body = {"body": self._words(message["serverId"])}
-        await self.me.device().call("edit", "PATCH", f"/messages/{message['id']}", body, message=message["id"])
+        await self._either_way("edit", "message.edit", "PATCH", "", message["id"], body)
 
     @act(25)
     async def delete(self):
         id = self._message(self.me.own if self._chance(0.5) else None)["id"]
-        await self.me.device().call("delete", "DELETE", f"/messages/{id}", message=id)
+        await self._either_way("delete", "message.delete", "DELETE", "", id, {})
+
+    async def react_to(self, id, emoji):
+        for on in (True, False)[: 1 + self._chance(0.3)]:
+            type, path = "reaction.add" if on else "reaction.remove", f"/reactions/{quote(emoji)}"
+            await self._either_way("react", type, _verb(on), path, id, {"emoji": emoji}, on=on)
 
     @act(30)
     async def react(self):
-        id, emoji = self._message()["id"], self._any(EMOJI)
-        for on in (True, False)[: 1 + self._chance(0.3)]:
-            path = f"/messages/{id}/reactions/{quote(emoji)}"
-            await self.me.device().call("react", _verb(on), path, message=id, emoji=emoji, on=on)
+        await self.react_to(self._message()["id"], self._any(EMOJI))
+
+    @act(3)
+    async def applaud(self):
+        """A server's members react all at once, so that their reactions share batches and events."""
+        message, emoji = self._message(), self._any(EMOJI)
+        members = self.crowd.regulars.get(message["serverId"], [])
+        await asyncio.gather(*(Turn(self.crowd, member).react_to(message["id"], emoji) for member in members))
+
+    @act(3)
+    async def stir_the_hall(self):
+        await self.crowd.hall.stir(self.random)
 
     @act(50)
     async def look(self):
@@ -194,6 +215,15 @@ class Turn:
         invite = await self._order("invite", "GET", f"{self.path}/invite")
         if invite.succeeded:
             await account.main.call("join", "POST", "/servers/join", invite.answer, server=self.server)
+
+    async def visit_a_server(self):
+        """Join a lasting server of people."""
+        people = [account for account in self.crowd.accounts.values() if account.kind == "human"]
+        while not self.me.servers:
+            (host := Turn(self.crowd, self._any(people)))._manage()
+            if host.server in self.crowd.lasting:
+                await host._join(self.me)
+            await self.me.fetch(View("servers"))
 
     @act(15)
     async def bring_back(self):
@@ -344,9 +374,26 @@ class Turn:
                 header = f"Authorization: Bearer {call.answer['token']}"
                 me.spare = crowd.add_device(me, header, token=call.answer["id"])
         else:
-            body = {"username": me.name, "password": PASSWORD}
-            if (await crowd.door.call("sign in", "POST", "/auth/signin", body)).succeeded:
-                me.spare = crowd.add_device(me, crowd.cookie())
+            await me.with_password(self._sign_in)
+
+    async def _sign_in(self, password):
+        crowd, me, body = self.crowd, self.me, {"username": self.me.name, "password": password}
+        if (call := await crowd.door.call("sign in", "POST", "/auth/signin", body, other=me.id)).succeeded:
+            me.spare = crowd.add_device(me, crowd.cookie())
+        return call
+
+    @act(0.5)
+    async def change_password(self):
+        """It signs the spare device out. The old password is then tried, and must be refused."""
+        me = self.me
+
+        def change(password):
+            body = {"currentPassword": password, "newPassword": me.other_password}
+            return me.main.call("change password", "PUT", "/me/password", body)
+
+        if me.kind == "human" and (await me.with_password(change)).succeeded:
+            me.swap_passwords()
+            await self._sign_in(me.other_password)
 
     @act(2)
     async def change_spare(self):

@@ -4,32 +4,22 @@ import asyncio
 import itertools
 from collections import defaultdict
 from random import Random
+from time import monotonic
 
-from testbed.launcher import OPERATOR_KEY, PATIENCE
-from tests.faults.accounts import Account
-from tests.faults.actions import PASSWORD, WEIGHTS, Turn
+from testbed.launcher import OPERATOR_KEY
+from tests.faults.accounts import PASSWORDS, Account
+from tests.faults.actions import WEIGHTS, Turn
 from tests.faults.devices import Device
+from tests.faults.hall import Hall
 from tests.faults.history import View
-
-
-async def insist(attempt):
-    """Repeat a call until it has a definite answer."""
-    async with asyncio.timeout(PATIENCE):
-        while True:
-            if (call := await attempt()).status and call.status < 500:
-                return call
-
-
-async def until(condition):
-    async with asyncio.timeout(PATIENCE):
-        while not condition():  # noqa: ASYNC110 - many things could make it true
-            await asyncio.sleep(0.05)
+from tests.faults.waiting import insist, until
 
 
 class Crowd:
     def __init__(self, history, port, seed, tasks):
         self.history, self.port, self.seed = history, port, seed
         self.accounts, self.devices = {}, []
+        self.hall = None
         self.regulars = {}
         """The accounts that join each server."""
         self.lasting = set()
@@ -43,6 +33,7 @@ class Crowd:
 
     def add_device(self, account, header, **options):
         device = Device(self.history, self.port, account.id, header, **options)
+        self.history.credentials[device.credential] = account.id, monotonic()
         self.devices = [other for other in self.devices if not other.signed_out] + [device]
         self._connecting.append(self._tasks.create_task(device.stay_connected()))
         return device
@@ -50,29 +41,36 @@ class Crowd:
     def cookie(self):
         return f"Cookie: {self.door.answer_headers['set-cookie'].partition(';')[0]}"
 
-    async def arrive(self, size):
-        """Make the accounts, a third of them agents; one server for the agents; and one for every four people."""
+    async def arrive(self, size, listeners):
+        """Make the accounts, a third of them agents; one server for the agents; one for every four people; the hall."""
         for n in range(size):
-            await self._enter(f"{'agent' if n % 3 == 2 else 'person'}{n}")
+            account = await self.enter(f"{'agent' if n % 3 == 2 else 'person'}{n}")
+            self.accounts[account.id] = account
         people, agents = ([a for a in self.accounts.values() if a.kind == kind] for kind in ("human", "agent"))
         choose = Random(self.seed).sample
         await Turn(self, agents[0]).found_server(agents, lasting=True)
         for n in range(0, len(people), 4):
             regulars = dict.fromkeys(people[n : n + 4] + choose(people, 2) + choose(agents, 2))
             await Turn(self, people[n]).found_server(list(regulars), lasting=True)
+        self.hall = Hall(self, agents[0])
+        await self.hall.found(agents[1:], listeners)
         for account in self.accounts.values():
             await Turn(self, account).add_spare()
 
-    async def _enter(self, name):
+    async def enter(self, name):
+        """A new account with its main device, or None if a fault spoiled a person's sign-up."""
         if name.startswith("agent"):
             made = (await self.door.call("create agent", "POST", "/agents", {"username": name})).answer
             shape, header = made["agent"], f"Authorization: Bearer {made['token']}"
         else:
-            call = await self.door.call("sign up", "POST", "/auth/signup", {"username": name, "password": PASSWORD})
+            body = {"username": name, "password": PASSWORDS[0]}
+            if not (call := await self.door.call("sign up", "POST", "/auth/signup", body)).succeeded:
+                return None
             shape, header = call.answer, self.cookie()
-        self.accounts[shape["id"]] = account = Account(shape, f"{self.seed} {name}")
+        account = Account(shape, f"{self.seed} {name}")
         self.history.kinds[account.id] = account.kind
         account.main = account.spare = self.add_device(account, header, notice=account.notice)
+        return account
 
     async def live(self, account):
         actions, weights = list(WEIGHTS), list(itertools.accumulate(WEIGHTS.values()))
@@ -87,7 +85,7 @@ class Crowd:
             await account.refetch()
         await asyncio.gather(*map(self._reload_open, self.accounts.values()))
         await asyncio.gather(*map(self._read_everything, self.accounts.values()))
-        await asyncio.gather(*map(self._catch_up, self.accounts.values()))
+        await asyncio.gather(*map(self._catch_up, [*self.accounts.values(), *self.hall.listeners]))
 
     async def _catch_up(self, account):
         seq = (await insist(lambda: account.fetch(View("servers")))).seq

@@ -37,6 +37,8 @@ class Device:
         """The device that acts on events follows them from the first. The others start from now."""
         self.ready = False
         self.signed_out = False
+        self.persists = False
+        """Whether it goes on connecting after a 401 or a 4401, as it must to outlast a suspension."""
         self.answer_headers = {}
         self._header = header
         self._notice = notice
@@ -59,6 +61,9 @@ class Device:
         self._acks[ref] = answer = asyncio.get_running_loop().create_future()
         self._socket.send(orjson.dumps({"type": type, "ref": ref, **fields}))
         call.status, call.content = await answer
+        if type == "get" and call.succeeded:
+            ack = call.answer
+            call.seq, call.content = ack["asOf"], orjson.dumps(ack["body"])
         return await self._end(call)
 
     def _begin(self, action, about):
@@ -93,11 +98,14 @@ class Device:
             socket.transport.abort()
             connection.closed, connection.close_code = monotonic(), socket.close_code
             connection.node = socket.headers.get("x-nodes", "").rpartition(" ")[2]
-            self.ready, self.signed_out = False, socket.status == 401 or socket.close_code == 4401
+            self.ready = False
+            self.signed_out = not self.persists and (socket.status == 401 or socket.close_code == 4401)
             for ref in list(self._acks):
                 self._settle(ref, None, b"")
 
     def _receive(self, text):
+        if not self._connection.frames:
+            self._connection.first_heard = monotonic()
         if numbered := _NUMBERED(text):
             self.seq, event = int(numbered[1]), event_of(text[numbered.end() :])
             self._connection.frames.append((self.seq, event))

@@ -21,6 +21,8 @@ class MachineFaults:
             "restart Postgres": partial(self._take_down, deployment.database, deployment.database.stop),
             "freeze Postgres": lambda: self._hold(deployment.database.processes()),
             "end Postgres's sessions": self._end_sessions,
+            "cut a link to Postgres": partial(self._break_cable, "cut"),
+            "silence a link to Postgres": partial(self._break_cable, "silent"),
         }
         if valkey := deployment.valkey:
             self.kinds |= {
@@ -54,10 +56,17 @@ class MachineFaults:
         self._hold([self.random.choice(self._node().workers(kind))])
 
     def _hold(self, processes):
-        """The long freeze outlasts the time for which Postgres lets a silent session keep its locks."""
         with frozen(processes):
-            time.sleep(LONG_FREEZE_SECONDS if self.random.random() < self._long_freeze_share else 0)
-            self._pause()
+            self._pause_at_times_for_long()
+
+    def _break_cable(self, how):
+        with self.random.choice(self.deployment.cables).broken(how):
+            self._pause_at_times_for_long()
+
+    def _pause_at_times_for_long(self):
+        """The long pause outlasts the time for which Postgres lets a silent session keep its locks."""
+        time.sleep(LONG_FREEZE_SECONDS if self.random.random() < self._long_freeze_share else 0)
+        self._pause()
 
     def _kill_supervisor(self):
         node = self._node()

@@ -42,6 +42,11 @@ class Call:
         return self.status is None or self.status >= 500 or self.repeated
 
     @property
+    def code(self):
+        """A refusal's code."""
+        return self.answer.get("code") if self.status in (401, 403) else None
+
+    @property
     def answer(self):
         return orjson.loads(self.content)
 
@@ -52,6 +57,7 @@ class Connection:
     credential: int
     since: int | None
     opened: float
+    first_heard: float = math.inf
     closed: float = math.inf
     close_code: int | None = None
     node: str | None = None
@@ -63,6 +69,8 @@ class Connection:
 class History:
     kinds: dict[int, str] = field(default_factory=dict)
     """Each account's kind, human or agent, by its id."""
+    credentials: dict[int, tuple[int, float]] = field(default_factory=dict)
+    """Each credential's account, and the time at which its device got it."""
     calls: list[Call] = field(default_factory=list)
     """In the order that they began."""
     connections: list[Connection] = field(default_factory=list)
@@ -70,4 +78,4 @@ class History:
     left_behind: list[int] = field(default_factory=list)
     """The credentials whose socket had not caught up a minute after the end."""
     operations: int = 0
-    """How many calls got an answer below 500. Deliberate repeats of an answered call don't count."""
+    """How many calls after the arrival got an answer below 500. Deliberate repeats of an answered call don't count."""

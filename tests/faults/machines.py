@@ -11,6 +11,7 @@ from hearth.serve.postgres.user import PostgresUser
 from testbed.launcher import Hearth, wait_until
 from testbed.postgres import Postgres
 from testbed.valkey import Valkey
+from tests.faults.cable import Cable
 from tests.harness.nginx import Nginx
 from tests.harness.processes import children_of_kind, kill, process_tree
 from tooling.steps import ROOT
@@ -85,11 +86,13 @@ class Balancer(Nginx):
 
 
 class Deployment(ExitStack):
-    """One node by itself, or three behind nginx with a Valkey."""
+    """One node by itself, or three behind nginx with a Valkey. Each node has its own cable to Postgres."""
 
-    def __init__(self, cluster, **settings):
+    def __init__(self, cluster, gateways=1, **settings):
         super().__init__()
-        self._cluster, self._settings = cluster, settings
+        self._cluster, self._settings = cluster, {"HEARTH_GATEWAYS": gateways, **settings}
+        self._size = 3 if cluster else 1
+        self.gateways = gateways * self._size
 
     def __enter__(self):
         with ExitStack() as running:
@@ -97,9 +100,8 @@ class Deployment(ExitStack):
             self.database_url = self.database.new_database()
             self.valkey = running.enter_context(Bus()) if self._cluster else None
             settings = {"HEARTH_BUS_URL": self.valkey and self.valkey.url, **self._settings}
-            self.nodes = [
-                running.enter_context(Node(self.database_url, **settings)) for _ in range(3 if self._cluster else 1)
-            ]
+            self.cables = [running.enter_context(Cable(self.database_url)) for _ in range(self._size)]
+            self.nodes = [running.enter_context(Node(cable.url, **settings)) for cable in self.cables]
             self.port = (running.enter_context(Balancer(self.nodes)) if self._cluster else self.nodes[0]).port
             self.push(running.pop_all())
         return self

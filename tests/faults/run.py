@@ -8,9 +8,12 @@ from time import monotonic
 
 import uvloop
 
-from tests.faults.crowd import Crowd, until
+from hearth.gateway.registry import SMALL_AUDIENCE
+from tests.faults.crowd import Crowd
 from tests.faults.faults import LinkFaults, MachineFaults
+from tests.faults.guests import receive_guests
 from tests.faults.history import History
+from tests.faults.waiting import until
 
 SETTINGS = {"HEARTH_HEARTBEAT_SECONDS": 1, "HEARTH_REPLAY_SECONDS": 60}
 """These times are short, so that dead links are noticed and the log is pruned within a run."""
@@ -23,8 +26,10 @@ class Schedule:
     machine_faults: int
     link_faults: int
     accounts: int = 24
+    listeners: int | None = None
+    """By default, enough that some gateway has a large audience, however they are spread."""
     long_freeze_share: float = 0
-    """The share of freezes that last `LONG_FREEZE_SECONDS`."""
+    """The share of freezes, and of broken links to Postgres, that last `LONG_FREEZE_SECONDS`."""
     only: tuple[str, ...] = ()
     """The kinds of machine fault to use. Empty means all."""
 
@@ -55,8 +60,10 @@ async def _run(deployment, schedule, history, say):
         crowd = Crowd(history, deployment.port, schedule.seed, tasks)
         machines = MachineFaults(deployment, Random(schedule.seed), schedule.long_freeze_share)
         links = LinkFaults(crowd, Random(schedule.seed))
-        await crowd.arrive(schedule.accounts)
+        await crowd.arrive(schedule.accounts, schedule.listeners or (SMALL_AUDIENCE + 2) * deployment.gateways)
+        history.operations = 0  # Faults are spread over what follows.
         living = [tasks.create_task(crowd.live(account)) for account in crowd.accounts.values()]
+        living.append(tasks.create_task(receive_guests(crowd)))
         await asyncio.gather(
             afflict(
                 schedule.machine_faults,

@@ -101,14 +101,16 @@ class Chat:
         await eventually(is_up)
 
     async def assert_relayed_once(self):
-        bodies = await self.say()
-        [*_, later] = await self.say()
+        """A slow relay may be replaced, and the next skips what was said in between, so this may take a few tries."""
+        said = []
 
-        async def relay_has_passed_them():
-            return any(await self.copies_on_the_bus([later]))
+        async def three_in_a_row_are_relayed():
+            said.extend(await self.say())
+            copies = await self.copies_on_the_bus(said)
+            assert max(copies) <= 1
+            return len(copies) > 6 and copies[-9:-6] == [1, 1, 1] and any(copies[-6:])
 
-        await eventually(relay_has_passed_them)
-        assert await self.copies_on_the_bus(bodies) == [1, 1, 1]
+        await eventually(three_in_a_row_are_relayed)
 
 
 async def test_one_relay_feeds_the_bus_and_delivery_outlasts_each_loss_of_it(cluster, worlds):

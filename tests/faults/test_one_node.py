@@ -1,4 +1,4 @@
-"""A short run passes the checker, and no longer does once a fault is planted in its history."""
+"""A short run on two gateways passes the checker, and no longer does once a fault is planted in its history."""
 
 import copy
 import math
@@ -9,7 +9,8 @@ import sys
 import orjson
 import pytest
 
-from tests.faults.checker import Verdict, answers, audiences, check, replicas, sends, streams
+from testbed.postgres import sql
+from tests.faults.checker import Verdict, answers, audiences, check, credentials, replicas, sends, streams
 from tests.faults.checker.facts import Facts
 from tests.faults.checker.registers import YES
 from tests.faults.history import Call
@@ -22,15 +23,23 @@ PLANTED = {}
 @pytest.fixture(scope="module")
 def history():
     faults = ("kill api", "kill gateway", "kill fanout", "freeze gateway", "kill hearth serve", "crash Postgres")
-    schedule = Schedule(seed=1, operations=1500, machine_faults=len(faults), link_faults=4, accounts=9, only=faults)
-    with Deployment(cluster=False, **SETTINGS) as deployment:
-        return run(deployment, schedule)
+    faults += ("cut a link to Postgres", "silence a link to Postgres")
+    # Each planted fault checks the whole history again, so a large audience is left to the cluster's run.
+    schedule = Schedule(
+        seed=1, operations=1200, machine_faults=len(faults), link_faults=4, accounts=9, listeners=6, only=faults
+    )
+    with Deployment(cluster=False, gateways=2, **SETTINGS) as deployment:
+        history = run(deployment, schedule)
+        assert sql(deployment.database_url, "select from streams where id < 0"), "The run used no group stream."
+    return history
 
 
 def test_one_node_keeps_its_promises_under_faults(history):
     verdict = check(history)
     assert not verdict.breaches, f"{summary(history)}\n{verdict}"
     assert any(call.in_doubt for call in history.calls)
+    framed = {call.action for call in history.calls if call.succeeded and call.connection is not None}
+    assert framed >= {"send", "read", "edit", "delete", "react", "fetch"}
 
 
 def test_the_checker_imports_nothing_of_hearth():
@@ -68,6 +77,7 @@ class Tamperer:
             call
             for call in history.calls
             if call.status == 201 and call.connection and "channelId" in call.about
+            if call.account not in facts.heard_until
             if history.kinds[call.account] == "human" and surely_lasts(messages[call.answer["messageId"]])
         )
         self.id, self.author = self.send.answer["messageId"], self.send.account
@@ -100,7 +110,13 @@ class Tamperer:
 
     def pretend(self, action, **about):
         """Add a call in which the author did this, before everything else in the history."""
-        self.history.calls.append(Call(self.author, 0, action, about, began=0, ended=0, status=204))
+        self.history.calls.append(call := Call(self.author, 0, action, about, began=0, ended=0, status=204))
+        return call
+
+    def pretend_before_the_send(self, action, **about):
+        call = self.pretend(action, **about)
+        call.began, call.ended = self.send.began - 2e-6, self.send.began - 1e-6
+        return call
 
     def revise(self, call, change):
         change(answer := call.answer)
@@ -144,9 +160,55 @@ def a_token_hears_another_server(t):
     t.pretend("limit", credential=t.send.credential, serverIds=[1])
 
 
-@breaks(streams.REVOKED)
+@breaks(credentials.REVOKED)
 def a_revoked_credential_lives_on(t):
     t.pretend("revoke", credential=t.send.credential)
+
+
+@breaks(credentials.REVOKED)
+def a_sign_in_outlasts_a_new_password(t):
+    t.pretend_before_the_send("change password", currentPassword="old", newPassword="new")
+
+
+@breaks(credentials.REVOKED)
+def a_deleted_account_sends(t):
+    t.pretend_before_the_send("delete account", password="any", caught_up=0)
+
+
+@breaks(credentials.PASSWORDS)
+def an_old_password_works(t):
+    t.pretend_before_the_send("sign in", other=t.author, password="an old one")
+
+
+@breaks(credentials.PASSWORDS)
+def the_right_password_is_refused(t):
+    first = next(call for call in t.history.calls if call.action == "sign in")
+    first.status, first.content = 401, b'{"code": "wrong_password"}'
+
+
+@breaks(credentials.SUSPENDED)
+def a_suspended_account_sends(t):
+    t.pretend("suspend", other=t.author, on=True)
+    t.history.connections[:] = [each for each in t.history.connections if each.account != t.author]
+
+
+@breaks(credentials.SUSPENDED)
+def a_suspended_account_connects(t):
+    t.history.calls[:] = [call for call in t.history.calls if call.account != t.author]
+    t.pretend("suspend", other=t.author, on=True)
+
+
+@breaks(credentials.SUSPENDED)
+def a_socket_outlasts_a_suspension(t):
+    t.history.connections.append(copy.copy(t.history.connections[t.send.connection]))
+    t.history.connections[-1].frames = [(t.seq, t.event)]
+    t.pretend_before_the_send("suspend", other=t.author, on=True)
+    t.pretend_before_the_send("suspend", other=t.author, on=False)
+
+
+@breaks(answers.NAMELESS)
+def a_deleted_account_keeps_its_name(t):
+    t.pretend("delete account", password="any", caught_up=0)
 
 
 @breaks(sends.ONCE)

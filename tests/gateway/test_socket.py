@@ -2,6 +2,9 @@
 
 import json
 
+import trio
+
+from testbed.launcher import PATIENCE
 from testbed.things import each, only
 from tests.harness.proxy import Proxy
 from tests.harness.world import open_world
@@ -143,9 +146,11 @@ async def test_heartbeats_carry_the_seq_and_keep_a_quiet_link_open(launch):
             socket = await (await atlas.new_token(serverIds=[hive.id])).connect(through=proxy)
             assert socket.ready.heartbeatSeconds == 0.25
             await atlas.new_server(name="Out of the token's sight")
-            frames = [await socket.frame() for _ in range(8)]
-            assert set(each(frames, "type")) == {"heartbeat"}
-            assert frames[-1] == {"type": "heartbeat", "lastSeq": await atlas.seq()}
+            latest = {"type": "heartbeat", "lastSeq": await atlas.seq()}
+            with trio.fail_after(PATIENCE):  # Any number of heartbeats may have been sent before that seq.
+                while (frame := await socket.frame()) != latest:
+                    assert frame.type == "heartbeat"
+            assert [await socket.frame() for _ in range(8)] == [latest] * 8
 
 
 async def test_a_stalled_reader_is_closed_with_4408_and_can_replay_all(world, ana, ben, general):

@@ -31,21 +31,16 @@ async def test_a_connection_lost_just_before_the_commit_is_no_success(postgres):
 
 @on_postgres
 async def test_a_statement_whose_process_has_gone_stops_in_postgres_too(postgres):
-    async def has_stopped():
-        return not sql(postgres.url, "select from pg_stat_activity where query = 'select pg_sleep(100)'")
-
-    async def has_started():
-        return not await has_stopped()
-
-    async def run():
-        with pytest.raises(Unavailable):
-            await db.execute("select pg_sleep(100)")
-
     db = await DbConnection.open(postgres.url, statement_seconds=2)
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(run)
-        await eventually(has_started)
-        db._raw._transport.abort()  # As a kill does: asyncpg gets no chance to cancel it.
+    pid = db._raw.get_server_pid()
+
+    async def has_stopped():
+        return not sql(postgres.url, "select from pg_stat_activity where pid = $1", pid)
+
+    # The link goes as soon as the statement has started. As with a kill, asyncpg gets no chance to cancel it.
+    db._raw.add_log_listener(lambda *_: db._raw._transport.abort())
+    with pytest.raises(Unavailable):
+        await db.execute("do $$ begin raise notice 'started'; perform pg_sleep(100); end $$")
     await eventually(has_stopped)
 
 

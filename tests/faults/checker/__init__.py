@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from tests.faults.checker import answers, audiences, replicas, sends, streams
+from tests.faults.checker import answers, audiences, credentials, replicas, sends, streams
 from tests.faults.checker.facts import Facts
 
 
@@ -33,6 +33,7 @@ def check(history):
     facts = Facts(history, events)
     messages = sends.match(history, events, facts, verdict)
     streams.check_connections(history, events, facts, verdict)
+    credentials.check(history, events, facts, verdict)
     streams.check_order(events, verdict)
     audiences.check_by_calls(events, messages, facts, verdict)
     audiences.check_by_events(events, messages, facts, verdict)

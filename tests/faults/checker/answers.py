@@ -6,11 +6,12 @@ from collections import defaultdict
 
 from tests.faults.checker.audiences import NO_LEAK
 from tests.faults.checker.registers import MAYBE, NO, YES
-from tests.faults.checker.streams import REVOKED
+from tests.faults.checker.replicas import DELETED_NAME
 
 NO_FAULT = "no answer is a 500"
 KEPT = "a read shows every acknowledged change, and no other"
 STORED = "history holds every message that it should, once and in order"
+NAMELESS = "a deleted account's messages lose its name, and no others do"
 MARKS = "an acknowledged read mark is kept"
 
 
@@ -18,9 +19,6 @@ def check(history, messages, facts, verdict):
     reader = _Reader(history, messages, facts, verdict)
     for call in history.calls:
         verdict.require(NO_FAULT, call.status != 500, call)
-        if call.succeeded or call.status == 401:
-            revoked = facts.holds(("revoked", call.credential), (call.began, call.ended))
-            verdict.require(REVOKED, revoked != (YES if call.succeeded else NO), call)
         if call.succeeded and call.action == "fetch":
             reader.read(call)
 
@@ -160,6 +158,8 @@ class _Reader:
         self._is(shown["blocked"], "blocks", self.me, message.author)
         if not shown["blocked"]:
             self._is(None if shown["body"] == message.body else shown["body"], "body", message.id)
+            deleted = facts.holds(("deleted", message.author), self.span)
+            self._agree(deleted, shown["author"]["username"] == DELETED_NAME, message, promise=NAMELESS)
             self._reactions(message, shown["reactions"])
 
     def _reactions(self, message, reactions):

@@ -1,6 +1,7 @@
 """Who got each event, judged twice: by the calls, which are certain except during a race, and by the order of
 the receiver's own events, which also settles the races."""
 
+import math
 from collections import defaultdict
 
 from tests.faults.checker.registers import NO, YES
@@ -25,7 +26,7 @@ def check_by_calls(events, messages, facts, verdict):
             sees = facts.sees_message(account, message, message.span)
             if account in got:
                 verdict.require(NO_LEAK, sees != NO, account, message)
-            if sees == YES:
+            if sees == YES and message.span[1] < facts.heard_until.get(account, math.inf):
                 verdict.require(NO_LOSS, account in got, account, message)
 
 

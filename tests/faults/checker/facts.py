@@ -1,8 +1,9 @@
 """What the calls alone say was true at each time, and who could therefore see what."""
 
 from collections import defaultdict
+from dataclasses import replace
 
-from tests.faults.checker.registers import MAYBE, NO, YES, Register
+from tests.faults.checker.registers import LATE_SECONDS, MAYBE, NO, YES, Register
 
 _INITIAL = {"override": ("default", "default"), "limit": None, "name": None, "body": None, "owner": None}
 _CREATED = {"server.added": "server", "channel.added": "channel", "role.created": "role"}
@@ -19,6 +20,9 @@ class Facts:
         self.participants = defaultdict(set)
         self.named = defaultdict(set)
         """The ids that events showed for each name. Names are unique, so this finds what an unanswered call made."""
+        self.heard_until = {}
+        """For a deleted account, the time up to which it had caught up."""
+        self._credentials = history.credentials
         self._registers = {}
         self._read_events(events)
         writes = [call for call in history.calls if call.succeeded or call.in_doubt]
@@ -152,11 +156,38 @@ class Facts:
                 write(("blocks", me, other), call, on)
             case "revoke":
                 write(("revoked", about["credential"]), call, True)
+            case "sign up" if call.succeeded:
+                write(("password", call.answer["id"]), call, about["password"])
+            case "change password":
+                write(("password", me), call, about["newPassword"])
+                self._revoke_all(call, keeping=call.credential)
+            case "suspend":
+                write(("suspended", other), call, on)
+            case "delete account":
+                self._delete_account(call)
             case "limit":
                 write(("limit", about["credential"]), call, _limit(about))
             case "create token" if call.succeeded:
                 self.tokens[me].add(call.answer["id"])
                 write(("limit", call.answer["id"]), call, _limit(about))
+
+    def _revoke_all(self, call, keeping=None):
+        """A call that got no answer may land late, and revoke a credential that was made after it."""
+        for credential, (account, made) in self._credentials.items():
+            if account == call.account and credential != keeping:
+                if made < call.began:
+                    self.write(("revoked", credential), call, True)
+                elif call.in_doubt and made < call.ended + LATE_SECONDS:
+                    self.write(("revoked", credential), replace(call, status=None), True)
+
+    def _delete_account(self, call):
+        me = call.account
+        self.heard_until[me] = call.about["caught_up"]
+        self.write(("deleted", me), call, True)
+        self.write(("password", me), call, None)
+        self._revoke_all(call)
+        for server in self.servers:
+            self._remove(call, server, me)
 
     def _list(self, call, server, channel, account):
         """Record an addition to a private channel. An owner has access anyway, so may or may not be listed."""

@@ -5,6 +5,8 @@ from itertools import pairwise
 
 EQUAL = "a client's state equals a reload"
 
+DELETED_NAME = "[deleted]"
+
 _OF_MESSAGES = {"channels", "conversations", "inbox", "feed", "direct", "thread"}
 
 
@@ -66,7 +68,9 @@ class _List:
     def apply(self, type, event):
         if self.view.server not in (None, event.get("serverId")):
             return
-        if type in self.puts:
+        if type == "account.deleted":
+            self.items = {id: _without_name(item, event["accountId"]) for id, item in self.items.items()}
+        elif type in self.puts:
             item = event[self.puts[type]]
             self.items[item["id"]] = self.items.get(item["id"], {}) | item
         elif type in self.drops:
@@ -81,6 +85,14 @@ class _List:
     def differences(self, fresh):
         ids = [id for id in self.items.keys() | fresh.items.keys() if id >= max(self.floor, fresh.floor)]
         return [(self.items.get(id), fresh.items.get(id)) for id in ids if self.items.get(id) != fresh.items.get(id)]
+
+
+def _without_name(value, account):
+    if not isinstance(value, dict):
+        return value
+    if "username" in value and value["id"] == account:
+        return value | {"username": DELETED_NAME}
+    return {key: _without_name(each, account) for key, each in value.items()}
 
 
 class _Members(_List):

@@ -4,13 +4,10 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from tests.faults.checker.registers import NO
-
 SAME = "a seq means the same on every connection"
 UNBROKEN = "seq is unbroken"
 RESUMES = "a connection resumes without a resync"
 LIMITED = "a token gets only the events of its servers"
-REVOKED = "a revoked credential gets nothing more"
 ORDER = "everyone sees one order"
 
 
@@ -37,13 +34,6 @@ def merge(history, verdict):
 
 def check_connections(history, events, facts, verdict):
     verdict.require(UNBROKEN, not history.left_behind, "never caught up", history.left_behind)
-    revoked_at = {
-        event["tokenId"]: seq
-        for stream in events.values()
-        for seq, event in enumerate(stream, 1)
-        if event["type"] == "token.revoked"
-    }
-    sent_at = {call.about["body"]: call.began for call in reversed(history.calls) if call.action == "send"}
     for connection in history.connections:
         if not connection.frames:
             continue
@@ -51,7 +41,6 @@ def check_connections(history, events, facts, verdict):
         resynced = any(frame["type"] == "resync.required" for frame in controls)
         verdict.require(RESUMES, not resynced, connection.account, connection.since)
         _check_numbers(connection, events[connection.account], facts, verdict)
-        _check_revocation(connection, revoked_at, sent_at, facts, verdict)
 
 
 def _check_numbers(connection, stream, facts, verdict):
@@ -75,19 +64,6 @@ def _passes(event, limit):
         or event.get("serverId") in limit
         or (event["type"] == "notifications.read" and "serverId" not in event)
     )
-
-
-def _check_revocation(connection, revoked_at, sent_at, facts, verdict):
-    key = ("revoked", connection.credential)
-    if facts.holds(key, (connection.opened, connection.closed)) == NO:
-        verdict.require(REVOKED, connection.close_code != 4401, connection.credential, "was closed with 4401")
-        return
-    # The connection, and the send of each message that it got, must have begun before the revocation was certain.
-    bodies = [frame["message"]["body"] for _, frame in connection.frames if frame["type"] == "message.created"]
-    latest = max([connection.opened, *(sent_at.get(body, 0) for body in bodies)])
-    verdict.require(REVOKED, facts.holds(key, (latest, latest), False), connection.credential, latest)
-    last = max(seq or 0 for seq, _ in connection.frames)
-    verdict.require(REVOKED, last <= revoked_at.get(connection.credential, last), connection.credential, last)
 
 
 def check_order(events, verdict):
