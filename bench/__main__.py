@@ -22,7 +22,7 @@ def main() -> None:
 @click.option("--seconds", default=10, type=click.IntRange(1, 600), show_default=True)
 @click.option("--alone", is_flag=True, help="Leave the peers out.")
 def peers(workloads: tuple[str, ...], runs: int, seconds: int, alone: bool) -> None:
-    """Compare Hearth with Socket.IO and Express, by default on every workload. Needs Node."""
+    """Compare Hearth with Socket.IO and Bun, by default on every workload. Needs Node."""
     with throwaway_postgres() as postgres:
         comparison.compare(postgres, workloads or list(comparison.WORKLOADS), runs, seconds, alone)
 

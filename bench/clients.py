@@ -20,7 +20,6 @@ MAX_CONNECTING = 64
 
 _MARKS = re.compile(rb"\^\d{8}").findall
 _CARRIED = 8  # One byte short of a mark, so that a mark split over two reads is seen once.
-_ACK = re.compile(rb'"ref":"asked","status":(\d+)').search
 _LENGTH = re.compile(rb"(?i)content-length: (\d+)")
 
 
@@ -42,7 +41,7 @@ class Socket(asyncio.Protocol):
         self._query = query
         self._carry = b""
         self._upgraded = False
-        self._ack: asyncio.Future[int] | None = None
+        self._awaited: tuple[bytes, asyncio.Future[bytes]] | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -65,14 +64,18 @@ class Socket(asyncio.Protocol):
 
     async def ask(self, frame: dict[str, object]) -> int:
         """Send one of Hearth's frames, and return its ack's status. Ask one at a time."""
-        self._ack = asyncio.get_running_loop().create_future()
-        self.send(orjson.dumps(frame | {"ref": "asked"}))
-        return await self._ack
+        return int((await self.request(orjson.dumps(frame | {"ref": "asked"}), b'"ref":"asked","status":'))[:3])
+
+    async def request(self, frame: bytes, marker: bytes) -> bytes:
+        """Send a frame, and return the first bytes that follow `marker` in its answer."""
+        self._awaited = marker, asyncio.get_running_loop().create_future()
+        self.send(frame)
+        return await self._awaited[1]
 
     def data_received(self, data: bytes) -> None:
-        if self._ack and (ack := _ACK(data)):
-            self._ack.set_result(int(ack[1]))
-            self._ack = None
+        if self._awaited and (found := data.find(self._awaited[0])) >= 0:
+            (marker, answer), self._awaited = self._awaited, None
+            answer.set_result(data[found + len(marker) :][:16])
         if marks := _MARKS(self._carry + data):
             self.count += len(marks)
             self.checksum = crc32(b"".join(marks), self.checksum)

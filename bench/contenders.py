@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from random import getrandbits
 from urllib.parse import urlsplit
 
 import asyncpg
@@ -62,9 +63,8 @@ def cpu_seconds(root: psutil.Process) -> float:
 class Contender:
     name: str
     ready = b"READY"
-    acked = b'"status":'
     ping = b"\x89\x00"
-    body_key = "content"
+    paged: bytes
 
     def __init__(self, postgres: Postgres, plan: Plan, database: str = "") -> None:
         self.postgres = postgres
@@ -136,22 +136,47 @@ class Contender:
     def send_frame(self, room: Room, body: str, ref: int) -> bytes:
         raise NotImplementedError
 
+    def page_frame(self, room: Room) -> bytes:
+        """Asks for a room's latest page. Its answer holds `paged`."""
+        raise NotImplementedError
 
-class Express(Contender):
-    name = "Express + ws"
-    script = "express-ws.js"
+    def send_request(self, body: str) -> bytes:
+        """The body of a send by HTTP."""
+        return orjson.dumps({"content": body})
+
+
+def _peer_packages() -> Path:
+    if not (PEERS / "node_modules").exists():
+        subprocess.run(["npm", "ci", "--silent"], cwd=PEERS, check=True)
+    return PEERS / "node_modules"
+
+
+class Bun(Contender):
+    name = "Bun"
+    paged = b'"page":['
 
     def command(self) -> list[str]:
-        if not (PEERS / "node_modules").exists():
-            subprocess.run(["npm", "ci", "--silent"], cwd=PEERS, check=True)
-        return ["node", str(PEERS / self.script)]
+        return [str(_peer_packages() / ".bin/bun"), str(PEERS / "bun.js")]
+
+    def send_frame(self, room: Room, body: str, ref: int) -> bytes:
+        return orjson.dumps({"type": "send", "ref": ref, "channel": room.general, "content": body})
+
+    def page_frame(self, room: Room) -> bytes:
+        return orjson.dumps({"type": "page", "ref": 0, "channel": room.general})
 
 
-class SocketIO(Express):
+class SocketIO(Contender):
     name = "Socket.IO"
-    script = "socketio.js"
+    paged = b"430[["
     ping = b"\x81\x012"
     pong = b"3"
+
+    def command(self) -> list[str]:
+        _peer_packages()
+        return ["node", str(PEERS / "socketio.js")]
+
+    def page_frame(self, room: Room) -> bytes:
+        return b"420" + orjson.dumps(["page", {"channel": room.general}])
 
     def socket_path(self) -> str:
         return "/socket.io/?EIO=4&transport=websocket"
@@ -166,7 +191,7 @@ class SocketIO(Express):
 class Hearth(Contender):
     name = "Hearth"
     ready = b'"type":"ready"'
-    body_key = "body"
+    paged = b'"asOf":'
 
     def seed(self, plan: Plan) -> None:
         bridge.run(migrate, self.dsn)
@@ -185,4 +210,16 @@ class Hearth(Contender):
         return super().credentials(user) if user.kind == "agent" else f"Cookie: hearth_session={user.secret}"
 
     def send_frame(self, room: Room, body: str, ref: int) -> bytes:
-        return orjson.dumps({"type": "message.send", "ref": ref, "channelId": room.general, "body": body})
+        frame = {"type": "message.send", "ref": ref, "channelId": room.general, "body": body, "nonce": _nonce()}
+        return orjson.dumps(frame)
+
+    def page_frame(self, room: Room) -> bytes:
+        return orjson.dumps({"type": "get", "ref": 0, "path": f"/channels/{room.general}/messages"})
+
+    def send_request(self, body: str) -> bytes:
+        return orjson.dumps({"body": body, "nonce": _nonce()})
+
+
+def _nonce() -> str:
+    """Random, and as long as the client library's."""
+    return f"{getrandbits(128):032x}"

@@ -17,7 +17,6 @@ async def seed_peer(dsn: str, plan: Plan) -> None:
     tables: dict[str, list[tuple[object, ...]]] = {
         "users": [(user.id, user.name) for user in plan.users],
         "sessions": [(sha256(user.secret.encode()).digest(), user.id) for user in plan.users],
-        "channels": [(room.general,) for room in plan.rooms],
         "members": [(room.general, user.id) for room in plan.rooms for user in room.members],
     }
     for table, records in tables.items():

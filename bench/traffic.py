@@ -8,8 +8,6 @@ from time import perf_counter
 from typing import Literal
 from zlib import crc32
 
-import orjson
-
 from bench.clients import Http, Socket, connect, mark
 from bench.contenders import Contender
 from testbed import text
@@ -45,7 +43,7 @@ class Sender:
         if self._way == "socket":
             self._socket.send(talk.server.send_frame(room, body, number))
         else:
-            request = orjson.dumps({talk.server.body_key: body})
+            request = talk.server.send_request(body)
             await self._http.request(user, "POST", f"/channels/{room.general}/messages", request)
         await self._done
 

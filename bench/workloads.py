@@ -3,6 +3,7 @@
 import asyncio
 import random
 import re
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter, process_time
@@ -26,7 +27,7 @@ _mixed_people = [user for user in _mixed if user.kind == "human"]
 BIG_ROOM = plan.add_room(_crowd, _crowd[:200])
 MIXED_ROOM = plan.add_room(_mixed, _mixed_people[:16])
 plan.blocks += [(blocker, MIXED_ROOM.moderators[n % 16]) for n, blocker in enumerate(_mixed_people[-50:])]
-HISTORY_ROOM = plan.add_room(plan.add_users(50), messages=100_000)
+HISTORY_ROOMS = [plan.add_room(five := plan.add_users(5), five, messages=250) for _ in range(200)]
 SMALL_ROOMS = [plan.add_room(five := plan.add_users(5), five) for _ in range(2000)]
 
 
@@ -137,19 +138,31 @@ async def delay(server: Contender, seconds: float, way: Way, rate: int, room: Ro
 
 
 async def history(server: Contender, seconds: float, way: Way) -> Figures:
-    pages, path = 0, f"/channels/{HISTORY_ROOM.general}/messages"
+    """32 readers go round 200 channels, while 100 messages a second are written to those."""
+    pages, talk = 0, await Talk.open(server, HISTORY_ROOMS)
+    turns = deque(zip(HISTORY_ROOMS, await connect(server, [room.members[-1] for room in HISTORY_ROOMS]), strict=True))
 
-    def reader(n: int) -> Callable[[], Awaitable[None]]:
+    def reader() -> Callable[[], Awaitable[None]]:
         http = Http(server)
 
         async def read() -> None:
             nonlocal pages
-            assert (await http.request(HISTORY_ROOM.members[n], "GET", path)).count(b'"author"') == 50
+            room, socket = turn = turns.popleft()
+            if way == "socket":
+                await socket.request(server.page_frame(room), server.paged)
+            else:
+                page = await http.request(socket.user, "GET", f"/channels/{room.general}/messages")
+                assert page.count(b'"author"') == 50
+            turns.append(turn)
             pages += 1
 
         return read
 
-    return await closed_loop(server, [reader(n) for n in range(32)], seconds, pages=lambda: pages)
+    writing = at_rate(talk.senders(len(HISTORY_ROOMS), "socket"), 100, WARM_UP_SECONDS + seconds)
+    reading = closed_loop(server, [reader() for _ in range(32)], seconds, pages=lambda: pages)
+    figures, _ = await asyncio.gather(reading, writing)
+    await talk.check()
+    return figures
 
 
 async def idle(server: Contender, seconds: float, way: Way) -> Figures:
