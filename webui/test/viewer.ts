@@ -2,12 +2,12 @@
  * Runs the web app's real session in Node for one viewer, once for each order in which a snapshot and events can
  * arrive.
  */
-import NodeSocket from "ws";
 import { Http, type Snapshot } from "../src/api/http";
 import type { Account } from "../src/api/types";
-import { type MessageList, pathOf, type Query } from "../src/store/queries";
+import { type MemberList, type MessageList, pathOf, type Query } from "../src/store/queries";
 import { Session } from "../src/store/session";
-import { initialState } from "../src/store/state";
+import { dataOf, initialState } from "../src/store/state";
+import { dial, until } from "./node";
 
 export interface Credentials {
   origin: string;
@@ -40,10 +40,6 @@ class StagedHttp extends Http {
   }
 }
 
-async function until(condition: () => boolean): Promise<void> {
-  while (!condition()) await new Promise((resolve) => setTimeout(resolve, 2));
-}
-
 export class Viewer {
   private readonly sessions: Session[] = [];
 
@@ -63,6 +59,10 @@ export class Viewer {
     const inOrder = this.open(seq, new StagedHttp(this.credentials, earlier));
     const slowAnswers = this.open(seq, new StagedHttp(this.credentials, earlier, gate));
     const before = await this.settled(inOrder);
+    const refetched = new Set<string>();
+    inOrder.store.subscribe(({ entries }) => {
+      for (const { query, fetch } of Object.values(entries)) if (fetch?.part === "again") refetched.add(query.kind);
+    });
 
     return async () => {
       const slowEvents = this.open(seq, new StagedHttp(this.credentials, new Map()));
@@ -76,7 +76,7 @@ export class Viewer {
         "events, then an older snapshot": await this.settled(slowAnswers),
         "a newer snapshot, then events": await this.settled(slowEvents),
       };
-      return { before, fresh, outcomes };
+      return { before, fresh, outcomes, refetched: [...refetched] };
     };
   }
 
@@ -90,12 +90,13 @@ export class Viewer {
 
   private open(seq: number, http: Http): Session {
     const { origin, headers, me } = this.credentials;
-    const dial = (query: string) => {
-      // Closing during the handshake is an error to this library, though not to a browser.
-      const socket = new NodeSocket(`${origin}/ws?${query}`, { headers }).on("error", () => {});
-      return socket as unknown as WebSocket;
-    };
-    const session = new Session({ state: initialState(me), seq, http, dial, onEnd: () => {} });
+    const session = new Session({
+      state: initialState(me),
+      seq,
+      http,
+      dial: (query) => dial(origin, headers, query),
+      onEnd: () => {},
+    });
     for (const query of this.queries) session.loader.watch(query);
     this.sessions.push(session);
     return session;
@@ -110,11 +111,24 @@ export class Viewer {
   }
 
   /** What the session would show, by path, once it has nothing left to fetch. */
-  private async settled({ store }: Session): Promise<Record<string, unknown>> {
-    await until(() => Object.values(store.getState().entries).every((entry) => !entry.fetch));
+  private async settled({ store, loader }: Session): Promise<Record<string, unknown>> {
+    const entries = () => Object.values(store.getState().entries);
+    await until(() => {
+      for (const { query, dueWithin, fetch } of entries()) {
+        // Delayed refetches are made at once, and a page that has lost members is filled up, as the screen would.
+        if (dueWithin) void loader.load(query, "again");
+        else if (query.kind === "members" && !fetch) {
+          const list = dataOf(store.getState(), query);
+          if (list?.hasMore && list.members.length < query.pageSize) void loader.load(query, "later");
+        }
+      }
+      return entries().every((entry) => !entry.fetch);
+    });
     const shown = this.queries.map((query) => {
       const { value, error } = store.getState().entries[pathOf(query)] ?? {};
       if (error?.transient) throw error;
+      if (value && query.kind === "members")
+        return [pathOf(query), (value as MemberList).members.slice(0, query.pageSize)];
       if (!value || query.kind !== "list") return [pathOf(query), value ?? error?.status];
       const { messages, hasEarlier, hasLater } = value as MessageList;
       return [pathOf(query), { messages, hasEarlier, hasLater }];

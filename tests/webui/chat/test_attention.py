@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from testbed.launcher import wait_until
+from tests.webui.held_socket import wait_for
+from tests.webui.traffic import Traffic
 
 
 @pytest.fixture
@@ -131,7 +133,9 @@ def test_16_5_what_is_open_is_read_in_every_browser(town, ana, ben, releases, be
     wait_until(lambda: ben.unread(releases) == 0, "the mark on leaving")
 
 
-def test_16_6_the_divider_marks_the_first_unread_until_leaving(ana, ben, releases, bens):
+def test_16_6_the_divider_marks_the_first_unread_until_leaving(town, ana, ben, releases):
+    bens = town.open(ben, path=None)
+    traffic = Traffic(bens)
     ana.send(releases, "read")
     ben.post(releases / "read")
     first, _ = ana.fill(releases, ["first", "second"])
@@ -143,8 +147,8 @@ def test_16_6_the_divider_marks_the_first_unread_until_leaving(ana, ben, release
     ana.delete(first)
     bens.expect_divider_above("second")
     bens.click("general")
-    with bens.page.expect_response(f"**/channels/{releases.id}/messages"):
-        bens.click("releases")
+    bens.click("releases")
+    wait_for(bens, lambda: len(traffic.answers(f"/channels/{releases.id}/messages")) == 2)
     ana.send(releases, "fourth")
     expect(bens.message("fourth")).to_be_visible()
     expect(bens.divider).to_have_count(0)

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.webui.held_socket import wait_for
 from tests.webui.screen import NARROW, button
+from tests.webui.traffic import HeldReads
 
 
 def test_20_2_a_message_over_the_limit_stays_in_the_composer(clock, ben, lab, bens):
@@ -30,18 +30,17 @@ def test_drafts_stay_with_their_channel_and_thread_across_a_reload(ana, lab, ben
     expect(bens.reply_box).to_have_value("for the thread")
 
 
-def test_a_slow_channels_page_draft_and_send_stay_its_own(ana, lab, bens):
+def test_a_slow_channels_page_draft_and_send_stay_its_own(town, ana, ben, lab):
     slow = ana.new_channel(lab, "slow")
     ana.send(slow, "old news")
-    held = []
-    bens.page.route(f"**/api/channels/{slow.id}/messages", lambda route: held.append(route), times=1)
+    bens = town.open(ben, path=None)
+    reads = HeldReads(bens, f"/channels/{slow.id}/messages")
     bens.click("slow")
     bens.say("sent while loading")
     bens.composer.fill("half a thought")
     bens.click("general")
     bens.say("in general")
-    wait_for(bens, lambda: held)
-    held[0].continue_()
+    reads.release()
     bens.expect_messages(["in general"])
     bens.click("slow")
     bens.expect_messages(["old news", "sent while loading"])

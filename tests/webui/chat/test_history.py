@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 from tests.webui.screen import button, url_of
+from tests.webui.traffic import HeldReads
 
 
 def lines(start, stop):
@@ -158,13 +159,14 @@ def test_a_long_thread_pages_too(ana, lab, bens):
     bens.expect_messages(lines(0, 55), bens.replies)
 
 
-def test_a_feed_that_fails_to_load_says_so_and_recovers(ana, lab, bens):
+def test_a_feed_that_fails_to_load_says_so_and_recovers(town, ana, ben, lab):
     releases = ana.new_channel(lab)
     ana.send(releases, "v2")
-    pattern = f"**/api/channels/{releases.id}/messages"
-    bens.page.route(pattern, lambda route: route.abort())
+    bens = town.open(ben, path=None)
+    reads = HeldReads(bens, f"/channels/{releases.id}/messages")
     bens.click("releases")
-    expect(bens.log).to_contain_text("Hearth can't be reached")
-    bens.page.unroute(pattern)
+    reads.refuse(503, "Hearth is busy.")
+    expect(bens.log).to_contain_text("Hearth is busy.")
+    reads.release()
     bens.expect_messages(["v2"])
     bens.expect_divider_above("v2")

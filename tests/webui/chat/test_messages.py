@@ -186,6 +186,7 @@ def test_days_are_separated_and_times_are_local(town, ana, ben, lab):
             message["createdAt"] = f"2024-03-01T{time}:00Z"
         route.fulfill(response=response, json=page)
 
+    screen.page.route_web_socket("**/ws*", lambda socket: None)  # Without its socket, the page reads by HTTP.
     screen.page.route("**/api/channels/*/messages", backdate)
     screen.page.goto("/")
     expect(screen.log.locator(".day")).to_have_text(["March 1, 2024", "March 2, 2024"])

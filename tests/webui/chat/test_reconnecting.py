@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness.proxy import Proxy
+from tests.webui.traffic import Traffic
 
 RECONNECTING = "Reconnecting…"
 
@@ -90,18 +91,18 @@ def test_21_3_when_replay_is_impossible_the_page_reloads_its_data_once(town, ana
         }
       };
     """)
-    screen.page.goto("/")
+    traffic = Traffic(screen)
     screen.say("before")
     expect(screen.message("before")).to_be_visible()
-    fetches = []
-    screen.page.on("request", lambda request: request.url.endswith("/messages") and fetches.append(request))
+    page = f"/channels/{lab.general.id}/messages"
+    earlier = traffic.paths.count(page)
     screen.page.evaluate("socket.onmessage = null")
     ana.send(lab.general, "missed")
     screen.page.evaluate("socket.close()")
     screen.expect_messages(["before", "missed"])
     ana.send(lab.general, "live again")
     screen.expect_messages(["before", "missed", "live again"])
-    assert len(fetches) == 1
+    assert traffic.paths.count(page) == earlier + 1
 
 
 def test_a_link_that_goes_silent_is_noticed_and_replaced(launch, town_of):

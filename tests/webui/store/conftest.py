@@ -1,13 +1,11 @@
 import json
 import subprocess
-from pathlib import Path
 
 import pytest
 import trio
 
 from testbed.launcher import PATIENCE
-
-WEBUI = Path(__file__).parents[3] / "webui"
+from testbed.node import bundle
 
 
 class WebApp:
@@ -44,10 +42,6 @@ class WebApp:
 
 @pytest.fixture(scope="package")
 def web_app():
-    # The bundle goes inside node_modules, so that Node finds the packages that it imports.
-    folder = WEBUI / "node_modules/.cache/driver"
-    build = ["npx", "vite", "build", "--ssr", "test/driver.ts", "--outDir", folder, "--logLevel", "error"]
-    subprocess.run(build, cwd=WEBUI, check=True)
-    app = WebApp(folder / "driver.js")
+    app = WebApp(bundle("driver"))
     yield app
     app.stop()

@@ -71,7 +71,9 @@ def queries(s):
     return [
         *({"kind": kind} for kind in ("servers", "channels", "conversations", "blocks", "inbox")),
         {"kind": "search", "text": "NOTE"},
-        *({"kind": kind, "serverId": s.lab.id} for kind in ("members", "roles", "bans", "invite")),
+        *({"kind": kind, "serverId": s.lab.id} for kind in ("roles", "bans", "invite")),
+        *({"kind": "members", "serverId": s.lab.id, "pageSize": size} for size in (100, 5, 3)),
+        *({"kind": "members", "serverId": s.lab.id, "pageSize": 1, "prefix": prefix} for prefix in "bd"),
         *({"kind": kind, **where(s.planning)} for kind in ("access", "overrides")),
         *(
             {"kind": "list", **where(channel), "target": {"channelId": channel.id}}
@@ -80,4 +82,5 @@ def queries(s):
         {"kind": "list", "target": {"conversationId": s.chat.id}},
         {"kind": "list", **where(s.general), "target": {"parentId": s.question.id}},
         {"kind": "message", **where(s.general), "messageId": s.question.id},
+        {"kind": "message", "messageId": s.secret.id},
     ]

@@ -90,6 +90,7 @@ ACTIONS = {
     "open a channel to a role": lambda s: s.ana.put(s.planning / "roles" / s.moderator),
     "close a channel to a role": lambda s: s.ana.delete(s.planning / "roles" / s.herald),
     "override for everyone": lambda s: s.ana.put(s.general / "overrides" / "everyone", send="deny", delete="allow"),
+    "override for a role": lambda s: s.ana.put(s.general / "overrides" / s.moderator, send="deny", delete="deny"),
     "clear an override": lambda s: s.ana.put(s.planning / "overrides" / s.herald, send="default"),
     "create a role": lambda s: s.ana.new_role(s.lab, "Builder", "manageChannels"),
     "change a role": lambda s: s.ana.patch(s.lab / "roles" / s.herald, name="Crier", permissions=["banMembers"]),
@@ -98,6 +99,7 @@ ACTIONS = {
     "give a role": lambda s: s.ana.put(s.lab / "members" / s.cyd / "roles" / s.herald),
     "take a role": lambda s: s.ana.delete(s.lab / "members" / s.ben / "roles" / s.moderator),
     "delete an account": lambda s: s.fay.post("/me/delete", password=PASSWORD),
+    "delete a blocked account": lambda s: s.ben.post("/me/delete", password=PASSWORD),
     "delete a banned account": lambda s: s.banned.post("/me/delete", password=PASSWORD),
     "show agents": show_agents,
     "show agents while one sends": steps(show_agents, lambda s: s.beacon.send(s.general, "a busy note")),
@@ -123,6 +125,18 @@ CHANGE_NOTHING = {
     "create a token": lambda s: s.atlas.new_token("spare"),
 }
 
+# These reach every tab in a server, so each may refetch only these kinds of query. Only dialogs watch `overrides`.
+REFETCHED = {
+    "delete an account": set(),
+    "override for everyone": set(),
+    "clear an override": {"overrides"},
+    "rename the server": set(),
+    "delete the server": set(),
+    "delete a channel": set(),
+    "remove": set(),
+    "create a role": set(),
+}
+
 
 @pytest.mark.parametrize("name", ACTIONS | CHANGE_NOTHING)
 async def test_a_snapshot_plus_the_events_equals_a_fresh_snapshot(world, web_app, name):
@@ -135,6 +149,8 @@ async def test_a_snapshot_plus_the_events_equals_a_fresh_snapshot(world, web_app
         for order, outcome in result["outcomes"].items():
             for path, fresh in result["fresh"].items():
                 assert outcome[path] == fresh, f"{path} for {viewer}, after {order}"
+        if name in REFETCHED:
+            assert set(result["refetched"]) <= REFETCHED[name], viewer
         if result["fresh"] != result["before"]:
             changed.add(viewer)
     assert bool(changed) == (name in ACTIONS)

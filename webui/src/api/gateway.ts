@@ -125,6 +125,8 @@ export class GatewayClient {
         this.waiting.get(frame.ref)?.(frame);
         break;
       default:
+        // A later Hearth may send other frames that aren't events.
+        if (typeof frame.seq !== "number") break;
         this.seq = frame.seq;
         this.listener.event(frame);
     }

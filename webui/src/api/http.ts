@@ -19,12 +19,20 @@ export class Refusal extends Error {
 
 export const unreachable = () => new Refusal("Hearth can't be reached; check your connection and try again.");
 
+export const notFound = () =>
+  new Refusal("That doesn't exist, or you don't have access to it.", 404, undefined, "not_found");
+
 export const asRefusal = (error: unknown) => (error instanceof Refusal ? error : unreachable());
 
 /** A response's value, with the number of events that the account had been sent when the server read it. */
 export interface Snapshot<T> {
   value: T;
   seq: number;
+}
+
+/** Whatever can answer a `GET`. */
+export interface Reader {
+  get<T>(path: string): Promise<Snapshot<T>>;
 }
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

@@ -25,8 +25,10 @@ export type Permission = Role["permissions"][number];
 /** Names the list that a message is sent to. */
 export type Target = { channelId: number } | { conversationId: number } | { parentId: number };
 
-export type Request = Target &
-  ({ type: "message.send"; body: string; nonce: string } | { type: "read.mark"; messageId?: number });
+export type Request =
+  | (Target & ({ type: "message.send"; body: string; nonce: string } | { type: "read.mark"; messageId?: number }))
+  | { type: "reaction.add" | "reaction.remove"; messageId: number; emoji: string }
+  | { type: "get"; path: string };
 
 /** The server gives this name to an account that has been deleted. */
 export const DELETED_USERNAME = "[deleted]";

@@ -1,9 +1,10 @@
 import { UserMinus } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, useEffect, useState } from "react";
 import type { Channel } from "../api/types";
 import { attempt, DIALOG } from "../app/actions";
-import { useData, useEntry, useMe } from "../app/hooks";
+import { useData, useEntry, useMe, useSession } from "../app/hooks";
 import { http } from "../app/http";
+import { membersNamed } from "../store/queries";
 import { Button, IconButton } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Field, Toggle } from "../ui/Fields";
@@ -16,11 +17,16 @@ export function ChannelMembers({ channel, manages, onClose }: Closable & { chann
   const { serverId, id: channelId } = channel;
   const entry = useEntry({ kind: "access", serverId, channelId });
   const access = entry?.value;
+  const { loader } = useSession();
+  useEffect(() => {
+    // The Members panel can wait for a delayed refetch, but this dialog must be live.
+    if (entry?.dueWithin) void loader.load(entry.query, "again");
+  }, [loader, entry]);
   const roles = useData({ kind: "roles", serverId });
   const [username, setUsername] = useState("");
   const path = `/channels/${channelId}`;
   const me = useMe();
-  const myRoleIds = useData({ kind: "members", serverId })?.find(({ id }) => id === me.id)?.roleIds ?? [];
+  const myRoleIds = useData(membersNamed(serverId, me.username))?.members.find(({ id }) => id === me.id)?.roleIds ?? [];
   // These are the ids that let this person in: their own if they are listed, and those of their roles.
   const waysIn = [
     ...(access?.members.some(({ id }) => id === me.id) ? [me.id] : []),

@@ -1,12 +1,12 @@
 import { useState } from "react";
 import { Refusal } from "../api/http";
 import { MENTION_SIGN } from "../api/text.json";
-import type { Server } from "../api/types";
-import { useData, useMe, useSession } from "../app/hooks";
+import type { Member, Server } from "../api/types";
+import { useMe, useSession } from "../app/hooks";
 import { http } from "../app/http";
 import { serverUrl } from "../app/router";
 import { goTo } from "../app/view";
-import { CHANNELS, SERVERS } from "../store/queries";
+import { CHANNELS, membersNamed, pathOf, SERVERS } from "../store/queries";
 import type { Session } from "../store/session";
 import { Button } from "../ui/Button";
 import { type Closable, FormDialog } from "../ui/Dialog";
@@ -108,10 +108,11 @@ export function RenameServer({ server, onClose }: Props) {
 
 export function HandOver({ server, onClose }: Props) {
   const [username, setUsername] = useState("");
-  const members = useData({ kind: "members", serverId: server.id });
+  const { transport } = useSession();
   const handOver = async () => {
     const typed = username.trim().replace(LEADING_SIGN, "").toLowerCase();
-    const heir = members?.find((member) => member.kind === "human" && member.username.toLowerCase() === typed);
+    const { value: members } = await transport.get<Member[]>(pathOf(membersNamed(server.id, typed)));
+    const heir = members.find((member) => member.kind === "human" && member.username.toLowerCase() === typed);
     if (!heir || heir.owner) throw new Refusal("Type the username of another member of this server.");
     await http.send("PATCH", `/servers/${server.id}`, { ownerId: heir.id });
   };

@@ -2,7 +2,7 @@ import { Ban, Link, MessageSquareReply, Pencil, SmilePlus, Trash2 } from "lucide
 import { type KeyboardEvent, useState } from "react";
 import { PALETTE } from "../api/text.json";
 import type { Message } from "../api/types";
-import { useMe } from "../app/hooks";
+import { useMe, useSession } from "../app/hooks";
 import { http } from "../app/http";
 import { messageUrl, threadUrl } from "../app/router";
 import { goTo, setEditing } from "../app/view";
@@ -27,6 +27,7 @@ interface Props {
 }
 
 export function MessageActions({ id, message, canDelete, isParent, onEngage }: Props) {
+  const session = useSession();
   const me = useMe();
   const { author } = message;
   const mine = author?.id === me.id;
@@ -53,7 +54,7 @@ export function MessageActions({ id, message, canDelete, isParent, onEngage }: P
           onKeyDown={moveSideways}
         >
           {PALETTE.map((emoji) => (
-            <MenuItem key={emoji} onSelect={() => toggleReaction(message, emoji)}>
+            <MenuItem key={emoji} onSelect={() => toggleReaction(session, message, emoji)}>
               {emoji}
             </MenuItem>
           ))}

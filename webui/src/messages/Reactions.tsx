@@ -1,18 +1,19 @@
 import type { Message } from "../api/types";
 import { attempt, TOAST } from "../app/actions";
-import { http } from "../app/http";
+import { useSession } from "../app/hooks";
+import type { Session } from "../store/session";
 
-export function toggleReaction(message: Message, emoji: string): void {
+export function toggleReaction({ transport }: Session, message: Message, emoji: string): void {
   const mine = message.reactions.some((reaction) => reaction.emoji === emoji && reaction.mine);
-  const path = `/messages/${message.id}/reactions/${encodeURIComponent(emoji)}`;
-  void attempt(TOAST, () => http.send(mine ? "DELETE" : "PUT", path));
+  void attempt(TOAST, () => transport.setReaction(message.id, emoji, !mine));
 }
 
 export function Reactions({ message }: { message: Message }) {
+  const session = useSession();
   return (
     <div className="reactions">
       {message.reactions.map(({ emoji, count, mine }) => (
-        <button key={emoji} type="button" aria-pressed={mine} onClick={() => toggleReaction(message, emoji)}>
+        <button key={emoji} type="button" aria-pressed={mine} onClick={() => toggleReaction(session, message, emoji)}>
           {`${emoji} ${count}`}
         </button>
       ))}

@@ -4,15 +4,15 @@ import { type ComponentProps, type KeyboardEvent, type RefObject, type Synthetic
 import { flushSync } from "react-dom";
 import { MAX_BODY, NAME_CHARACTER } from "../api/text.json";
 import type { Member } from "../api/types";
-import { useData, useMe, useMedia } from "../app/hooks";
+import { useMedia } from "../app/hooks";
 import { clearAlert, showAlert } from "../app/view";
 import { Avatar } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { Options, useOptions } from "../ui/Options";
 import { isComposing, lengthOf, nameSoFar, trimmedBody } from "./text";
+import { useMentionable } from "./useMentionable";
 
 const REST_OF_NAME = new RegExp(`^${NAME_CHARACTER}* ?`);
-const MAX_NAMES = 6;
 const MAX_ROWS = 10;
 
 interface Props extends Omit<ComponentProps<"textarea">, "onChange" | "onSubmit" | "ref"> {
@@ -27,14 +27,11 @@ interface Props extends Omit<ComponentProps<"textarea">, "onChange" | "onSubmit"
 }
 
 export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, onKeyDown, ...textarea }: Props) {
-  const me = useMe();
   const touch = useMedia("(pointer: coarse)");
   const [caret, setCaret] = useState<number | null>(null);
   const typed = caret === null ? undefined : nameSoFar(value.slice(0, caret));
   const start = typed?.toLowerCase();
-  const members = useData(serverId && start !== undefined ? { kind: "members", serverId } : null) ?? [];
-  const matches = (member: Member) => member.kind === me.kind && member.username.toLowerCase().startsWith(start ?? "");
-  const names = useOptions(members.filter(matches).slice(0, MAX_NAMES));
+  const names = useOptions(useMentionable(serverId, start));
 
   const replace = (head: string, tail: string) => {
     flushSync(() => onChange(head + tail));

@@ -1,11 +1,12 @@
 import { Users } from "lucide-react";
 import { memo, useState } from "react";
 import type { Member, Server } from "../api/types";
-import { useData, useEntry } from "../app/hooks";
+import { useData } from "../app/hooks";
 import { useRoute } from "../app/router";
+import { useMembers } from "../app/useMembers";
 import { showPanel } from "../app/view";
 import { type MemberAction, MemberDialog } from "../dialogs/members";
-import { BLOCKS, CHANNELS } from "../store/queries";
+import { BLOCKS, CHANNELS, membersOf } from "../store/queries";
 import { useDialog } from "../ui/Dialog";
 import { Waiting } from "../ui/States";
 import { MemberRow } from "./MemberRow";
@@ -17,18 +18,20 @@ const ROW_HEIGHT = 44;
 const MAX_FULLY_DRAWN = 250;
 const WINDOW = 80;
 const STEP = 10;
+/** This is what `aria-setsize` takes for a list whose length is not known. */
+const UNKNOWN_SIZE = -1;
 
 export const Members = memo(function Members({ server, cramped }: { server: Server; cramped: boolean }) {
-  const entry = useEntry({ kind: "members", serverId: server.id });
+  const [scrolled, setScrolled] = useState(0);
+  const entry = useMembers(membersOf(server.id), ({ members }) => members.length >= scrolled + WINDOW);
   const roles = useData({ kind: "roles", serverId: server.id });
   const blocks = useData(BLOCKS);
   const channelId = useRoute((route) => route.channelId);
   const hidden = useData(CHANNELS)?.find((channel) => channel.id === channelId && channel.private);
   const access = useData(hidden ? { kind: "access", serverId: hidden.serverId, channelId: hidden.id } : null);
   const { open, show, onClose } = useDialog<{ action: MemberAction; id: number }>();
-  const [scrolled, setScrolled] = useState(0);
 
-  const members = entry?.value ?? [];
+  const members = entry?.value?.members ?? [];
   const windowed = members.length > MAX_FULLY_DRAWN;
   const start = windowed ? Math.max(0, Math.min(scrolled - STEP, members.length - WINDOW)) : 0;
   const drawn = windowed ? members.slice(start, start + WINDOW) : members;
@@ -57,11 +60,12 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
               blocked={blocks?.some(({ id }) => id === member.id) ?? false}
               sees={hasAccess(member) ? hidden?.name : undefined}
               position={start + index + 1}
-              total={members.length}
+              total={entry?.value?.hasMore ? UNKNOWN_SIZE : members.length}
               onAction={show}
             />
           ))}
         </ul>
+        {entry?.value?.hasMore && <Waiting entry={entry} rows={1} />}
       </div>
       {chosen && <MemberDialog action={open.action} member={chosen} {...{ server, onClose }} />}
     </Panel>

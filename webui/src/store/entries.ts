@@ -1,22 +1,30 @@
 /** Reduces one entry. The result is the same whether a snapshot or the events around it arrive first. */
+import { notFound } from "../api/http";
 import type { Account } from "../api/types";
-import { isOutdated } from "./outdated";
-import type { MessageList, Part } from "./queries";
+import { isGone, refetchWithin, Within } from "./outdated";
+import type { MemberList, MessageList, Part } from "./queries";
 import type { Change, Entry, EntryAction, Fetched } from "./state";
 import { update } from "./updates";
 import { extendList, shelveList } from "./updates/list";
+import { extendMemberList, shelveMemberList } from "./updates/members";
 
-export const refetch = (entry: Entry, id: number, part: Part = "again"): Entry => ({
+const refetch = (entry: Entry, id: number, part: Part = "again"): Entry => ({
   ...entry,
+  dueWithin: undefined,
   fetch: { id, part, missed: [] },
 });
+
+export const outdate = (entry: Entry, within: number, clock: number): Entry =>
+  within === Within.NOW ? refetch(entry, clock) : { ...entry, dueWithin: Math.min(within, entry.dueWithin ?? within) };
 
 export function receive(entry: Entry, change: Change, clock: number, me: Account): Entry {
   const { query, fetch } = entry;
   if (change.seq <= entry.seq) return entry;
   const value = entry.value && update(query, entry.value, change, me);
   if (fetch) return { ...entry, value, fetch: { ...fetch, missed: [...fetch.missed, change] } };
-  if (isOutdated(entry, change)) return refetch({ ...entry, value }, clock);
+  if (isGone(entry, change)) return { query, seq: change.seq, error: notFound() };
+  const within = refetchWithin(entry, change);
+  if (within !== undefined) return outdate({ ...entry, value }, within, clock);
   return value === entry.value ? entry : { ...entry, value };
 }
 
@@ -36,6 +44,8 @@ export function reduceEntry(
     case "held":
       return list && { ...entry, value: { ...list, held: action.held } };
     case "shelved":
+      if (entry.query.kind === "members")
+        return { ...entry, value: shelveMemberList(entry.value as MemberList, entry.query.pageSize) };
       return list && { ...entry, value: shelveList(list) };
     case "fetchFailed": {
       if (entry.fetch?.id !== action.id) return;
@@ -53,19 +63,24 @@ export function reduceEntry(
   }
 }
 
-const missedOutdating = (entry: Entry) => entry.fetch?.missed.some((change) => isOutdated(entry, change));
+const missedOutdating = (entry: Entry) =>
+  entry.fetch?.missed.some((change) => isGone(entry, change) || refetchWithin(entry, change) !== undefined);
 
 const isExtension = (part: Part) => part === "earlier" || part === "later";
 
 /** A page is never joined to outdated messages, which may have been fetched under other blocks or access. */
-const canExtend = (entry: Entry) => !entry.error && entry.fetch?.part !== "again" && !missedOutdating(entry);
+const canExtend = (entry: Entry) =>
+  !entry.error && !entry.dueWithin && entry.fetch?.part !== "again" && !missedOutdating(entry);
 
 function withSnapshot({ query, value, seq }: Entry, part: Part, snapshot: Fetched): Entry {
-  if (query.kind !== "list" || !value || !isExtension(part)) return { query, ...snapshot };
-  // An event about a message carries absolute values, so it is harmless to replay one that a page already reflects.
+  if (query.kind === "inbox" || !value || !isExtension(part)) return { query, ...snapshot };
+  // An event about a message or a member carries absolute values, so replaying one that a page reflects is harmless.
   return {
     query,
-    value: extendList(value as MessageList, snapshot.value as MessageList, part),
+    value:
+      query.kind === "members"
+        ? extendMemberList(value as MemberList, snapshot.value as MemberList)
+        : extendList(value as MessageList, snapshot.value as MessageList, part),
     seq: Math.min(seq, snapshot.seq),
   };
 }

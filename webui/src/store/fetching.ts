@@ -1,28 +1,31 @@
 /** The requests behind one fetch of an entry. */
-import type { Http, Snapshot } from "../api/http";
-import type { Channel, Inbox, Page } from "../api/types";
-import { type MessageList, PAGE_SIZE, type Part, pathOf } from "./queries";
+import { asRefusal, type Reader, type Snapshot, unreachable } from "../api/http";
+import type { Channel, Inbox, Member, Page } from "../api/types";
+import { type MemberList, type MessageList, membersPath, PAGE_SIZE, type Part, pathOf, type QueryOf } from "./queries";
 import type { Entry, Fetched } from "./state";
 import { LIVE_ROOM } from "./updates/list";
 
 const MAX_PAGE_SIZE = 100;
+const MAX_MEMBERS_PAGE_SIZE = 1000;
 
-export async function fetchEntry(http: Http, { query, value }: Entry, part: Part): Promise<Fetched> {
+export async function fetchEntry(reader: Reader, { query, value }: Entry, part: Part): Promise<Fetched> {
   const path = pathOf(query);
-  if (query.kind === "list") return fetchList(http, path, value as MessageList | undefined, part);
-  if (query.kind === "inbox") return fetchInbox(http, path, value as Inbox | undefined, part);
-  if (query.kind !== "channels") return http.get(path);
-  const channels = await http.get<Channel[]>(path);
+  if (query.kind === "list") return fetchList(reader, path, value as MessageList | undefined, part);
+  if (query.kind === "inbox") return fetchInbox(reader, path, value as Inbox | undefined, part);
+  if (query.kind === "members")
+    return fetchMembers(reader, query, (value as MemberList | undefined)?.members ?? [], part);
+  if (query.kind !== "channels") return reader.get(path);
+  const channels = await reader.get<Channel[]>(path);
   return { ...channels, value: channels.value.toSorted((a, b) => a.id - b.id) };
 }
 
 async function fetchList(
-  http: Http,
+  reader: Reader,
   path: string,
   loaded: MessageList | undefined,
   part: Part,
 ): Promise<Snapshot<MessageList>> {
-  const get = (query = "") => http.get<Page>(query ? `${path}?${query}` : path);
+  const get = (query = "") => reader.get<Page>(query ? `${path}?${query}` : path);
   const first = loaded?.messages[0]?.id;
   const last = loaded?.messages.at(-1)?.id;
   if (typeof part === "object") {
@@ -65,13 +68,41 @@ function joinPages(pages: Snapshot<Page>[], overrides: Partial<MessageList> = {}
 }
 
 /** Always starts at the newest page, because the unread count must come from the same snapshot as that page. */
-async function fetchInbox(http: Http, path: string, loaded: Inbox | undefined, part: Part): Promise<Snapshot<Inbox>> {
+async function fetchInbox(
+  reader: Reader,
+  path: string,
+  loaded: Inbox | undefined,
+  part: Part,
+): Promise<Snapshot<Inbox>> {
   const wanted = (loaded?.notifications.length ?? 0) + (part === "earlier" ? PAGE_SIZE : 0);
-  const { value: inbox, seq } = await http.get<Inbox>(path);
+  const { value: inbox, seq } = await reader.get<Inbox>(path);
   while (inbox.hasMore && inbox.notifications.length < wanted) {
-    const { value: older } = await http.get<Inbox>(`${path}?before=${inbox.notifications.at(-1)?.id}`);
+    const { value: older } = await reader.get<Inbox>(`${path}?before=${inbox.notifications.at(-1)?.id}`);
     inbox.notifications.push(...older.notifications);
     inbox.hasMore = older.hasMore;
   }
   return { value: inbox, seq };
+}
+
+/** Fetches the next page, or else as many members as are loaded. Pages take the lowest seq, as a list's do. */
+async function fetchMembers(
+  reader: Reader,
+  query: QueryOf<"members">,
+  loaded: Member[],
+  part: Part,
+): Promise<Snapshot<MemberList>> {
+  const wanted = part === "later" ? query.pageSize : Math.max(query.pageSize, loaded.length);
+  const members: Member[] = [];
+  let seq = Number.POSITIVE_INFINITY;
+  for (let after = part === "later" ? loaded.at(-1)?.id : undefined; ; after = members.at(-1)?.id) {
+    const pageSize = Math.min(MAX_MEMBERS_PAGE_SIZE, wanted - members.length);
+    const page = await reader.get<Member[]>(membersPath({ ...query, pageSize }, after)).catch((error) => {
+      // The cursor's account has just been deleted. This counts as transient, because a retry has another cursor.
+      throw after && asRefusal(error).status === 400 ? unreachable() : error;
+    });
+    members.push(...page.value);
+    seq = Math.min(seq, page.seq);
+    const hasMore = page.value.length === pageSize;
+    if (!hasMore || members.length === wanted) return { value: { members, hasMore }, seq };
+  }
 }

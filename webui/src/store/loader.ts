@@ -1,6 +1,6 @@
-import { asRefusal, type Http } from "../api/http";
+import { asRefusal, type Reader } from "../api/http";
 import { fetchEntry } from "./fetching";
-import { type Kind, type MessageList, type Part, pathOf, type Query } from "./queries";
+import { type MessageList, type Part, pathOf, type Query } from "./queries";
 import type { Entry } from "./state";
 import type { Store } from "./store";
 
@@ -8,27 +8,34 @@ import type { Store } from "./store";
  * The shelf holds entries that nobody watches any more. They still follow events, so that going back to one is instant.
  */
 const SHELF_SIZE = 16;
-const SHELVED_KINDS: Kind[] = ["list", "members", "roles"];
 const RETRY_MS = 2000;
 /** An entry is refetched at most once in this time, however many events outdate it. */
 const REFETCH_GAP_MS = 200;
+
+function isWorthShelving({ query, value, error, fetch, dueWithin }: Entry): boolean {
+  if (!value || error || fetch || dueWithin) return false;
+  if (query.kind === "list") return !(value as MessageList).hasLater;
+  return query.kind === "roles" || (query.kind === "members" && !query.prefix);
+}
 
 /** Does the fetches that the reducer asks for, and forgets entries that nobody watches. */
 export class Loader {
   private readonly watchers = new Map<string, number>();
   private readonly shelf = new Set<string>();
   private readonly started = new Map<string, { id: number; at: number }>();
+  private readonly delayed = new Map<string, { within: number; timer: ReturnType<typeof setTimeout> }>();
   readonly stop: () => void;
 
   constructor(
     private readonly store: Store,
-    private readonly http: Http,
+    private readonly reader: Reader,
     private readonly onUnauthorized: () => void,
   ) {
     const unsubscribe = store.subscribe(() => queueMicrotask(() => this.startFetches()));
     this.stop = () => {
       unsubscribe();
       this.watchers.clear();
+      for (const path of this.delayed.keys()) this.cancelDelayed(path);
     };
   }
 
@@ -64,10 +71,7 @@ export class Loader {
     if (remaining > 0) return void this.watchers.set(path, remaining);
     this.watchers.delete(path);
     const entry = this.entry(path);
-    const inThePast = entry?.query.kind === "list" && (entry.value as MessageList | undefined)?.hasLater;
-    if (!entry?.value || entry.error || entry.fetch || inThePast || !SHELVED_KINDS.includes(entry.query.kind)) {
-      return void this.drop(path);
-    }
+    if (!entry || !isWorthShelving(entry)) return void this.drop(path);
     this.shelf.add(path);
     this.store.dispatch({ type: "shelved", path });
     for (const oldest of [...this.shelf].slice(0, -SHELF_SIZE)) this.drop(oldest);
@@ -76,17 +80,20 @@ export class Loader {
   private drop(path: string): void {
     this.shelf.delete(path);
     this.started.delete(path);
+    this.cancelDelayed(path);
     this.store.dispatch({ type: "dropped", path });
   }
 
   private startFetches(): void {
-    for (const [path, { fetch }] of Object.entries(this.store.getState().entries)) {
-      const previous = this.started.get(path);
-      if (!fetch || previous?.id === fetch.id) continue;
-      if (!this.watchers.has(path)) {
+    for (const [path, { query, fetch, dueWithin }] of Object.entries(this.store.getState().entries)) {
+      if ((fetch || dueWithin) && !this.watchers.has(path)) {
         this.drop(path);
         continue;
       }
+      if (dueWithin) this.delay(path, query, dueWithin);
+      else this.cancelDelayed(path);
+      const previous = this.started.get(path);
+      if (!fetch || previous?.id === fetch.id) continue;
       const now = Date.now();
       const at = fetch.part === "again" && previous ? Math.max(now, previous.at + REFETCH_GAP_MS) : now;
       this.started.set(path, { id: fetch.id, at });
@@ -95,12 +102,28 @@ export class Loader {
     }
   }
 
+  /** Refetches at a random moment within the time given. Later events can shorten that time, but never put it off. */
+  private delay(path: string, query: Query, within: number): void {
+    if (this.delayed.get(path)?.within === within) return;
+    this.cancelDelayed(path);
+    const refetch = () => {
+      this.delayed.delete(path);
+      this.store.dispatch({ type: "wanted", query, part: "again" });
+    };
+    this.delayed.set(path, { within, timer: setTimeout(refetch, within * Math.random()) });
+  }
+
+  private cancelDelayed(path: string): void {
+    clearTimeout(this.delayed.get(path)?.timer);
+    this.delayed.delete(path);
+  }
+
   private async fetch(path: string, id: number): Promise<void> {
     const entry = this.entry(path);
     if (entry?.fetch?.id !== id) return;
     const { part } = entry.fetch;
     try {
-      this.store.dispatch({ type: "fetched", path, id, snapshot: await fetchEntry(this.http, entry, part) });
+      this.store.dispatch({ type: "fetched", path, id, snapshot: await fetchEntry(this.reader, entry, part) });
     } catch (thrown) {
       const error = asRefusal(thrown);
       if (error.status === 401) return this.onUnauthorized();

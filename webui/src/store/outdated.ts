@@ -1,61 +1,94 @@
-/** Decides which events can't be applied to an entry, so that the entry must be fetched again. */
-import type { Found } from "../api/types";
+/** Decides which events can't be applied to an entry, and how soon the entry must then be fetched again. */
+import type { Found, Inbox, Message } from "../api/types";
 import type { Kind, Query } from "./queries";
 import type { Change, Entry } from "./state";
+import { isLost } from "./updates/message";
 
+/**
+ * The time within which to refetch, in milliseconds. Each tab picks a random moment in it, so that an event that
+ * reaches a whole server doesn't bring all of its tabs back at once.
+ */
+export const Within = {
+  /** Few tabs are concerned: one account's, or those with a certain dialog open. */
+  NOW: 0,
+  /** The person may be looking at it, and it must be right within a second. */
+  A_MOMENT: 600,
+  A_WHILE: 3000,
+} as const;
+
+/** A search returns this many results at most. */
+const MAX_RESULTS = 50;
 /** These queries depend on who is blocked, and on whether agents are shown. */
 const SEEN_THROUGH_THE_VIEW: Kind[] = ["channels", "conversations", "inbox", "search", "message", "list"];
 /** These queries gather messages from every channel that the person can see. */
 const GATHERED: Kind[] = ["inbox", "search"];
+/** These queries decide which feed is open, and what in it gets marked read. */
+const ESSENTIAL: Kind[] = ["servers", "channels", "conversations", "list", "message"];
 
-export function isOutdated({ query, value }: Entry, change: Change): boolean {
+export const afterResync = ({ kind }: Query) => (ESSENTIAL.includes(kind) ? Within.NOW : Within.A_WHILE);
+
+/** Whether the change takes away the entry's server or channel, so that a fetch could only answer 404. */
+export const isGone = ({ query, value }: Entry, change: Change) =>
+  isLost(query.kind === "message" && value ? (value as Message) : query, change);
+
+/** How soon the entry must be fetched again. It is undefined if applying the change is enough. */
+export function refetchWithin({ query, value }: Entry, change: Change): number | undefined {
   // A message that was asked for by its id alone may be in any server or channel.
   const anywhere = query.kind === "message" && !query.channelId;
   const inServer = anywhere || ("serverId" in query && "serverId" in change && query.serverId === change.serverId);
   const inChannel =
     anywhere || ("channelId" in query && query.channelId !== undefined && query.channelId === channelOf(change));
+  const spansServer = inServer || query.kind === "channels" || GATHERED.includes(query.kind);
+  const results = query.kind === "search" ? ((value ?? []) as Found[]) : [];
+  const isResult = (id: number) => results.some(({ message }) => message.id === id);
+  const matches = (body: string) => query.kind === "search" && fold(body).includes(fold(query.text.trim()));
+
   switch (change.type) {
-    case "account.deleted":
     case "token.updated":
-      return true;
+      return Within.NOW;
     case "block.added":
     case "block.removed":
-      return SEEN_THROUGH_THE_VIEW.includes(query.kind);
+      return when(SEEN_THROUGH_THE_VIEW.includes(query.kind), Within.NOW);
     case "server.added":
-      return inServer || query.kind === "channels" || GATHERED.includes(query.kind);
-    case "server.removed":
-      return inServer || GATHERED.includes(query.kind);
+      return when(spansServer, Within.NOW);
     case "server.updated":
-      if (inServer && (query.kind === "bans" || query.kind === "access")) return true;
-      return change.viewChanged === true && (inServer || query.kind === "channels" || GATHERED.includes(query.kind));
+      if (change.viewChanged) return when(spansServer, Within.NOW);
+      if (!inServer || query.kind !== "bans") return;
+      return when(change.server.permissions.includes("banMembers") !== Boolean(value), Within.NOW);
     case "channel.added":
+      if (inChannel && !value) return Within.NOW;
+      // A public channel is added only when it is created, so it has no messages yet.
+      return when(change.channel.private && (inChannel || GATHERED.includes(query.kind)), Within.A_MOMENT);
+    case "server.removed":
     case "channel.removed":
-      return inChannel || GATHERED.includes(query.kind);
+      if (query.kind === "inbox") return value && afterLoss(value as Inbox);
+      // Older matches may take the places of those that are lost.
+      return when(
+        results.length === MAX_RESULTS && results.some(({ message }) => isLost(message, change)),
+        Within.A_WHILE,
+      );
     case "channel.access.updated":
-      return inChannel && query.kind === "access";
+      return when(inChannel && query.kind === "access", Within.A_WHILE);
     case "channel.overrides.updated":
-      return (inChannel && query.kind === "overrides") || query.kind === "channels";
+      return when(inChannel && query.kind === "overrides", Within.NOW);
     case "invite.updated":
-      return inServer && query.kind === "invite";
-    case "member.updated":
-    case "member.removed":
-      return inServer && query.kind === "access";
-    case "role.deleted":
-      return inServer && (query.kind === "access" || query.kind === "overrides");
+      return when(inServer && query.kind === "invite", Within.NOW);
     case "notifications.read":
       // A token limited to some servers marked only their notifications read, and the event doesn't say how many.
-      return query.kind === "inbox" && Boolean(change.serverId);
+      return when(query.kind === "inbox" && Boolean(change.serverId), Within.NOW);
     case "message.created":
-      return query.kind === "search" && contains(change.message.body, query.text);
+      return when(matches(change.message.body), Within.A_MOMENT);
     case "message.updated":
-      if (query.kind !== "search") return false;
-      return contains(change.message.body, query.text) || isAmong(value as Found[] | undefined, change.message.id);
+      return when(matches(change.message.body) || isResult(change.message.id), Within.A_MOMENT);
     case "message.deleted":
-      if (query.kind === "search") return isAmong(value as Found[] | undefined, change.messageId);
-      return subjectOf(query) === change.messageId;
-    default:
-      return false;
+      return when(isResult(change.messageId) || subjectOf(query) === change.messageId, Within.A_MOMENT);
   }
+}
+
+/** The notifications that aren't loaded may be among the lost. The count is then wrong only if some are unread. */
+function afterLoss({ notifications, unread, hasMore }: Inbox): number | undefined {
+  const allCounted = notifications.filter(({ read }) => !read).length === unread;
+  return when(hasMore, allCounted ? Within.A_WHILE : Within.A_MOMENT);
 }
 
 function channelOf(change: Change): number | null {
@@ -69,7 +102,5 @@ function subjectOf(query: Query): number | undefined {
   return query.kind === "list" && "parentId" in query.target ? query.target.parentId : undefined;
 }
 
+const when = (outdated: boolean, within: number) => (outdated ? within : undefined);
 const fold = (text: string) => text.toLowerCase().toUpperCase();
-const contains = (body: string, text: string) => fold(body).includes(fold(text.trim()));
-const isAmong = (results: Found[] | undefined, id: number) =>
-  results?.some(({ message }) => message.id === id) ?? false;

@@ -17,6 +17,12 @@ export interface MessageList {
   held: boolean;
 }
 
+/** The loaded start of a member list, in name order and with nobody left out. */
+export interface MemberList {
+  members: api.Member[];
+  hasMore: boolean;
+}
+
 export type Query =
   | { kind: "servers" }
   | { kind: "channels" }
@@ -24,7 +30,7 @@ export type Query =
   | { kind: "blocks" }
   | { kind: "inbox" }
   | { kind: "search"; text: string }
-  | { kind: "members"; serverId: number }
+  | { kind: "members"; serverId: number; prefix?: string; pageSize: number }
   | { kind: "roles"; serverId: number }
   | { kind: "bans"; serverId: number }
   | { kind: "invite"; serverId: number }
@@ -40,7 +46,7 @@ export interface Values {
   blocks: api.Account[];
   inbox: api.Inbox;
   search: api.Found[];
-  members: api.Member[];
+  members: MemberList;
   roles: api.Role[];
   bans: api.Account[];
   invite: api.Invite;
@@ -54,7 +60,7 @@ export type Kind = Query["kind"];
 export type QueryOf<K extends Kind> = Extract<Query, { kind: K }>;
 export type ListQuery = QueryOf<"list">;
 
-/** Which part to fetch. `again` refetches whatever is loaded now; only lists and the inbox have other parts. */
+/** Which part to fetch. `again` refetches whatever is loaded now; only what is paged has other parts. */
 export type Part = "again" | "latest" | "earlier" | "later" | { around: number };
 
 export function listPath(target: api.Target): string {
@@ -71,6 +77,11 @@ export function targetOf(path: string): api.Target {
   return kind === "channels" ? { channelId: id } : { conversationId: id };
 }
 
+export function membersPath({ serverId, prefix, pageSize }: QueryOf<"members">, after?: number): string {
+  const search = { limit: `${pageSize}`, ...(prefix && { q: prefix }), ...(after && { after: `${after}` }) };
+  return `/servers/${serverId}/members?${new URLSearchParams(search)}`;
+}
+
 /** A query's route, which is also its key in the store. */
 export function pathOf(query: Query): string {
   switch (query.kind) {
@@ -84,6 +95,7 @@ export function pathOf(query: Query): string {
     case "search":
       return `/search?${new URLSearchParams({ q: query.text })}`;
     case "members":
+      return membersPath(query);
     case "roles":
     case "bans":
     case "invite":
@@ -103,3 +115,13 @@ export const CHANNELS = { kind: "channels" } as const;
 export const CONVERSATIONS = { kind: "conversations" } as const;
 export const BLOCKS = { kind: "blocks" } as const;
 export const INBOX = { kind: "inbox" } as const;
+
+export const membersOf = (serverId: number): QueryOf<"members"> => ({ kind: "members", serverId, pageSize: 100 });
+
+/** A whole name sorts before the longer ones that start with it, and only a person and an agent can share it. */
+export const membersNamed = (serverId: number, username: string): QueryOf<"members"> => ({
+  kind: "members",
+  serverId,
+  prefix: username.toLowerCase(),
+  pageSize: 2,
+});

@@ -1,6 +1,7 @@
 /** The store's reducer. It is pure: it asks for a fetch by marking an entry, and the Loader makes the request. */
 import type { Event } from "../api/types";
-import { receive, reduceEntry, refetch } from "./entries";
+import { outdate, receive, reduceEntry } from "./entries";
+import { afterResync, Within } from "./outdated";
 import { pathOf, SERVERS } from "./queries";
 import { type Action, type Change, type Entry, entryOf, type State } from "./state";
 import { reduceUnsent } from "./unsent";
@@ -13,7 +14,9 @@ export function reduce(state: State, action: Action): State {
       return { ...state, connection: action.connection };
     case "resync": {
       // A restored database numbers events from an earlier point, so no old seq may stay.
-      const reloading = mapEntries(state, (entry, clock) => refetch({ ...entry, seq: 0 }, clock));
+      const reloading = mapEntries(state, (entry, clock) =>
+        outdate({ ...entry, seq: 0 }, entry.fetch ? Within.NOW : afterResync(entry.query), clock),
+      );
       return { ...reloading, outbox: state.outbox.filter((outgoing) => !outgoing.messageId) };
     }
     case "drafted":

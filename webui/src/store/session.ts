@@ -1,5 +1,6 @@
 import { type Dial, GatewayClient } from "../api/gateway";
 import { asRefusal, type Http } from "../api/http";
+import { Transport } from "../api/transport";
 import type { Event, Target } from "../api/types";
 import { Loader } from "./loader";
 import { Sender } from "./sender";
@@ -27,6 +28,7 @@ export class Session {
   readonly store: Store;
   readonly loader: Loader;
   readonly gateway: GatewayClient;
+  readonly transport: Transport;
   readonly sender: Sender;
   /** The read marks that this session has sent, by feed id. A page fetched just afterwards may not reflect them yet. */
   readonly marks = new Map<number, number>();
@@ -37,7 +39,6 @@ export class Session {
 
   constructor(private readonly options: SessionOptions) {
     this.store = storeOf(options.state);
-    this.loader = new Loader(this.store, options.http, () => this.end());
     this.gateway = new GatewayClient(
       options.dial,
       {
@@ -59,6 +60,8 @@ export class Session {
       options.state.me.id,
       options.seq,
     );
+    this.transport = new Transport(this.gateway, options.http);
+    this.loader = new Loader(this.store, this.transport, () => this.end());
     this.sender = new Sender(this.store, this.gateway);
     this.gateway.connect();
   }

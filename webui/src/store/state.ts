@@ -12,6 +12,8 @@ export interface Entry<K extends Kind = Kind> {
   /** Events up to this one are already in the snapshot. */
   seq: number;
   error?: Refusal;
+  /** An event has outdated the value, which is to be fetched again within this many milliseconds. */
+  dueWithin?: number;
   /**
    * The fetch that is due or under way. `missed` holds the events since it was asked for, which its answer may lack.
    */

@@ -1,8 +1,14 @@
-/** Immutable array edits. An edit that changes nothing returns the same array, so that nothing renders again. */
+/** Immutable edits. An edit that changes nothing returns the same array or object, so that nothing renders again. */
 
 interface Identified {
   id: number;
 }
+
+export const withField = <T, K extends keyof T>(item: T, key: K, value: T[K]): T =>
+  item[key] === value ? item : { ...item, [key]: value };
+
+export const removeWhere = <T>(items: T[], unwanted: (item: T) => boolean): T[] =>
+  items.some(unwanted) ? items.filter((item) => !unwanted(item)) : items;
 
 export function mapChanged<T>(items: T[], change: (item: T) => T): T[] {
   const changed = items.map(change);
@@ -17,7 +23,7 @@ export function replace<T extends Identified>(items: T[], id: number | null, cha
 }
 
 export function remove<T extends Identified>(items: T[], id: number): T[] {
-  return items.some((item) => item.id === id) ? items.filter((item) => item.id !== id) : items;
+  return removeWhere(items, (item) => item.id === id);
 }
 
 /** Adds or replaces an item, keeping the order that `precedes` defines. */

@@ -1,18 +1,24 @@
 /** Messages shown away from their place: search results and the inbox. */
 import type { Event, Found, Inbox } from "../../api/types";
 import { PAGE_SIZE } from "../queries";
-import { mapChanged, remove } from "./arrays";
-import { updateMessage } from "./message";
+import { mapChanged, remove, removeWhere, withField } from "./arrays";
+import { isLost, updateMessage } from "./message";
+import { updateAccount } from "./people";
 
-export function updateFound<F extends Found>(found: F, event: Event): F {
+export function updateAllFound<F extends Found>(all: F[], event: Event): F[] {
+  const kept = removeWhere(all, ({ message }) => isLost(message, event));
+  return mapChanged(kept, (found) => updateFound(found, event));
+}
+
+function updateFound<F extends Found>(found: F, event: Event): F {
   if (event.type === "server.updated" && event.serverId === found.message.serverId) {
     return { ...found, serverName: event.server.name };
   }
   if (event.type === "channel.updated" && event.channel.id === found.message.channelId) {
     return { ...found, channelName: event.channel.name };
   }
-  const message = updateMessage(found.message, event);
-  return message === found.message ? found : { ...found, message };
+  const updated = withField(found, "message", updateMessage(found.message, event));
+  return withField(updated, "with", updateAccount(found.with, event));
 }
 
 export function updateInbox(inbox: Inbox, event: Event): Inbox {
@@ -35,8 +41,10 @@ export function updateInbox(inbox: Inbox, event: Event): Inbox {
     case "notifications.read":
       return { ...inbox, notifications: notifications.map((one) => ({ ...one, read: true })), unread: 0 };
     default: {
-      const changed = mapChanged(notifications, (notification) => updateFound(notification, event));
-      return changed === notifications ? inbox : { ...inbox, notifications: changed };
+      const changed = updateAllFound(notifications, event);
+      if (changed === notifications) return inbox;
+      const lost = notifications.filter(({ message, read }) => !read && isLost(message, event));
+      return { ...inbox, notifications: changed, unread: unread - lost.length };
     }
   }
 }

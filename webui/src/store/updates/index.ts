@@ -1,20 +1,23 @@
 /** How each kind of data follows events. Each function returns the same object when nothing changed. */
 import type { Account, Event } from "../../api/types";
 import type { Kind, Query, QueryOf, Values } from "../queries";
-import { mapChanged } from "./arrays";
 import { updateChannels, updateConversations } from "./feeds";
-import { updateFound, updateInbox } from "./found";
+import { updateAllFound, updateInbox } from "./found";
 import { updateList } from "./list";
+import { updateAccess, updateMemberList } from "./members";
 import { updateMessage } from "./message";
-import { updateBans, updateBlocks, updateMembers, updateRoles } from "./people";
+import { updateBans, updateBlocks, updateRoles } from "./people";
 import { updateServers } from "./servers";
 
 type Update<K extends Kind> = (value: Values[K], event: Event, query: QueryOf<K>, me: Account) => Values[K];
 
+const isInServer = (event: Event, query: { serverId: number }) =>
+  "serverId" in event && event.serverId === query.serverId;
+
 const inServer =
   <V>(follow: (value: V, event: Event) => V) =>
   (value: V, event: Event, query: { serverId: number }) =>
-    "serverId" in event && event.serverId === query.serverId ? follow(value, event) : value;
+    isInServer(event, query) ? follow(value, event) : value;
 
 const onlyRefetched = <V>(value: V) => value;
 
@@ -24,12 +27,12 @@ const UPDATES: { [K in Kind]: Update<K> } = {
   conversations: (conversations, event, _, me) => updateConversations(conversations, event, me),
   blocks: updateBlocks,
   inbox: updateInbox,
-  search: (results, event) => mapChanged(results, (found) => updateFound(found, event)),
-  members: inServer(updateMembers),
+  search: updateAllFound,
+  members: (list, event, query) => (isInServer(event, query) ? updateMemberList(list, event, query.prefix) : list),
   roles: inServer(updateRoles),
   bans: inServer(updateBans),
   invite: onlyRefetched,
-  access: onlyRefetched,
+  access: inServer(updateAccess),
   overrides: onlyRefetched,
   message: updateMessage,
   list: (list, event, query) => updateList(list, event, query.target),

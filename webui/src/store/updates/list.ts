@@ -1,6 +1,6 @@
 import type { Event, Message, Target } from "../../api/types";
 import { type MessageList, PAGE_SIZE } from "../queries";
-import { remove, replace } from "./arrays";
+import { mapChanged, remove, replace, withField } from "./arrays";
 import { changedMessageId, updateMessage } from "./message";
 
 /** How many live messages a list keeps in addition to those that were fetched. */
@@ -15,6 +15,12 @@ function isIn(place: Place, target: Target): boolean {
 }
 
 export function updateList(list: MessageList, event: Event, target: Target): MessageList {
+  if (event.type === "account.deleted")
+    return withField(
+      list,
+      "messages",
+      mapChanged(list.messages, (message) => updateMessage(message, event)),
+    );
   const place = "message" in event ? event.message : "messageId" in event ? event : null;
   if (!place || !isIn(place, target)) return list;
   if (event.type === "message.created") return append(list, event.message);
@@ -22,7 +28,7 @@ export function updateList(list: MessageList, event: Event, target: Target): Mes
     event.type === "message.deleted"
       ? remove(list.messages, event.messageId)
       : replace(list.messages, changedMessageId(event), (message) => updateMessage(message, event));
-  return messages === list.messages ? list : { ...list, messages };
+  return withField(list, "messages", messages);
 }
 
 function append(list: MessageList, message: Message): MessageList {

@@ -1,5 +1,7 @@
 import { PALETTE } from "../../api/text.json";
 import type { Event, Message } from "../../api/types";
+import { withField } from "./arrays";
+import { updateAccount } from "./people";
 
 /** The id of the existing message that an event changes, if any. */
 export function changedMessageId(event: Event): number | null {
@@ -7,7 +9,14 @@ export function changedMessageId(event: Event): number | null {
   return event.type === "thread.updated" || event.type === "reaction.changed" ? event.messageId : null;
 }
 
+/** Whether the event takes away the server or channel that a message or a query belongs to. */
+export function isLost(place: object, event: Event): boolean {
+  if (event.type === "server.removed") return "serverId" in place && place.serverId === event.serverId;
+  return event.type === "channel.removed" && "channelId" in place && place.channelId === event.channelId;
+}
+
 export function updateMessage(message: Message, event: Event): Message {
+  if (event.type === "account.deleted") return withField(message, "author", updateAccount(message.author, event));
   if (changedMessageId(event) !== message.id) return message;
   switch (event.type) {
     case "message.updated":

@@ -1,28 +1,14 @@
-import type { Account, Event, Member, Role } from "../../api/types";
-import { insert, mapChanged, remove, replace } from "./arrays";
+import { type Account, DELETED_USERNAME, type Event, type Role } from "../../api/types";
+import { insert, mapChanged, remove } from "./arrays";
 
-function byName(a: Account, b: Account): boolean {
+export function byName(a: Account, b: Account): boolean {
   const [first, second] = [a.username.toLowerCase(), b.username.toLowerCase()];
   return first === second ? a.id < b.id : first < second;
 }
 
-export function updateMembers(members: Member[], event: Event): Member[] {
-  switch (event.type) {
-    case "member.added":
-      return insert(members, event.member, byName);
-    case "member.updated":
-      return replace(members, event.member.id, () => event.member);
-    case "member.removed":
-      return remove(members, event.accountId);
-    case "role.deleted":
-      return mapChanged(members, (member) =>
-        member.roleIds.includes(event.roleId)
-          ? { ...member, roleIds: member.roleIds.filter((id) => id !== event.roleId) }
-          : member,
-      );
-    default:
-      return members;
-  }
+export function updateAccount<A extends Account | null>(account: A, event: Event): A {
+  const deleted = event.type === "account.deleted" && account?.id === event.accountId;
+  return deleted ? { ...account, username: DELETED_USERNAME } : account;
 }
 
 export function updateRoles(roles: Role[], event: Event): Role[] {
@@ -32,10 +18,16 @@ export function updateRoles(roles: Role[], event: Event): Role[] {
 
 export function updateBans(bans: Account[], event: Event): Account[] {
   if (event.type === "ban.added") return insert(bans, event.account, byName);
-  return event.type === "ban.removed" ? remove(bans, event.account.id) : bans;
+  return event.type === "ban.removed" ? remove(bans, event.account.id) : updateInNameOrder(bans, event);
 }
 
 export function updateBlocks(blocks: Account[], event: Event): Account[] {
   if (event.type === "block.added") return insert(blocks, event.account, byName);
-  return event.type === "block.removed" ? remove(blocks, event.account.id) : blocks;
+  return event.type === "block.removed" ? remove(blocks, event.account.id) : updateInNameOrder(blocks, event);
+}
+
+function updateInNameOrder(accounts: Account[], event: Event): Account[] {
+  if (event.type !== "account.deleted") return accounts;
+  const renamed = mapChanged(accounts, (account) => updateAccount(account, event));
+  return renamed === accounts ? accounts : renamed.sort((a, b) => (byName(a, b) ? -1 : 1));
 }
