@@ -8,6 +8,7 @@ import numpy as np
 import uvloop
 
 from bench.contenders import Hearth, Postgres
+from bench.crowd import tabs  # noqa: F401 - importing it registers its loads
 from bench.crowd.bystander import KINDS, Bystander, Sample
 from bench.crowd.loads import LOADS, Load
 from bench.crowd.town import Town, plan, seed_extras
