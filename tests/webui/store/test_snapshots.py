@@ -34,6 +34,10 @@ def leave(s):
     return s.ben.post(s.lab / "leave")
 
 
+def delete_account(s):
+    return s.fay.post("/me/delete", password=PASSWORD)
+
+
 def show_agents(s):
     return s.ana.put(s.lab / "view", showAgents=True)
 
@@ -98,8 +102,8 @@ ACTIONS = {
     "delete a role with permissions": lambda s: s.ana.delete(s.lab / "roles" / s.moderator),
     "give a role": lambda s: s.ana.put(s.lab / "members" / s.cyd / "roles" / s.herald),
     "take a role": lambda s: s.ana.delete(s.lab / "members" / s.ben / "roles" / s.moderator),
-    "delete an account": lambda s: s.fay.post("/me/delete", password=PASSWORD),
-    "delete a blocked account": lambda s: s.ben.post("/me/delete", password=PASSWORD),
+    "delete an account": delete_account,
+    "delete a blocked account": steps(lambda s: s.cyd.put(f"/blocks/{s.fay.id}"), delete_account),
     "delete a banned account": lambda s: s.banned.post("/me/delete", password=PASSWORD),
     "show agents": show_agents,
     "show agents while one sends": steps(show_agents, lambda s: s.beacon.send(s.general, "a busy note")),
