@@ -114,7 +114,8 @@ def test_an_older_schema_is_restored_and_then_migrated(postgres, tmp_path):
     for statement in (
         f"do $old$ begin execute $sql${migration_files()[1].read_text()}$sql$; end $old$",
         "create table migrations as select 1 as number",
-        "insert into streams values (7, 42)",
+        "insert into streams values (7, 42), (8, 1)",
+        "insert into subscriptions values (1, 7, 0, 0)",  # A later migration drops stream 8, which has no subscriber.
     ):
         sql(old, statement)
     command("backup", tmp_path / "old", DATABASE_URL=old)
