@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.webui.ops.page import card, open_account, open_dashboard, open_socket, rows_of
+from tests.webui.ops.page import card, open_account, open_dashboard, open_socket, rows_of, sign_in
 from tests.webui.people import Person
 from tests.webui.screen import NARROW
 
@@ -70,3 +70,19 @@ def test_a_new_secret_outlasts_a_stray_click_and_is_in_no_error(page, town, kind
     expect(field).to_have_attribute("type", "text")
     page.get_by_role("button", name="Done").click()
     expect(field).to_have_count(0)
+
+
+def test_with_storage_turned_off_an_account_is_found_by_its_mention(town, hearth, ana, ben):
+    page = town.open(path=None).page
+    page.add_init_script("Object.defineProperty(window, 'sessionStorage', {get() { throw new DOMException('No') }})")
+    page.goto("/ops")
+    sign_in(page)
+    with open_socket(ana, hearth), open_socket(ben, hearth):
+        expect(rows_of(page, ben)).to_be_visible()
+        for box in ("Filter", "Find an account"):
+            page.get_by_role("searchbox", name=box).fill(f" @{ana.name.upper()} ")
+        expect(rows_of(page, ben)).to_have_count(0)
+        expect(rows_of(page, ana)).to_be_visible()
+        expect(card(page, "Accounts").get_by_role("button", name=ana.name)).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Operator key")).to_be_visible()

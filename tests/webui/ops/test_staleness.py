@@ -42,6 +42,14 @@ def test_a_frozen_api_or_a_lost_link_shows_as_stale(page, hearth, proxy, ana):
         expect(state).to_have_css("filter", "none")
 
 
+def test_a_poll_that_is_never_answered_is_repeated(page):
+    status, hanging = page.get_by_role("status"), []
+    expect(status).to_have_text("Live")
+    page.route("**/operator/overview?*", lambda route: route.continue_() if hanging else hanging.append(route))
+    expect(status).to_contain_text("Stale: no answer since")
+    expect(status).to_have_text("Live")
+
+
 def test_a_frozen_gateway_s_sockets_are_unknown_and_not_gone(page, town, other):
     agent = town.agent("atlas")
     with open_socket(agent, other):

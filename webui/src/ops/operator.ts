@@ -1,11 +1,13 @@
 /** The operator's key, which lasts as long as the tab, and what is open on screen. */
 import { create } from "zustand";
-import { asRefusal, Http, Refusal } from "../api/http";
+import { asRefusal, Http, Refusal, unreachable } from "../api/http";
 import type { Account } from "../api/types";
 import { showAlert } from "../app/view";
 import type { PasswordLink } from "./types";
 
 const STORED = "hearth:operator-key";
+/** A poll that hangs on a dead link holds up the next. This outlasts the 3 seconds that Hearth waits for a gateway. */
+const POLL_TIMEOUT_MS = 6000;
 /** The alert owner of the form that asks for the key. */
 export const KEY_FORM = "key form";
 
@@ -31,8 +33,17 @@ interface Operator {
   secrets: Secret[];
 }
 
+/** With the browser's storage turned off, the key lasts until a reload. */
+function inTab<T>(use: (storage: Storage) => T): T | null {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}
+
 export const useOperator = create<Operator>(() => ({
-  key: sessionStorage.getItem(STORED),
+  key: inTab((storage) => storage.getItem(STORED)),
   account: null,
   actions: 0,
   now: 0,
@@ -74,22 +85,29 @@ export function keepLink({ id, username }: Account, { url, expiresAt }: Password
 }
 
 /** A header holds bytes, not characters, so the key is sent as UTF-8. */
-const httpWith = (key: string) =>
-  new Http("", { "X-Operator-Key": String.fromCharCode(...new TextEncoder().encode(key)) });
+const headersWith = (key: string) => ({ "X-Operator-Key": String.fromCharCode(...new TextEncoder().encode(key)) });
+
+async function poll<T>(key: string, path: string): Promise<T> {
+  const options = { headers: headersWith(key), signal: AbortSignal.timeout(POLL_TIMEOUT_MS) };
+  const response = await fetch(`/api${path}`, options).catch(() => Promise.reject(unreachable()));
+  if (response.ok) return response.json();
+  const { error = unreachable().message, retryAfter } = await response.json().catch(() => ({}));
+  throw new Refusal(error, response.status, retryAfter);
+}
 
 export async function signIn(key: string): Promise<void> {
   try {
-    await httpWith(key).get("/operator/accounts?suspended=true&limit=1");
+    await poll(key, "/operator/accounts?suspended=true&limit=1");
   } catch (error) {
     if (asRefusal(error).status !== 404) throw error;
     throw new Refusal("This Hearth has no operator key; set HEARTH_OPERATOR_KEY and restart it.", 404);
   }
-  sessionStorage.setItem(STORED, key);
+  inTab((storage) => storage.setItem(STORED, key));
   useOperator.setState({ key });
 }
 
 function forgetKey(): void {
-  sessionStorage.removeItem(STORED);
+  inTab((storage) => storage.removeItem(STORED));
   useOperator.setState({ key: null, account: null });
 }
 
@@ -99,10 +117,10 @@ export function signOut(): void {
 }
 
 /** The first 401 drops the key, because Hearth counts each further request with it as a guess. */
-async function withKey<T>(request: (http: Http) => Promise<T>): Promise<T> {
+async function withKey<T>(request: (key: string) => Promise<T>): Promise<T> {
   const { key } = useOperator.getState();
   try {
-    return await request(httpWith(key ?? ""));
+    return await request(key ?? "");
   } catch (error) {
     if (asRefusal(error).status === 401 && key !== null && key === useOperator.getState().key) {
       forgetKey();
@@ -112,11 +130,11 @@ async function withKey<T>(request: (http: Http) => Promise<T>): Promise<T> {
   }
 }
 
-export const read = async <T>(path: string) => (await withKey((http) => http.get<T>(path))).value;
+export const read = <T>(path: string) => withKey((key) => poll<T>(key, path));
 
 export async function act<T = void>(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<T> {
   try {
-    return await withKey((http) => http.send<T>(method, path, body));
+    return await withKey((key) => new Http("", headersWith(key)).send<T>(method, path, body));
   } finally {
     useOperator.setState(({ actions }) => ({ actions: actions + 1 }));
   }
