@@ -4,9 +4,11 @@ from functools import partial
 from typing import NamedTuple
 
 from hearth.core.accounts import operating
+from hearth.dashboard import processes
 from hearth.db import migrate
 from hearth.db.connection import DbConnection
 from hearth.doctor.finding import Finding
+from hearth.serve import capacity
 from hearth.serve.postgres import sizing
 from hearth.serve.storage import Storage
 from hearth.settings import CannotStart, Settings
@@ -38,6 +40,8 @@ async def _examine(storage: Storage, settings: Settings, db: DbConnection) -> Ex
         ("Durability", await _durability(db)),
         ("Migrations", await _migrations(db)),
     ]
+    if settings.database_url:
+        findings.append(("Connections", await _connections(db, settings)))
     if settings.signup != "open" and not await _has_people(db):
         advice = f"HEARTH_SIGNUP is {settings.signup} and nobody has an account: run `hearth create-person NAME`."
         findings.append(("Sign-up", Finding("note", advice)))
@@ -73,6 +77,18 @@ async def _migrations(db: DbConnection) -> Finding:
     if not await db.value("select has_schema_privilege(current_schema(), 'create')"):
         return Finding("FAULT", "DATABASE_URL's user may not create tables: make it the owner of the database.")
     return Finding("note", f"{applied} of {latest} are applied; Hearth applies the rest when it starts.")
+
+
+async def _connections(db: DbConnection, settings: Settings) -> Finding:
+    """The processes that are running count too, since other nodes may share this database."""
+    room = await capacity.allowed(db)
+    is_current = await migrate.last_applied(db) == max(migrate.migration_files())
+    running = (await processes.running(db)).values() if is_current else ()
+    of_one_node = capacity.needed(capacity.fitted(settings, room))
+    wanted = max(of_one_node, sum(capacity.CONNECTIONS[process.type] for process in running))
+    if wanted > room:
+        return Finding("FAULT", capacity.shortage(wanted, room))
+    return Finding("ok", f"Hearth opens up to {wanted}, and Postgres has room for {room}.")
 
 
 async def _has_people(db: DbConnection) -> bool:

@@ -9,7 +9,8 @@ from pathlib import Path
 from hearth.api.pages import STATIC
 from hearth.doctor.finding import Finding
 from hearth.serve.postgres import sizing
-from hearth.settings import Settings, variable_of
+from hearth.serve.worker import require_disk_folder
+from hearth.settings import CannotStart, Settings, variable_of
 
 _GB = 10**9
 _AMPLE_FILES = 16_384
@@ -28,8 +29,12 @@ def variables(settings: Settings) -> Finding:
 
 def disk(folder: Path, settings: Settings, reserve_mb: int | None) -> Finding:
     """`reserve_mb` is what the private Postgres needs, if there is one yet."""
+    try:
+        require_disk_folder(settings)
+    except CannotStart as refusal:
+        return Finding("FAULT", str(refusal))
     nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+    if not settings.disk_folder and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         return Finding("FAULT", f"This user can't write in {nearest}: change its owner, or set HEARTH_DATA_DIR.")
     free = shutil.disk_usage(nearest).free
     if settings.database_url or "disk_reserve_mb" in settings.model_fields_set:

@@ -13,14 +13,15 @@ import structlog
 import trio
 
 from hearth.db import bridge
-from hearth.db.migrate import migrate
+from hearth.db.migrate import connected, migrate
+from hearth.serve import capacity
 from hearth.serve.child import Child
 from hearth.serve.folders import temporary_folder
 from hearth.serve.port import is_healthy, listen, local_address
 from hearth.serve.postgres import PrivatePostgres, claim
 from hearth.serve.storage import Storage
 from hearth.serve.supervisor import Supervisor
-from hearth.serve.worker import until_signalled
+from hearth.serve.worker import require_disk_folder, until_signalled
 from hearth.settings import Settings, variable_of
 
 logger = structlog.get_logger()
@@ -38,10 +39,10 @@ def run_node(settings: Settings) -> None:
         listener = stack.enter_context(listen(settings.host, settings.port))
         if postgres:
             postgres.start()
+        require_disk_folder(settings)
         environment = os.environ | {
             "DATABASE_URL": postgres.dsn if postgres else settings.dsn,
             "PORT": str(listener.getsockname()[1]),
-            "HEARTH_GATEWAYS": str(settings.gateways),
             # A folder for this node's own sockets, so that several nodes can share a machine.
             "HEARTH_RUN_DIR": stack.enter_context(temporary_folder("hearth-")),
         }
@@ -66,6 +67,9 @@ async def _supervise(
 
     # Each worker migrates too. Doing it here first makes a bad database one refusal, not one from each.
     await migrate(environment["DATABASE_URL"], str(Storage(settings)))
+    if not postgres:
+        settings = await _fit_to_database(settings)
+    environment["HEARTH_GATEWAYS"] = str(settings.gateways)
     # Every child is waited for in a thread, and stopped in another.
     trio.to_thread.current_default_thread_limiter().total_tokens = math.inf
     supervisor = Supervisor()
@@ -80,6 +84,18 @@ async def _supervise(
         await _announce(local_address(listener))
         supervisor.has_been_up = True
         await trio.sleep_forever()
+
+
+async def _fit_to_database(settings: Settings) -> Settings:
+    async with connected(settings.dsn, "read its limits") as db:
+        room = await capacity.allowed(db)
+    fitted = capacity.fitted(settings, room)
+    if capacity.needed(fitted) > room:
+        logger.warning(capacity.shortage(capacity.needed(fitted), room))
+    elif capacity.needed(settings) > room:
+        counts = {"api_workers": fitted.api_workers, "gateways": fitted.gateways}
+        logger.info(f"running fewer processes, since Postgres has room for {room} connections", **counts)
+    return fitted
 
 
 async def _announce(address: str) -> None:

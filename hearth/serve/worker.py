@@ -12,6 +12,7 @@ from hearth import host
 from hearth.db import bridge
 from hearth.db.migrate import connected, migrate
 from hearth.fanout import epochs
+from hearth.runtime import disk
 from hearth.serve.collector import collect_sparingly
 from hearth.settings import CannotStart, Settings
 
@@ -21,6 +22,7 @@ _MACOS_OPEN_MAX = 10240
 def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> None:
     """Migrate the database, then run `body` until SIGTERM or SIGINT cancels it."""
     dsn = settings.dsn
+    require_disk_folder(settings)
 
     async def work() -> None:
         await migrate(dsn, "the database at DATABASE_URL")
@@ -35,6 +37,14 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
         import_module("hearth.core.messages.signatures")
     _allow_many_sockets()
     bridge.run(until_signalled, work)
+
+
+def require_disk_folder(settings: Settings) -> None:
+    try:
+        disk.free_bytes(settings)
+    except OSError as error:
+        reason = str(error.strerror).lower()
+        raise CannotStart(f"Hearth can't watch HEARTH_DISK_FOLDER, {settings.disk_folder}: {reason}.") from None
 
 
 async def until_signalled(body: Callable[[], Awaitable[object]]) -> None:

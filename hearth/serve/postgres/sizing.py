@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from hearth import host
 from hearth.host import MIB
+from hearth.serve.capacity import CONNECTIONS
 
-_CONNECTIONS_PER_PROCESS = 20
+_CONNECTIONS_PER_PROCESS = max(CONNECTIONS.values()) + 2
 _WAL_FILE_MIB = 16
 
 
