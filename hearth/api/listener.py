@@ -27,6 +27,7 @@ IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that the pr
 STOPPING_SECONDS = 10
 WRITE_SECONDS = 30
 MAX_CONNECTIONS = 4096
+MAX_SILENT = 16_384  # These cost little, and in a burst a client may connect thousands before it writes to any.
 READ_BYTES = 16 * 1024  # h11 limits a request's head only while it is incomplete, so one read mustn't hold a huge one.
 
 _UPGRADE = re.compile(rb"GET /ws[ ?](?=.*\r\n(?i:upgrade: *websocket))(?:[^\r\n]+\r\n)+\r\n", re.DOTALL)
@@ -95,6 +96,10 @@ class _Server(TCPServer):
             await super()._idle_timeout()
 
 
+def _close_idlest(sockets: OrderedDict[_Socket, None]) -> None:
+    sockets.popitem(last=False)[0].close()
+
+
 class Listener:
     def __init__(self, app: Quart, gateways: Gateways) -> None:
         self._app = app
@@ -102,8 +107,10 @@ class Listener:
         self._pacer = Pacer()
         self._in_flight = 0
         self._sockets: OrderedDict[_Socket, None] = OrderedDict()
-        self._max_sockets = min(MAX_CONNECTIONS, spare_descriptors() // 2)
-        self._room_for_upgrades = spare_descriptors() - self._max_sockets
+        self._silent: OrderedDict[_Socket, None] = OrderedDict()
+        self._upgrading = 0
+        self._descriptors = spare_descriptors()
+        self._max_sockets = min(MAX_CONNECTIONS, self._descriptors // 2)
         self._wrapped = ASGIWrapper(self._dispatch)
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
@@ -116,33 +123,43 @@ class Listener:
     async def handle(self, sock: socket.socket) -> None:
         """Serve one connection. If there is no room, close the one that has gone longest without a request."""
         client: Any = _Socket(sock, self._pacer)
-        if len(self._sockets) >= self._max_sockets:
-            self._sockets.popitem(last=False)[0].close()
-        self._sockets[client] = None
         try:
             with sock, suppress(OSError, trio.TooSlowError, trio.ClosedResourceError):
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                with trio.fail_after(IDLE_SECONDS):
-                    await trio.lowlevel.wait_readable(sock)
+                await self._wait_for_request(client)
                 # Most upgrades are the first thing on their connection, and so can skip Hypercorn.
                 if upgrade := _UPGRADE.match(sock.recv(READ_BYTES, socket.MSG_PEEK)):
                     await self._upgrade(client, sock, sock.recv(upgrade.end()))
                 else:
+                    if len(self._sockets) >= self._max_sockets:
+                        _close_idlest(self._sockets)
+                    self._sockets[client] = None
                     await _Server(self._wrapped, self._config, self._context, {"client": client}, client).run()
         finally:
             self._sockets.pop(client, None)
 
+    async def _wait_for_request(self, client: _Socket) -> None:
+        in_use = len(self._silent) + len(self._sockets) + self._upgrading
+        if len(self._silent) >= MAX_SILENT or in_use >= self._descriptors:
+            _close_idlest(max(self._silent, self._sockets, key=len))
+        self._silent[client] = None
+        try:
+            with trio.fail_after(IDLE_SECONDS):
+                await trio.lowlevel.wait_readable(client.socket)
+        finally:
+            self._silent.pop(client, None)
+
     async def _upgrade(self, client: _Socket, sock: socket.socket, head: bytes) -> None:
         """A socket that waits for the gateway is no longer an HTTP connection, and so is never closed as idle."""
         self._sockets.pop(client, None)
-        if self._room_for_upgrades <= 0:
+        if self._upgrading >= self._descriptors - self._max_sockets:
             handoff.refuse(sock, handoff.no_room())
             return
-        self._room_for_upgrades -= 1
+        self._upgrading += 1
         try:
             await self._gateways.upgrade(sock, head)
         finally:
-            self._room_for_upgrades += 1
+            self._upgrading -= 1
 
     async def finish(self) -> None:
         """Close idle connections, and wait for the requests in flight."""

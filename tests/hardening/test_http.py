@@ -7,6 +7,7 @@ import trio
 
 from hearth.api.listener import MAX_CONNECTIONS
 from hearth.ingress.turns import AT_ONCE_PER_ACCOUNT, MAX_WAITING_PER_ACCOUNT
+from testbed.launcher import Hearth
 from testbed.postgres import sql
 from tests.hardening.locks import locked
 from tests.hardening.raw import UPGRADE, dial, head, status_of, status_on
@@ -49,7 +50,7 @@ async def test_a_connection_that_the_client_closes_is_let_go_at_once(hearth):
 
 
 async def test_idle_and_slow_connections_give_way_to_new_ones(hearth, ana):
-    starts = [b"", b"", b"", b"GET /api/me HTT", head(b"POST /api/servers", ana, b"Content-Length: 60000\r\n") + b"{"]
+    starts = [b"GET /api/me HTT"] * 4 + [head(b"POST /api/servers", ana, b"Content-Length: 60000\r\n") + b"{"]
     async with AsyncExitStack() as stack:
         crowd = [
             await stack.enter_async_context(await dial(hearth, starts[n % 5])) for n in range(MAX_CONNECTIONS + 50)
@@ -57,6 +58,15 @@ async def test_idle_and_slow_connections_give_way_to_new_ones(hearth, ana):
         assert await status_of(hearth, head(b"GET /api/me", ana)) == 200
         assert await status_on(crowd[0]) is None
         assert hearth.capped["api"].num_fds() < MAX_CONNECTIONS + 50
+
+
+async def test_silent_connections_give_way_before_the_descriptors_run_out(postgres):
+    with Hearth(postgres.new_database(), wrapper=("prlimit", "--nofile=400")) as hearth:
+        async with AsyncExitStack() as stack:
+            crowd = [await stack.enter_async_context(await dial(hearth, b"")) for _ in range(450)]
+            assert await status_of(hearth, head(b"GET /api/about")) == 200
+            assert await status_on(crowd[0]) is None
+        assert "can't accept" not in hearth.log
 
 
 async def test_one_accounts_stuck_flood_takes_one_connection_and_then_gets_429(hearth, ana, ben, lab):

@@ -67,6 +67,8 @@ async def test_a_burst_that_is_larger_than_every_backlog_is_answered_by_the_gate
             with frozen([hearth.gateway()]):
                 for _ in range(burst):
                     clients.append(stack.enter_context(socket.create_connection(("127.0.0.1", hearth.port), 60)))
-                    clients[-1].sendall(head(b"GET /ws", extra=UPGRADE))
                 await world.visitor.get("/openapi.json")  # The API process has now accepted them all.
+                for client in clients:
+                    client.sendall(head(b"GET /ws", extra=UPGRADE))
+                await world.visitor.get("/openapi.json")
             assert {client.recv(12) for client in clients} == {b"HTTP/1.1 401"}
