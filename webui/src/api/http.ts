@@ -44,8 +44,8 @@ export class Http {
     private readonly onUnauthorized?: () => void,
   ) {}
 
-  async get<T>(path: string): Promise<Snapshot<T>> {
-    const response = await this.fetch("GET", path);
+  async get<T>(path: string, timeoutMs?: number): Promise<Snapshot<T>> {
+    const response = await this.fetch("GET", path, undefined, timeoutMs);
     return { value: await response.json(), seq: Number(response.headers.get("Hearth-Seq")) };
   }
 
@@ -54,12 +54,12 @@ export class Http {
     return response.status === 204 ? (undefined as T) : response.json();
   }
 
-  private async fetch(method: Method, path: string, body?: object): Promise<Response> {
+  private async fetch(method: Method, path: string, body?: object, timeoutMs = TIMEOUT_MS): Promise<Response> {
     const response = await fetch(`${this.origin}/api${path}`, {
       method,
       headers: { ...this.headers, ...(body && { "Content-Type": "application/json" }) },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(timeoutMs),
     }).catch(() => Promise.reject(unreachable()));
     if (response.ok) return response;
     if (response.status === 401) this.onUnauthorized?.();

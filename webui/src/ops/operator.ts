@@ -1,6 +1,6 @@
 /** The operator's key, which lasts as long as the tab, and what is open on screen. */
 import { create } from "zustand";
-import { asRefusal, Http, Refusal, unreachable } from "../api/http";
+import { asRefusal, Http, Refusal } from "../api/http";
 import type { Account } from "../api/types";
 import { showAlert } from "../app/view";
 import type { PasswordLink } from "./types";
@@ -85,19 +85,12 @@ export function keepLink({ id, username }: Account, { url, expiresAt }: Password
 }
 
 /** A header holds bytes, not characters, so the key is sent as UTF-8. */
-const headersWith = (key: string) => ({ "X-Operator-Key": String.fromCharCode(...new TextEncoder().encode(key)) });
-
-async function poll<T>(key: string, path: string): Promise<T> {
-  const options = { headers: headersWith(key), signal: AbortSignal.timeout(POLL_TIMEOUT_MS) };
-  const response = await fetch(`/api${path}`, options).catch(() => Promise.reject(unreachable()));
-  if (response.ok) return response.json();
-  const { error = unreachable().message, retryAfter } = await response.json().catch(() => ({}));
-  throw new Refusal(error, response.status, retryAfter);
-}
+const httpWith = (key: string) =>
+  new Http("", { "X-Operator-Key": String.fromCharCode(...new TextEncoder().encode(key)) });
 
 export async function signIn(key: string): Promise<void> {
   try {
-    await poll(key, "/operator/accounts?suspended=true&limit=1");
+    await httpWith(key).get("/operator/accounts?suspended=true&limit=1");
   } catch (error) {
     if (asRefusal(error).status !== 404) throw error;
     throw new Refusal("This Hearth has no operator key; set HEARTH_OPERATOR_KEY and restart it.", 404);
@@ -117,10 +110,10 @@ export function signOut(): void {
 }
 
 /** The first 401 drops the key, because Hearth counts each further request with it as a guess. */
-async function withKey<T>(request: (key: string) => Promise<T>): Promise<T> {
+async function withKey<T>(request: (http: Http) => Promise<T>): Promise<T> {
   const { key } = useOperator.getState();
   try {
-    return await request(key ?? "");
+    return await request(httpWith(key ?? ""));
   } catch (error) {
     if (asRefusal(error).status === 401 && key !== null && key === useOperator.getState().key) {
       forgetKey();
@@ -130,11 +123,11 @@ async function withKey<T>(request: (key: string) => Promise<T>): Promise<T> {
   }
 }
 
-export const read = <T>(path: string) => withKey((key) => poll<T>(key, path));
+export const read = async <T>(path: string) => (await withKey((http) => http.get<T>(path, POLL_TIMEOUT_MS))).value;
 
 export async function act<T = void>(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<T> {
   try {
-    return await withKey((key) => new Http("", headersWith(key)).send<T>(method, path, body));
+    return await withKey((http) => http.send<T>(method, path, body));
   } finally {
     useOperator.setState(({ actions }) => ({ actions: actions + 1 }));
   }
