@@ -18,6 +18,10 @@ def test_an_invite_link_names_its_server_and_enter_creates_the_account(town, lab
     screen.expect_open("general")
 
 
+def test_a_dead_invite_link_says_so_to_someone_signed_in(town, ben, lab):
+    expect(town.open(ben, "/invite/nonsense").dialog).to_contain_text("This invitation doesn't work")
+
+
 def test_a_new_code_and_a_new_password_show_without_a_socket(town, ana, lab):
     screen = town.open(ana, path=None)
     screen.page.route_web_socket("**/ws*", lambda socket: None)

@@ -39,6 +39,8 @@ def test_a_password_link_works_once_and_a_dead_one_says_so_at_once(town, ana, be
 
     screen.page.goto(link)
     expect(screen.page.get_by_label("Username")).to_have_value(ana.name)
+    screen.click("Show what you typed")
+    expect(screen.page.get_by_label("New password")).to_have_attribute("type", "text")
     screen.submit("Set password", {"New password": "short"})
     expect(screen.alert).to_contain_text("at least 8 characters")
     screen.submit("Set password", {"New password": "a new password"})

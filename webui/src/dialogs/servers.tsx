@@ -11,7 +11,7 @@ import type { Session } from "../store/session";
 import { Button } from "../ui/Button";
 import { type Closable, FormDialog } from "../ui/Dialog";
 import { Field } from "../ui/Fields";
-import { useInvitation } from "./useInvitation";
+import { DEAD_INVITATION, useInvitation } from "./useInvitation";
 
 const LEADING_SIGN = new RegExp(`^${MENTION_SIGN}`);
 
@@ -45,7 +45,7 @@ export function CreateServer({ onClose }: Closable) {
 export function JoinServer({ code: given = "", onClose }: Closable & { code?: string }) {
   const session = useSession();
   const [code, setCode] = useState(given);
-  const { serverName } = useInvitation(given);
+  const { serverName, dead } = useInvitation(given);
   return (
     <FormDialog
       title="Join server"
@@ -54,6 +54,8 @@ export function JoinServer({ code: given = "", onClose }: Closable & { code?: st
           <>
             You've been invited to <b dir="auto">{serverName}</b>. Its members will see your name.
           </>
+        ) : dead && code === given ? (
+          DEAD_INVITATION
         ) : (
           "Paste the code or link that you were given."
         )

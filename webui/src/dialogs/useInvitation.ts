@@ -3,6 +3,8 @@ import { asRefusal } from "../api/http";
 import type { components } from "../api/schema";
 import { http } from "../app/http";
 
+export const DEAD_INVITATION = "This invitation doesn't work. Ask whoever sent it for a new one.";
+
 /** Looks up an invite link's code. Neither field is set until the answer comes, or if Hearth can't be reached. */
 export function useInvitation(code: string | undefined): { serverName?: string; dead?: boolean } {
   const [invitation, setInvitation] = useState({});

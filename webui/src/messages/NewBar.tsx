@@ -1,4 +1,3 @@
-import { ArrowUp } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { Message, Page } from "../api/types";
 import { http } from "../app/http";
@@ -12,8 +11,9 @@ export function NewBar({ path, unread }: { path: string; unread: Unread }) {
   const [first, setFirst] = useState<Message>();
   const whenOf = useWhen();
   useEffect(() => {
-    const top = (element?: Element | null) => element?.getBoundingClientRect().top ?? Number.NEGATIVE_INFINITY;
-    if (top(frame.current?.parentElement?.querySelector(".new")) >= top(frame.current)) return;
+    const boxOf = (selector: string) => frame.current?.parentElement?.querySelector(selector)?.getBoundingClientRect();
+    const [divider, log] = [boxOf(".new"), boxOf(".log")];
+    if (divider && log && divider.top >= log.top && divider.bottom <= log.bottom) return;
     // The first unread message may be far before those that are loaded.
     http
       .get<Page>(`${path}?after=${unread.from - 1}&limit=1`)
@@ -23,7 +23,7 @@ export function NewBar({ path, unread }: { path: string; unread: Unread }) {
     <div ref={frame} className="new-bar">
       {first && (
         <button type="button" onClick={() => navigate(messageUrl(first))}>
-          {unread.count} new since {whenOf(first.createdAt)} <ArrowUp aria-hidden />
+          {unread.count} new since {whenOf(first.createdAt)} <span aria-hidden>Jump</span>
         </button>
       )}
     </div>

@@ -44,8 +44,11 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
       `${value.slice(0, (caret ?? 0) - (typed?.length ?? 0))}${username} `,
       value.slice(caret ?? 0).replace(REST_OF_NAME, ""),
     );
-  const breakLine = () =>
-    replace(`${value.slice(0, ref.current?.selectionStart)}\n`, value.slice(ref.current?.selectionEnd));
+  const breakLine = () => {
+    // Selected text stays, because a refused message returns to the box selected.
+    const end = ref.current?.selectionEnd;
+    replace(`${value.slice(0, end)}\n`, value.slice(end));
+  };
 
   const refuseFiles = (event: SyntheticEvent, data: DataTransfer) => {
     // Office programs copy a picture of the text along with the text itself.
@@ -102,6 +105,7 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
           className="new-line"
           icon={CornerDownLeft}
           label="Start a new line"
+          data-repeatable
           onMouseDown={(event) => event.preventDefault()}
           onClick={breakLine}
         />

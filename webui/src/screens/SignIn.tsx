@@ -3,7 +3,7 @@ import type { About, Server } from "../api/types";
 import { attempt, DIALOG, useAction } from "../app/actions";
 import { fetchAbout, http } from "../app/http";
 import { redirect, serverUrl, useRoute } from "../app/router";
-import { useInvitation } from "../dialogs/useInvitation";
+import { DEAD_INVITATION, useInvitation } from "../dialogs/useInvitation";
 import { Alert } from "../ui/Alert";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Fields";
@@ -64,7 +64,7 @@ export function SignIn({ onSignedIn }: { onSignedIn(): Promise<void> }) {
         <p className="description">
           {!linkCode && "Pull up a chair. Everyone's in here."}
           {invited && "Your place is waiting on the other side of this form."}
-          {linkCode && dead && "This invitation doesn't work. Ask whoever sent it for a new one."}
+          {linkCode && dead && DEAD_INVITATION}
         </p>
         <SignedOut />
         <Field label="Username" autoComplete="username" autoFocus value={username} onChange={setUsername} />

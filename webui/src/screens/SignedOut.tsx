@@ -10,7 +10,7 @@ export function SignedOut() {
   useEffect(() => notice.current?.focus(), []);
   if (!interrupted) return null;
   const { outbox, drafts } = interrupted;
-  const texts = [...Object.values(drafts).map(({ text }) => text), ...outbox.map(({ body }) => body)];
+  const texts = [...outbox.map(({ body }) => body), ...Object.values(drafts).map(({ text }) => text)];
   return (
     <div ref={notice} className="signed-out" tabIndex={-1}>
       <p>You were signed out.{texts.length > 0 && " What you hadn't sent stays here until someone signs in."}</p>

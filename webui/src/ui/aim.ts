@@ -1,6 +1,8 @@
 /** Lets a click through only if it lands on what the person could see when they aimed. */
 
 const CONTROL = "button, a, label, [role^=menuitem], [role=option]";
+/** A control that people press several times in a row, as they would a key. */
+const REPEATABLE = "[data-repeatable]";
 /** Nobody can see a control and decide to press it in less time than this. */
 const REACTION_MS = 300;
 /** Browsers move a tap to a control that is within about this many pixels. */
@@ -55,13 +57,17 @@ export function guardClicks(): void {
     // A click from the keyboard or from a screen reader has no count, and no aim.
     if (event.detail === 0) return;
     const control = controlOf(event);
-    if (event.detail > 1 || secondTap || (control && !wasAimedAt(control))) swallow(event);
+    const doubled = (event.detail > 1 || secondTap) && !control?.matches(REPEATABLE);
+    if (doubled || (control && !wasAimedAt(control))) swallow(event);
   });
 
   // Nor does a double click take the focus back from whatever its first half opened.
   on("mousedown", (event) => event.detail > 1 && controlOf(event) && event.preventDefault());
-  // Enter repeats while it is held, and would press each control that the focus moves to.
-  on("keydown", (event) => event.repeat && event.key === "Enter" && controlOf(event) && swallow(event));
+  // Enter repeats while it is held, and would press each control, or send each draft, that the focus moves to.
+  on("keydown", (event) => {
+    const breaksLine = event.shiftKey && event.target instanceof HTMLTextAreaElement;
+    if (event.repeat && event.key === "Enter" && !breaksLine) swallow(event);
+  });
 }
 
 const isRepeatOf = (first: PointerEvent, second: PointerEvent) =>
