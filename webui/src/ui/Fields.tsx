@@ -26,7 +26,7 @@ export function Field({ label, hint, onChange, type, children, ...input }: Field
           onChange={(event) => onChange?.(event.target.value)}
           {...input}
         />
-        {type === "password" && (
+        {type === "password" && !input.readOnly && (
           <IconButton
             icon={revealed ? EyeOff : Eye}
             label="Show what you typed"
