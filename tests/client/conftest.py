@@ -13,7 +13,7 @@ from testbed.things import Thing
 from tests.harness.callers import Caller
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_hearth(postgres):
     """A Hearth with quick heartbeats, so that the client soon notices a dead connection."""
     with Hearth(postgres.new_database(), HEARTH_HEARTBEAT_SECONDS=0.5) as hearth:

@@ -7,6 +7,13 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 20_000
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Chromium draws its own address bar as web pages, which doubles the cost of each new window.
+_OWN_PAGES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
+# Only the last --disable-features counts, so these repeat what Playwright turns off.
+_UNSTEADY = (
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,"
+    "HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch"
+)
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -14,4 +21,5 @@ expect.set_options(timeout=PATIENCE_MS)
 @contextmanager
 def open_chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        arguments = [*_QUIET, f"--disable-features={_OWN_PAGES},{_UNSTEADY}"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
