@@ -158,8 +158,10 @@ def test_on_a_phone_back_closes_a_panel_or_the_drawer(town, ana, ben, lab):
         expect(heading).to_have_count(0)
         phone.page.go_back()
         expect(heading).to_have_text("releases")
-    for name in ("Show people", "Close panel"):
-        phone.button(name).tap()
+    phone.button("Show people").tap()
+    # The two buttons share a place, so a quick tap would count as the second half of a double tap.
+    phone.button("Close panel").press("Enter")
+    expect(heading).to_have_text("releases")
     phone.page.go_back()
     expect(heading).to_have_text("general")
 

@@ -17,13 +17,18 @@ def far(town, ben, lab, proxy):
     return screen
 
 
+def contents_of(screen):
+    """Without the divider, which stays for as long as a visit lasts."""
+    return [line for line in screen.page.locator("body").aria_snapshot().splitlines() if 'separator "New"' not in line]
+
+
 def expect_same_after_reload(screen):
     # The pointer may be resting on a row, which would then show its buttons.
     screen.page.mouse.move(0, 0)
-    seen = screen.page.locator("body").aria_snapshot()
+    seen = contents_of(screen)
     screen.page.reload()
     for _ in range(200):
-        if (reloaded := screen.page.locator("body").aria_snapshot()) == seen:
+        if (reloaded := contents_of(screen)) == seen:
             break
     assert reloaded == seen
 

@@ -17,16 +17,16 @@ def test_an_unread_conversation_stays_in_view_however_its_list_is_scrolled(town,
     people = [town.person("pal") for _ in range(9)]
     for person in people:
         person.join(lab)
-        ana.send(ana.converse(person))
+        person.send(conversation := person.converse(ana))
+        ana.post(conversation / "read")
     screen = town.open(ana, viewport={"width": 1280, "height": 480})
     writers = [people[0], people[-1]]
     for person in writers:
         person.send(person.converse(ana))
         screen.expect_unread(person.name, 1)
     for top in (1000, 0):
-        assert screen.conversations.evaluate("(list, top) => (list.scrollTop = top, list.scrollTop > 0)", top) == bool(
-            top
-        )
+        scrolled = screen.conversations.evaluate("(list, top) => (list.scrollTop = top, list.scrollTop > 0)", top)
+        assert scrolled == bool(top)
         for person in writers:
             expect(screen.button(person.name)).to_be_in_viewport(ratio=0.9)
 
