@@ -109,7 +109,8 @@ def test_an_agent_is_created_suspended_restored_and_recovered(page, town):
     page.keyboard.press("Escape")
 
     page.get_by_role("searchbox", name="Find an account").fill(name)
-    page.get_by_role("region", name="Accounts").get_by_role("button", name=name).click()
+    # The token hasn't been copied, so its tray lies over this part of the page.
+    page.get_by_role("region", name="Accounts").get_by_role("button", name=name).press("Enter")
     expect(dialog).to_contain_text("never connected")
     dialog.get_by_role("button", name="Issue recovery token").click()
     expect(dialog.get_by_label("Token", exact=True)).to_have_count(2)
