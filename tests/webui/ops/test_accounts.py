@@ -38,6 +38,7 @@ def test_a_token_s_scope_is_current_and_its_revocation_is_listed(page, town, hea
         agent.patch(f"/tokens/{token.id}", scope="read")
         expect(rows_of(page, agent)).to_contain_text("laptop read")
         agent.delete(f"/tokens/{token.id}")
+        expect(rows_of(page, agent)).to_have_count(0)  # Hearth must close the socket before this test does.
     for _ in range(31):
         with open_socket(agent, hearth):
             pass
