@@ -142,12 +142,10 @@ class Wire:
         else:
             self._queue.append(data)
             self.queued_bytes += len(data)
-        if self.queued_bytes - self._exempt_bytes > QUEUE_BYTES:
+        if (counted := self.queued_bytes - self._exempt_bytes) > QUEUE_BYTES:
             if self._open:
                 self.close(Close.TOO_SLOW)
-            elif (
-                self.queued_bytes - self._exempt_bytes > 8 * QUEUE_BYTES
-            ):  # The client keeps sending pings, and reads no pongs.
+            elif counted > 8 * QUEUE_BYTES:  # The client keeps sending pings, and reads no pongs.
                 self.life.cancel()
 
     def _try_write(self, data: bytes | memoryview) -> int:

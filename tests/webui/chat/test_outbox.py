@@ -30,12 +30,17 @@ def test_a_message_shows_at_once_and_settles_once(unopened):
     expect(unopened.log.get_by_role("article")).to_have_count(1)
 
 
-def test_messages_on_a_silently_dead_link_go_out_after_a_reload(ben, lab, unopened):
-    socket = HeldSocket(unopened)
-    for text in ("one", "two", "three"):
-        unopened.say(text)
+def say_into_a_dead_link(screen, *texts):
+    """The link swallows the first send, and works again after a reload."""
+    socket = HeldSocket(screen)
+    for text in texts:
+        screen.say(text)
     socket.next_send()
     socket.holding = False
+
+
+def test_messages_on_a_silently_dead_link_go_out_after_a_reload(ben, lab, unopened):
+    say_into_a_dead_link(unopened, "one", "two", "three")
     unopened.page.reload()
     expect_delivered(unopened, ["one", "two", "three"])
     assert ben.bodies(lab.general) == ["one", "two", "three"]
@@ -78,11 +83,7 @@ def test_two_tabs_send_what_was_written_offline_once_and_in_order(town, ana, lab
 
 
 def test_messages_that_waited_over_ten_minutes_ask_first(ben, lab, unopened):
-    socket = HeldSocket(unopened)
-    for text in ("one", "two", "three"):
-        unopened.say(text)
-    socket.next_send()
-    socket.holding = False
+    say_into_a_dead_link(unopened, "one", "two", "three")
     unopened.page.add_init_script("{ const now = Date.now; Date.now = () => now() + 11 * 60_000 }")
     unopened.page.reload()
     expect(unopened.log).to_contain_text("waited over 10 minutes")
