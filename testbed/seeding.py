@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import count
 
 import asyncpg
-from argon2 import PasswordHasher
 
 from hearth.core.access.audience import view_stream
 from hearth.core.access.viewer import digest_of
+from hearth.core.accounts.passwords import HASHER
 from hearth.core.messages.search_index import CHUNK_BYTES, MIN_BYTES, indexed_until
 from hearth.models.shapes import Kind
 from testbed import text
@@ -80,7 +80,7 @@ async def seed_hearth(dsn: str, plan: Plan) -> None:
     async def copy(table: str, columns: str, records: Sequence[tuple[object, ...]]) -> None:
         await db.copy_records_to_table(table, columns=columns.split(), records=records)
 
-    users, rooms, password_hash = plan.users, plan.rooms, PasswordHasher().hash(PASSWORD)
+    users, rooms, password_hash = plan.users, plan.rooms, HASHER.hash(PASSWORD)
     joined = [(room, user) for room in rooms for user in room.members]
     moderators = {(room.id, user) for room in rooms for user in room.moderators}
     await copy("accounts", "id kind username password_hash", [(u.id, u.kind, u.name, password_hash) for u in users])

@@ -24,14 +24,18 @@ def run(postgres: Postgres, names: Sequence[str], gateways: int | None) -> None:
     uvloop.run(seed_extras(server.dsn))
     print("For each of the bystander's requests: p95 in ms at rest, p95 under the load, their ratio, and the worst")
     for name in filter(names.__contains__, LOADS):
-        with server.running(), Bystander(server) as bystander:
-            outcome, rest, load = uvloop.run(_run_one(server, LOADS[name]))
-            samples = bystander.stop()
-        print(f"\n{name}: {outcome}")
-        for kind in KINDS:
-            quiet, busy = (_delays(samples, kind, span) for span in (rest, load))
-            p95, at_rest = np.percentile(busy, 95), np.percentile(quiet, 95)
-            print(f"  {kind:12} {at_rest:5.1f} {p95:7.1f} {p95 / at_rest:6.1f}x {max(busy):7.1f}", flush=True)
+        measure(server, name, LOADS[name])
+
+
+def measure(server: Hearth, name: str, load: Load) -> None:
+    with server.running(), Bystander(server) as bystander:
+        outcome, *spans = uvloop.run(_run_one(server, load))
+        samples = bystander.stop()
+    print(f"\n{name}: {outcome}")
+    for kind in KINDS:
+        quiet, busy = (_delays(samples, kind, span) for span in spans)
+        p95, at_rest = np.percentile(busy, 95), np.percentile(quiet, 95)
+        print(f"  {kind:12} {at_rest:5.1f} {p95:7.1f} {p95 / at_rest:6.1f}x {max(busy):7.1f}", flush=True)
 
 
 Span = tuple[float, float]

@@ -16,12 +16,12 @@ T = TypeVar("T")
 
 MAX_WAITING = 200
 
-_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # As OWASP recommends for Argon2id.
+HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # As OWASP recommends for Argon2id.
 _threads = trio.CapacityLimiter(2)
 
 
 async def hash_of(password: str) -> str:
-    return await _in_thread(lambda: _hasher.hash(normalize("NFC", password)))
+    return await _in_thread(lambda: HASHER.hash(normalize("NFC", password)))
 
 
 async def matches(password_hash: str | None, password: str) -> bool:
@@ -33,14 +33,14 @@ async def matches(password_hash: str | None, password: str) -> bool:
 
 def _verify(password_hash: str, password: str) -> bool:
     try:
-        return _hasher.verify(password_hash, password)
+        return HASHER.verify(password_hash, password)
     except VerifyMismatchError:
         return False
 
 
 @cache
 def _decoy() -> str:
-    return _hasher.hash(secrets.token_hex())
+    return HASHER.hash(secrets.token_hex())
 
 
 async def _in_thread(work: Callable[[], T]) -> T:
