@@ -1,5 +1,7 @@
 """The routes that deal in cookies, passwords and invite codes, where guessing is limited."""
 
+from typing import Annotated
+
 from hearth.api import batched
 from hearth.api.call import Call
 from hearth.core.accounts import accounts, attempts, guesses, password_links, sign_ins
@@ -103,11 +105,10 @@ async def issue_link(call: Call, account_id: int) -> PasswordLink:
         return await password_links.issue(db, account_id, call.caller.site)
 
 
-async def join(call: Call, request: Unchecked[Join]) -> Server:
+async def join(call: Call, request: Unchecked[Join]) -> Annotated[bytes, Server]:
     """Join a server with its invite code or link. Joining again changes nothing."""
     async with call.limited(attempts.WRONG_INVITES):
-        server: Server = await batched.submit(call, Action.JOIN, None, request)
-    return server
+        return await batched.submit(call, Action.JOIN, None, request)
 
 
 async def invitation(call: Call, path: Unchecked[InviteCode]) -> Invitation:

@@ -5,14 +5,14 @@ from typing import Any
 import trio
 
 from hearth.api.call import Call
+from hearth.core.messages.building import MessageJson
 from hearth.core.writes.jobs import Action, Job, Outcome, Target
 from hearth.models.errors import Refusal
 from hearth.models.requests import Edit, NewMessage, ReactionEmoji, ReadMark, Unchecked
-from hearth.models.shapes import Message
 
 
-async def submit(call: Call, action: Action, target: Target | None, request: Unchecked[Any] | None = None) -> Any:
-    """Wait for a job's outcome. Sets the call's status and returns the answer, or raises the refusal."""
+async def submit(call: Call, action: Action, target: Target | None, request: Unchecked[Any] | None = None) -> bytes:
+    """Wait for a job's outcome. Sets the call's status and returns the JSON, or raises the refusal."""
     outcomes: list[Outcome] = []
     answered = trio.Event()
 
@@ -20,32 +20,29 @@ async def submit(call: Call, action: Action, target: Target | None, request: Unc
         outcomes.append(outcome)
         answered.set()
 
-    call.services.batcher.submit(Job(action, call.viewer, target, request, done))
+    job = Job(action, call.viewer, target, request, done)
+    call.services.batcher.submit(job)
     await answered.wait()
+    await call.services.pacer.wait(job.target)  # A batch answers many at once.
     if isinstance(outcome := outcomes[0], Refusal):
         raise outcome
     call.status = outcome.status
-    return outcome.answer
+    return outcome.json
 
 
-async def _send(call: Call, target: Target, request: Unchecked[NewMessage]) -> Message:
-    message: Message = await submit(call, Action.SEND, target, request)
-    return message
-
-
-async def send_to_channel(call: Call, channel_id: int, request: Unchecked[NewMessage]) -> Message:
+async def send_to_channel(call: Call, channel_id: int, request: Unchecked[NewMessage]) -> MessageJson:
     """Send a message. Repeating a nonce answers 200 with the first one."""
-    return await _send(call, Target("channel", channel_id), request)
+    return await submit(call, Action.SEND, Target("channel", channel_id), request)
 
 
-async def send_to_conversation(call: Call, conversation_id: int, request: Unchecked[NewMessage]) -> Message:
+async def send_to_conversation(call: Call, conversation_id: int, request: Unchecked[NewMessage]) -> MessageJson:
     """Send a direct message. Repeating a nonce answers 200 with the first one."""
-    return await _send(call, Target("conversation", conversation_id), request)
+    return await submit(call, Action.SEND, Target("conversation", conversation_id), request)
 
 
-async def reply(call: Call, message_id: int, request: Unchecked[NewMessage]) -> Message:
+async def reply(call: Call, message_id: int, request: Unchecked[NewMessage]) -> MessageJson:
     """Reply in a message's thread. Repeating a nonce answers 200 with the first reply."""
-    return await _send(call, Target("message", message_id), request)
+    return await submit(call, Action.SEND, Target("message", message_id), request)
 
 
 async def read_channel(call: Call, channel_id: int, request: Unchecked[ReadMark]) -> None:
@@ -58,10 +55,9 @@ async def read_conversation(call: Call, conversation_id: int, request: Unchecked
     await submit(call, Action.MARK, Target("conversation", conversation_id), request)
 
 
-async def edit(call: Call, message_id: int, request: Unchecked[Edit]) -> Message:
+async def edit(call: Call, message_id: int, request: Unchecked[Edit]) -> MessageJson:
     """Change the text of your own message. Those whom it newly mentions are notified."""
-    message: Message = await submit(call, Action.EDIT, Target("message", message_id), request)
-    return message
+    return await submit(call, Action.EDIT, Target("message", message_id), request)
 
 
 async def delete(call: Call, message_id: int) -> None:
@@ -77,3 +73,8 @@ async def react(call: Call, message_id: int, path: Unchecked[ReactionEmoji]) -> 
 async def unreact(call: Call, message_id: int, path: Unchecked[ReactionEmoji]) -> None:
     """Take your reaction back."""
     await submit(call, Action.UNREACT, Target("message", message_id), path)
+
+
+async def leave(call: Call, server_id: int) -> None:
+    """Leave a server that you don't own."""
+    await submit(call, Action.LEAVE, Target("server", server_id))

@@ -7,6 +7,7 @@ from secrets import compare_digest
 
 from cachetools import TTLCache
 
+from hearth.api.pacer import Pacer
 from hearth.core.access import transactions
 from hearth.core.access.transactions import Change
 from hearth.core.access.viewer import Viewer, authenticate
@@ -29,6 +30,7 @@ class Services:
     pool: Pool
     batcher: Batcher
     turns: Turns = field(default_factory=Turns)
+    pacer: Pacer = field(default_factory=Pacer)
     writers: TTLCache[bytes, Viewer] = field(default_factory=lambda: TTLCache(10_000, WRITER_SECONDS))
 
     @cached_property
@@ -64,7 +66,7 @@ class Call:
         self.caller.require_own_origin()
         self.viewer.require_writing()
         known[digest] = self.viewer
-        self.services.turns.learn(digest, self.viewer.id)
+        self.services.turns.account_ids[digest] = self.viewer.id
         await self.renew(self.viewer)
 
     async def renew(self, viewer: Viewer) -> None:

@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 import trio
-from cachetools import LRUCache
+from lru import LRU
 
 from hearth.core.access import viewer
 from hearth.db.pool import Pool
@@ -17,10 +17,10 @@ LOOKUPS_AT_ONCE = 2  # A burst of connections must leave the pool to other reque
 
 
 class Gateways:
-    def __init__(self, settings: Settings, pool: Pool) -> None:
+    def __init__(self, settings: Settings, pool: Pool, account_ids: "LRU[bytes, int]") -> None:
         self._settings, self._pool = settings, pool
         self._sockets = settings.gateway_sockets
-        self._account_ids: LRUCache[bytes, int] = LRUCache(50_000)
+        self._account_ids = account_ids
         self._lookups = trio.Semaphore(LOOKUPS_AT_ONCE)
 
     async def upgrade(self, client: socket.socket, head: bytes) -> None:

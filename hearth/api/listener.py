@@ -1,120 +1,49 @@
-"""Runs Hypercorn on each accepted connection, but passes WebSockets on to the gateway.
-
-This is the only file that uses Hypercorn's undocumented `TCPServer`.
-"""
+"""Serves each accepted connection with Hypercorn, but passes WebSockets on to the gateway."""
 
 import logging
 import re
 import socket
 from collections import OrderedDict
 from contextlib import suppress
-from typing import Any
 
 import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
-from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from quart import Quart
 
+from hearth.api.client import IDLE_SECONDS, READ_BYTES, Client
 from hearth.api.gateways import Gateways
 from hearth.api.pacer import Pacer
 from hearth.ingress import handoff
 from hearth.runtime.tasks import spare_descriptors, wait_until
 
-IDLE_SECONDS = 75  # Longer than proxies keep an idle connection, so that the proxy closes it first.
 STOPPING_SECONDS = 10
-WRITE_SECONDS = 30
 MAX_CONNECTIONS = 4096
 MAX_SILENT = 16_384  # These cost little, and in a burst a client may connect thousands before it writes to any.
-READ_BYTES = 16 * 1024  # h11 limits a request's head only while it is incomplete, so one read mustn't hold a huge one.
 
 _UPGRADE = re.compile(rb"GET /ws[ ?](?=.*\r\n(?i:upgrade: *websocket))(?:[^\r\n]+\r\n)+\r\n", re.DOTALL)
-_FINAL_HEAD = re.compile(rb"HTTP/1\.1 [2-5]")
 
 
-class _Socket:
-    """A socket as Hypercorn uses it, but an answer's head leaves in one write with its body, and no write waits for
-    ever on a client that doesn't read."""
-
-    def __init__(self, sock: socket.socket, pacer: Pacer) -> None:
-        self.socket = sock
-        self._pacer = pacer
-        self._head = b""
-
-    async def send_all(self, data: bytes) -> None:
-        # Hypercorn always writes again after a final head, even if the body is empty.
-        if not self._head and _FINAL_HEAD.match(data):
-            self._head = data
-            return
-        unsent, self._head = memoryview(self._head + data), b""
-        try:
-            while unsent:
-                try:
-                    unsent = unsent[self.socket.send(unsent) :]
-                except BlockingIOError:
-                    with trio.fail_after(WRITE_SECONDS):
-                        await trio.lowlevel.wait_writable(self.socket)
-        except (OSError, trio.TooSlowError) as error:
-            await self.aclose()
-            raise trio.BrokenResourceError from error
-
-    async def receive_some(self, max_bytes: int) -> bytes:
-        try:
-            while self.socket.fileno() >= 0:
-                await trio.lowlevel.wait_readable(self.socket)
-                with suppress(BlockingIOError):
-                    data = self.socket.recv(min(max_bytes, READ_BYTES))
-                    await self._pacer.wait(data)
-                    return data
-        except OSError as error:
-            raise trio.BrokenResourceError from error
-        raise trio.ClosedResourceError
-
-    async def aclose(self) -> None:
-        self.close()
-
-    def close(self) -> None:
-        if self.socket.fileno() >= 0:
-            trio.lowlevel.notify_closing(self.socket)
-            self.socket.close()
-
-
-class _Server(TCPServer):
-    """Hypercorn's own would keep a connection that the client has closed until its idle time was over."""
-
-    _reading = True
-
-    async def _read_data(self) -> None:
-        await super()._read_data()
-        self._reading = False
-        await self.idle_task.stop()
-
-    async def _idle_timeout(self) -> None:
-        if self._reading:
-            await super()._idle_timeout()
-
-
-def _close_idlest(sockets: OrderedDict[_Socket, None]) -> None:
+def _close_idlest(sockets: OrderedDict[Client, None]) -> None:
     sockets.popitem(last=False)[0].close()
 
 
 class Listener:
-    def __init__(self, app: Quart, gateways: Gateways) -> None:
+    def __init__(self, app: Quart, gateways: Gateways, pacer: Pacer) -> None:
         self._app = app
         self._gateways = gateways
-        self._pacer = Pacer()
+        self._pacer = pacer
         self._in_flight = 0
-        self._sockets: OrderedDict[_Socket, None] = OrderedDict()
-        self._silent: OrderedDict[_Socket, None] = OrderedDict()
+        self._sockets: OrderedDict[Client, None] = OrderedDict()
+        self._silent: OrderedDict[Client, None] = OrderedDict()
         self._upgrading = 0
         self._descriptors = spare_descriptors()
         self._max_sockets = min(MAX_CONNECTIONS, self._descriptors // 2)
         self._wrapped = ASGIWrapper(self._dispatch)
         self._context = WorkerContext(max_requests=None)
         self._config = Config()
-        self._config.keep_alive_timeout = IDLE_SECONDS
         self._config.keep_alive_max_requests = 2**31
         self._config.h2_max_concurrent_streams = 4  # Each stream can hold a request's body in memory.
         self._config.include_server_header = False
@@ -122,7 +51,7 @@ class Listener:
 
     async def handle(self, sock: socket.socket) -> None:
         """Serve one connection. If there is no room, close the one that has gone longest without a request."""
-        client: Any = _Socket(sock, self._pacer)
+        client = Client(sock, self._pacer)
         try:
             with sock, suppress(OSError, trio.TooSlowError, trio.ClosedResourceError):
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -134,11 +63,11 @@ class Listener:
                     if len(self._sockets) >= self._max_sockets:
                         _close_idlest(self._sockets)
                     self._sockets[client] = None
-                    await _Server(self._wrapped, self._config, self._context, {"client": client}, client).run()
+                    await client.serve(self._wrapped, self._config, self._context)
         finally:
             self._sockets.pop(client, None)
 
-    async def _wait_for_request(self, client: _Socket) -> None:
+    async def _wait_for_request(self, client: Client) -> None:
         in_use = len(self._silent) + len(self._sockets) + self._upgrading
         if len(self._silent) >= MAX_SILENT or in_use >= self._descriptors:
             _close_idlest(max(self._silent, self._sockets, key=len))
@@ -149,7 +78,7 @@ class Listener:
         finally:
             self._silent.pop(client, None)
 
-    async def _upgrade(self, client: _Socket, sock: socket.socket, head: bytes) -> None:
+    async def _upgrade(self, client: Client, sock: socket.socket, head: bytes) -> None:
         """A socket that waits for the gateway is no longer an HTTP connection, and so is never closed as idle."""
         self._sockets.pop(client, None)
         if self._upgrading >= self._descriptors - self._max_sockets:
@@ -164,10 +93,13 @@ class Listener:
     async def finish(self) -> None:
         """Close idle connections, and wait for the requests in flight."""
         await self._context.terminated.set()
+        for client in self._sockets:
+            if client.is_idle:
+                client.close()
         await wait_until(lambda: not self._in_flight, STOPPING_SECONDS)
 
     async def _dispatch(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        client: _Socket = scope["state"]["client"]
+        client: Client = scope["state"]["client"]
         if client in self._sockets:
             self._sockets.move_to_end(client)
         if scope["type"] != "websocket":
@@ -183,6 +115,6 @@ class Listener:
             head = b"GET /ws?%b HTTP/1.1\r\n%b\r\n" % (scope["query_string"], headers)
             # Hypercorn must stop reading before the client can answer.
             with client.socket.dup() as sock:
-                await client.aclose()
+                client.close()
                 with trio.CancelScope(shield=True):
                     await self._upgrade(client, sock, head)

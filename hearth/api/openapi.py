@@ -13,7 +13,6 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from hearth.api.route import Route
 from hearth.api.routes import ROUTES
-from hearth.core.access.transactions import Snapshot
 from hearth.ingress.cookies import SESSION
 from hearth.models.base import Id
 from hearth.models.errors import Error
@@ -74,7 +73,7 @@ def _operation(tag: str, route: Route, schemas: _Schemas) -> Json:
     success: Json = {"description": "Done."}
     if route.signature.answer:
         success["content"] = _content(schemas.of(route.signature.answer, "serialization"))
-    if route.signature.context is Snapshot:
+    if route.signature.is_read:
         success["headers"] = {"Hearth-Seq": _SEQ}
     refusal = {"description": "Refused.", "content": _content(schemas.of(Error, "serialization"))}
     summary, _, description = (inspect.getdoc(route.action) or "").partition("\n\n")

@@ -20,7 +20,8 @@ async def serve(settings: Settings, sock: socket.socket) -> None:
     """Runs until cancelled; then finishes the requests in flight."""
     with closing(Pool(settings.dsn, CONNECTIONS)) as pool:
         batcher = Batcher(settings.dsn, settings)
-        listener = Listener(make_app(Services(settings, pool, batcher)), Gateways(settings, pool))
+        services = Services(settings, pool, batcher)
+        listener = Listener(make_app(services), Gateways(settings, pool, services.turns.account_ids), services.pacer)
         async with reporting(settings, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
             try:

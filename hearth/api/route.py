@@ -1,6 +1,6 @@
 """A route: parse, call one action, answer.
 
-The action runs in a `Snapshot`, a `Change`, the `Call` itself, or for the operator a bare `DbConnection`.
+The action runs in a `Snapshot`, a `Reading`, a `Change`, the `Call` itself, or for the operator a bare `DbConnection`.
 """
 
 from collections.abc import Awaitable, Callable
@@ -11,7 +11,7 @@ from typing import Any, Literal
 import structlog
 
 from hearth.api.call import Call
-from hearth.core.access.transactions import Change, Snapshot
+from hearth.core.access.transactions import Change
 from hearth.db.connection import DbConnection
 from hearth.ingress.signature import Input, Signature
 
@@ -38,7 +38,7 @@ class Route:
         return 201 if self.creates else 200 if self.signature.answer else 204
 
     async def run(self, call: Call, input: Input) -> bytes:
-        if self.signature.context is Snapshot:
+        if self.signature.is_read:
             return await self._read(call, input)
         if self.open_to == "operator":
             await call.require_operator(call.caller.header("X-Operator-Key"))

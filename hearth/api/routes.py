@@ -39,7 +39,7 @@ ROUTES: dict[str, list[Route]] = {
     "Members": [
         Route("GET", "/invites/<code>", auth.invitation, open_to="anyone"),
         Route("POST", "/servers/join", auth.join, batched=True),
-        Route("POST", "/servers/<server_id>/leave", members.leave),
+        Route("POST", "/servers/<server_id>/leave", batched.leave, batched=True, name="membersLeave"),
         *_reads("Members"),
         Route("DELETE", "/servers/<server_id>/members/<account_id>", members.remove),
         Route("PUT", "/servers/<server_id>/bans/<account_id>", bans.ban),

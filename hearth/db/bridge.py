@@ -1,8 +1,8 @@
 """asyncpg needs asyncio, so trio runs as a guest of uvloop. No code outside this package touches asyncio."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar, cast
 
 import outcome
 import trio
@@ -37,26 +37,31 @@ def run(main: Callable[..., Awaitable[T]], *args: object, **options: Any) -> T:
         loop.close()
 
 
-async def call(coroutine: Coroutine[Any, Any, T]) -> T:
-    """Await an asyncio coroutine, which must have a time limit of its own.
+async def call(awaitable: Awaitable[T]) -> T:
+    """Await something of asyncio's, which must have a time limit of its own.
 
+    It runs in the calling trio task, so a query costs no asyncio task. Wrap anything that needs one in `in_task`.
     Cancellation waits for it to finish, so that no statement, and above all no commit, is left half done.
     """
-    waiter = trio.lowlevel.current_task()
-    task = asyncio.get_running_loop().create_task(coroutine)
-    task.add_done_callback(lambda _: trio.lowlevel.reschedule(waiter))
-    await trio.lowlevel.wait_task_rescheduled(lambda _: trio.lowlevel.Abort.FAILED)
-    return task.result()
+    waiter, steps = trio.lowlevel.current_task(), awaitable.__await__()
+    while True:
+        try:
+            future = steps.send(None)
+        except StopIteration as stop:
+            return cast(T, stop.value)
+        future.add_done_callback(lambda _: trio.lowlevel.reschedule(waiter))
+        await trio.lowlevel.wait_task_rescheduled(lambda _: trio.lowlevel.Abort.FAILED)
 
 
-async def unless_lost(work: Callable[[], Awaitable[T]], on_loss: Callable[[Callable[[Any], None]], None]) -> T:
-    """Run `work` in asyncio, but raise an `OSError` as soon as `on_loss` calls back. Pass this to `call`."""
-    task = asyncio.ensure_future(work())
+async def in_task(work: Awaitable[T], on_loss: Callable[[Callable[[Any], None]], None] | None = None) -> T:
+    """Run `work` as an asyncio task, but raise an `OSError` as soon as `on_loss` calls back. Pass this to `call`."""
+    task = asyncio.ensure_future(work)
 
     def give_up(_: object) -> None:
         task.cancel()
 
-    on_loss(give_up)
+    if on_loss:
+        on_loss(give_up)
     try:
         return await task
     except asyncio.CancelledError:

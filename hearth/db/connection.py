@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 import asyncpg
@@ -90,7 +89,7 @@ class DbConnection:
 
         await trio.lowlevel.checkpoint_if_cancelled()
         try:
-            return cls(await bridge.call(connect()))
+            return cls(await bridge.call(bridge.in_task(connect())))
         except (*_TRANSIENT_ERRORS, errors.PostgresError, errors.InterfaceError) as error:
             raise unavailable() from error
 
@@ -123,13 +122,30 @@ class DbConnection:
         status = await self._call(self._raw.execute, sql, *args)
         return not status.endswith(" 0")
 
+    async def notice_from(self, sql: str, code: str) -> tuple[str, str] | None:
+        """Run several statements, and return the message and detail of the notice with this SQLSTATE."""
+        notices = []
+
+        def hear(_raw: object, notice: Any) -> None:
+            if notice.sqlstate == code:
+                notices.append((notice.message, notice.detail))
+
+        self._raw.add_log_listener(hear)
+        try:
+            await self.execute(sql)
+        finally:
+            self._raw.remove_log_listener(hear)
+        return notices[0] if notices else None
+
     async def copy_out(self, table: str, columns: list[str], write: Callable[[bytes], object]) -> None:
         """Call `write` with each piece of a table in COPY's binary format, outside of any trio task."""
 
         async def output(piece: bytes) -> None:
             write(piece)
 
-        await self._call(partial(self._raw.copy_from_table, table, columns=columns, output=output, format="binary"))
+        await self._call(
+            bridge.in_task, self._raw.copy_from_table(table, columns=columns, output=output, format="binary")
+        )
 
     async def copy_in(self, table: str, columns: list[str], pieces: Iterable[bytes]) -> None:
         """Fill a table that this transaction has made or emptied. Its rows are frozen, so it needs no vacuum."""
@@ -138,9 +154,9 @@ class DbConnection:
             for piece in pieces:
                 yield piece
 
-        copy = partial(self._raw.copy_to_table, table, columns=columns, source=source(), format="binary", freeze=True)
+        copy = self._raw.copy_to_table(table, columns=columns, source=source(), format="binary", freeze=True)
         # asyncpg would wait for ever for room to write on a connection that has ended.
-        await self._call(bridge.unless_lost, copy, self._raw.add_termination_listener)
+        await self._call(bridge.in_task, copy, self._raw.add_termination_listener)
 
     async def listen(self, channel: str, heard: Callable[[str], object]) -> None:
         """Call `heard` with each notification's payload, outside of any trio task."""

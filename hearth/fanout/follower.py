@@ -1,7 +1,10 @@
-"""Following the log in order, with no skips."""
+"""Following the log in order, with no skips.
 
-from collections import deque
-from collections.abc import Callable, Sequence
+Entries are read from Postgres, unless they have been offered: by the bus, or by this process, which committed them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
 import trio
@@ -9,11 +12,15 @@ import trio
 from hearth.db.connection import DbConnection
 from hearth.fanout import epochs
 from hearth.log import reading
+from hearth.log.appending import Appended
 from hearth.log.entries import COLUMNS, Entry
 from hearth.runtime.tasks import Doorbell
 
 PAGE = 256
+MAX_OFFERED = 16 * PAGE
+# Postgres's notification can come before an offer does, so an offer that is on its way is given this long.
 BUS_GRACE_SECONDS = 0.05
+OWN_GRACE_SECONDS = 0.002
 
 
 class Reader(Protocol):
@@ -34,9 +41,13 @@ class Follower:
         """The latest position that is known to exist."""
         self.pruned = 0
         self._epoch: epochs.Epoch | None = None
-        self._offered: deque[Entry] = deque(maxlen=16 * PAGE)
+        self._run = ""
+        self._ring: Callable[[], object] = lambda: None
+        self._offered: dict[int, Entry] = {}
         self._offers = Doorbell()
-        self._bus_works = False
+        self._bus_head: int | None = None
+        """The latest position that the bus has brought, or None if it isn't working."""
+        self._own_commits = 0
 
     @property
     def epoch(self) -> str:
@@ -45,57 +56,87 @@ class Follower:
 
     async def attach(self, db: DbConnection, ring: Callable[[], object]) -> None:
         """Start on a new connection. `ring` is called when the log grows, but call `check` regularly as well."""
-
-        def heard(head: str) -> None:
-            self.head = max(self.head, int(head))
-            if self.head > self.position:
-                ring()
-
-        await db.listen("hearth_log", heard)
-        self.head = 0
+        self._ring = ring
+        await db.listen("hearth_log", lambda head: self._grew(int(head)))
+        self._forget_offers()
         await self.check(db)
+
+    def _grew(self, head: int) -> None:
+        self.head = max(self.head, head)
+        if self.head > self.position:
+            self._ring()
+
+    def _forget_offers(self) -> None:
+        self._offered.clear()
+        self.head, self._run = 0, ""
 
     async def check(self, db: DbConnection) -> None:
         epoch = await epochs.follow(db, self._epoch, self.position)
-        head, self.pruned = await db.one(f"select {reading.HEAD}, {reading.PRUNED}")
+        head, self.pruned, run = await db.one(f"select {reading.HEAD}, {reading.PRUNED}, log_run()")
         is_new, self._epoch = epoch.name != self.epoch, epoch
-        self.head = max(self.head, head)
         if is_new or self.position < self.pruned:
             self.position = head
-            self._offered.clear()
+            self._forget_offers()
             self._reader.lose_position()
+        self.head, self._run = max(self.head, head), run
 
     def offer(self, entries: Sequence[Entry]) -> None:
-        """Take entries from the bus. `advance` uses them if they are the ones that it needs next."""
-        self._offered += entries
-        self._bus_works = True
+        """Take entries from the bus."""
+        self._bus_head = entries[-1][0]
+        self._keep(entries)
+
+    @contextmanager
+    def expecting(self) -> Iterator[Callable[[Appended], None]]:
+        """Wrap a commit of this process's own. It yields the function that offers what was appended."""
+        self._own_commits += 1
+        try:
+            yield self._offer_own
+        finally:
+            self._own_commits -= 1
+            self._offers.ring()
+
+    def _offer_own(self, appended: Appended) -> None:
+        if appended.run == self._run:  # In another run, the same positions may hold other entries.
+            self._keep(appended.entries)
+            self._grew(appended.entries[-1][0])
+
+    def _keep(self, entries: Sequence[Entry]) -> None:
+        if len(self._offered) > MAX_OFFERED:
+            self._offered.clear()
+        self._offered |= {entry[0]: entry for entry in entries if entry[0] > self.position}
         self._offers.ring()
 
     async def advance(self, db: DbConnection, until: int | None = None) -> None:
         """Hand over one page, stopping at `until`. Raises `Pruned` if the next entry is gone."""
-        last = min(self.position + PAGE, until or self.position + PAGE)
-        entries: Sequence[Entry] = await self._from_bus(last, may_wait=until is None) or await db.rows(
-            f"select {COLUMNS} from log where position > $1 and position <= $2 order by position", self.position, last
-        )
-        if not entries or entries[0][0] != self.position + 1:
-            raise reading.Pruned
+        first, last = self.position + 1, min(self.position + PAGE, until or self.position + PAGE)
+        if until is None and first not in self._offered:
+            await self._wait_for_offer(first)
+        entries = self._take_offered(first, last)
+        if not entries:
+            sql = f"select {COLUMNS} from log where position between $1 and $2 order by position"
+            entries = list(await db.rows(sql, first, last))
+            if not entries or entries[0][0] != first:
+                raise reading.Pruned
+            for entry in entries if self._offered else ():
+                self._offered.pop(entry[0], None)
         self.position = entries[-1][0]
         self._reader.take(entries)
 
-    async def _from_bus(self, last: int, *, may_wait: bool) -> list[Entry]:
-        """Postgres notifies us before the bus can deliver, so wait a moment for a bus that has been working."""
-        entries = self._take_offered(last)
-        if may_wait and self._bus_works and not entries and not self._offered:
-            with trio.move_on_after(BUS_GRACE_SECONDS) as grace:
-                while not (entries := self._take_offered(last)) and not self._offered:
-                    await self._offers.wait()
-            self._bus_works = not grace.cancelled_caught
-        return entries
+    async def _wait_for_offer(self, position: int) -> None:
+        def is_bus_behind() -> bool:
+            return self._bus_head is not None and self._bus_head < position
 
-    def _take_offered(self, last: int) -> list[Entry]:
-        offered, entries, wanted = self._offered, [], self.position + 1
-        while offered and offered[0][0] <= min(wanted, last):
-            if (entry := offered.popleft())[0] == wanted:
-                entries.append(entry)
-                wanted += 1
+        with trio.move_on_after(BUS_GRACE_SECONDS if is_bus_behind() else OWN_GRACE_SECONDS):
+            while position not in self._offered and (is_bus_behind() or self._own_commits):
+                await self._offers.wait()
+            return
+        if is_bus_behind():
+            self._bus_head = None
+
+    def _take_offered(self, first: int, last: int) -> list[Entry]:
+        entries = []
+        for position in range(first, last + 1):
+            if (entry := self._offered.pop(position, None)) is None:
+                break
+            entries.append(entry)
         return entries

@@ -8,28 +8,33 @@ from typing import NamedTuple
 import trio
 
 from hearth.core.access.viewer import Viewer
-from hearth.core.actor.person import Greeting, Person
+from hearth.core.actor.person import Greeting, Person, Task
 from hearth.core.writes.batcher import Batcher
 from hearth.core.writes.jobs import Job, Outcome
 from hearth.gateway import frames
+from hearth.gateway.acks import Acks
 from hearth.gateway.frames import Ref, Write
 from hearth.gateway.heartbeats import Wheel
+from hearth.gateway.poller import Poller
 from hearth.gateway.wire import Wire
 from hearth.ingress import reads
 from hearth.ingress.reader import Reader
-from hearth.models.errors import Invalid, Refusal
-from hearth.models.frames import Ack, Close, Get, Heartbeat
+from hearth.models.errors import Invalid
+from hearth.models.frames import Close, Get, Heartbeat
 from hearth.models.requests import read_json
 from hearth.runtime.faults import refusal_for
 
 MAX_UNANSWERED = 256
+FRAMES_PER_TURN = 16
 
 
 class Services(NamedTuple):
-    """What answers a gateway's frames."""
+    """What reads and answers a gateway's frames."""
 
+    poller: Poller
     batcher: Batcher
     reader: Reader
+    acks: Acks
 
 
 class Connection:
@@ -45,18 +50,24 @@ class Connection:
         self._unanswered = 0
         self._answered: trio.Event | None = None
         self._last_heard = trio.current_time()
+        self._slot: set[Connection]
+        self._on_close: Callable[[], object]
 
     def open(self, greeting: Greeting, everyone: Wheel["Connection"], on_close: Callable[[], object]) -> None:
-        person, receiver = self.person, self.receiver
-        slot = everyone.add(self)
-        self.wire.start_draining = partial(person.start, receiver, self.wire.drain)
-        self.wire.closed = partial(self._closed, on_close)
-        self.wire.open()
-        person.start(receiver, partial(person.greet, receiver, greeting, partial(self._listen, slot)))
+        self._slot, self._on_close = everyone.add(self), on_close
+        self.wire.open(self)
+        self.start(partial(self.person.greet, self.receiver, greeting, self.wire.resume_reading))
 
-    def _closed(self, on_close: Callable[[], object]) -> None:
+    def start(self, work: Task) -> None:
+        self.person.start(self.receiver, work)
+
+    def closed(self) -> None:
         self.person.stop_delivering(self.receiver)
-        on_close()
+        self._on_close()
+
+    def released(self) -> None:
+        self._slot.remove(self)
+        self.person.disconnect()
 
     def beat(self, max_silence_seconds: float) -> None:
         if trio.current_time() - self._last_heard > max_silence_seconds:
@@ -64,26 +75,37 @@ class Connection:
         else:
             self.wire.ping(Heartbeat(last_seq=self.receiver.seq).to_json() if self.receiver.live else None)
 
-    async def _listen(self, slot: set["Connection"]) -> None:
+    def read(self) -> None:
+        self._last_heard = trio.current_time()
         try:
-            with self.wire.life:
-                while (messages := await self.wire.receive()) is not None:
-                    self._last_heard = trio.current_time()
-                    for message in messages:
-                        await self._take(message)
+            if rest := self._take_some(self.wire.receive()):
+                self.wire.pause_reading()
+                self.start(partial(self._take_rest, rest))
         except Exception:
-            self.wire.close(Close.FAULT)
-            raise
-        finally:
-            slot.remove(self)
-            self.person.disconnect()
-            self.wire.release()
+            self.person.fail(self.receiver)
 
-    async def _take(self, message: bytearray) -> None:
+    def _has_room(self) -> bool:
         # Past its account's limit, each socket gets one frame at a time, or many sockets could fill the batcher.
-        while self._unanswered >= (1 if self.person.has_too_many_unanswered else MAX_UNANSWERED):
-            self._answered = trio.Event()
-            await self._answered.wait()
+        return self._unanswered < (1 if self.person.has_too_many_unanswered else MAX_UNANSWERED)
+
+    def _take_some(self, messages: list[bytearray]) -> list[bytearray]:
+        """Returns those that must wait, for room or so that a flood of them starves nobody."""
+        for count, message in enumerate(messages):
+            if count == FRAMES_PER_TURN or not self._has_room():
+                return messages[count:]
+            self._take(message)
+        return []
+
+    async def _take_rest(self, messages: list[bytearray]) -> None:
+        while messages := self._take_some(messages):
+            if self._has_room():
+                await trio.lowlevel.checkpoint()
+            else:
+                self._answered = trio.Event()
+                await self._answered.wait()
+        self.wire.resume_reading()
+
+    def _take(self, message: bytearray) -> None:
         self._unanswered += 1
         self.person.frame_received()
         frame = None
@@ -91,7 +113,6 @@ class Connection:
             asked = frames.understand(frame := read_json(message))
         except Invalid as invalid:
             self._answer(frames.ref_of(frame), invalid)
-            await trio.lowlevel.checkpoint()  # A flood of bad frames would otherwise starve other tasks.
             return
         if isinstance(asked, Write):
             ref, action, target, request = asked
@@ -100,16 +121,12 @@ class Connection:
             )
         elif self._gets is None:
             self._gets = deque([asked])
-            self.person.start(self.receiver, partial(self._answer_gets, self._gets))
+            self.start(partial(self._answer_gets, self._gets))
         else:
             self._gets.append(asked)
 
     def _answer(self, ref: Ref, outcome: Outcome) -> None:
-        if isinstance(outcome, Refusal):
-            self.wire.send(_refusal_ack(ref, outcome))
-        else:
-            ack = Ack(ref=ref, status=outcome.status, message_id=outcome.answer and outcome.answer.id)
-            self.wire.send(ack.to_json())
+        self._services.acks.send(self.wire, self.person, frames.ack(ref, outcome))
         self._count_answered()
 
     async def _answer_gets(self, gets: deque[Get]) -> None:
@@ -129,15 +146,11 @@ class Connection:
         try:
             answer = await self._services.reader.read(*reads.find(get.path), self._digest)
         except Exception as error:
-            return _refusal_ack(get.ref, refusal_for(error, "read failed"))
-        return b'%b,"body":%b}' % (Ack(ref=get.ref, status=200, as_of=answer.seq).to_json()[:-1], answer.body)
+            return frames.ack(get.ref, refusal_for(error, "read failed"))
+        return frames.ack_with_answer(get.ref, answer)
 
     def _count_answered(self) -> None:
         self._unanswered -= 1
         self.person.frame_answered()
         if self._answered is not None:
             self._answered.set()
-
-
-def _refusal_ack(ref: Ref, refusal: Refusal) -> bytes:
-    return Ack(ref=ref, status=refusal.status, **dict(refusal.to_error())).to_json()

@@ -1,23 +1,26 @@
-"""Reading a client's frames: what each asks for."""
+"""A client's frames: what each asks for, and the ack that answers it."""
 
 from typing import Any, NamedTuple
 
-from hearth.core.writes.jobs import Action, Target
+import orjson
+
+from hearth.core.writes.jobs import Action, Outcome, Target
+from hearth.ingress.reader import Answer
+from hearth.models import frames
 from hearth.models.base import Model
-from hearth.models.errors import Invalid
-from hearth.models.frames import Get, Referenced, ToMessage, ToPlace
-from hearth.models.requests import Edit, NewMessage, ReactionEmoji, ReadMark, Unchecked, parse
+from hearth.models.errors import Invalid, Refusal
+from hearth.models.frames import Ack, Get, Referenced, ToMessage, ToPlace
+from hearth.models.requests import Unchecked, parse
 
 Ref = str | int | None
 
-# Each type's action, the part that names its target, and the part that is checked only after access.
-_WRITES: dict[str, tuple[Action, type[ToPlace | ToMessage], type[Model] | None]] = {
-    "message.send": (Action.SEND, ToPlace, NewMessage),
-    "read.mark": (Action.MARK, ToPlace, ReadMark),
-    "message.edit": (Action.EDIT, ToMessage, Edit),
-    "message.delete": (Action.DELETE, ToMessage, None),
-    "reaction.add": (Action.REACT, ToMessage, ReactionEmoji),
-    "reaction.remove": (Action.UNREACT, ToMessage, ReactionEmoji),
+_WRITES: dict[str, tuple[Action, type[ToPlace | ToMessage]]] = {
+    "message.send": (Action.SEND, frames.MessageSend),
+    "read.mark": (Action.MARK, frames.MarkRead),
+    "message.edit": (Action.EDIT, frames.MessageEdit),
+    "message.delete": (Action.DELETE, frames.MessageDelete),
+    "reaction.add": (Action.REACT, frames.ReactionAdd),
+    "reaction.remove": (Action.UNREACT, frames.ReactionRemove),
 }
 
 
@@ -25,7 +28,7 @@ class Write(NamedTuple):
     ref: Ref
     action: Action
     target: Target
-    request: Unchecked[Any] | None
+    request: Model | Unchecked[Any]
 
 
 def understand(frame: Any) -> Write | Get:
@@ -35,22 +38,27 @@ def understand(frame: Any) -> Write | Get:
     if not isinstance(kind, str) or kind not in _WRITES:
         parse(Referenced, frame)
         raise Invalid(f"A frame's type is one of {', '.join(_WRITES)} and get.")
-    action, addressed, model = _WRITES[kind]
-    address = parse(addressed, frame)
-    request = Unchecked(model, lambda: frame) if model else None
+    action, model = _WRITES[kind]
+    request: Model | Unchecked[Any]
+    try:
+        address = request = parse(model, frame)
+    except Invalid:  # Only a fault in its address is refused now. Any other ranks after the refusals of access.
+        address = parse(ToPlace, frame) if issubclass(model, ToPlace) else parse(ToMessage, frame)
+        request = Unchecked(model, lambda: frame)
     return Write(address.ref, action, _target_of(address, action), request)
 
 
 def _target_of(address: ToPlace | ToMessage, action: Action) -> Target:
-    if isinstance(address, ToMessage):
+    if not isinstance(address, ToPlace):
         return Target("message", address.message_id)
-    match address.channel_id, address.conversation_id, address.parent_id:
-        case int(id), None, None:
-            return Target("channel", id)
-        case None, int(id), None:
-            return Target("conversation", id)
-        case None, None, int(id) if action is Action.SEND:
-            return Target("message", id)
+    channel_id, conversation_id, parent_id = ids = address.channel_id, address.conversation_id, address.parent_id
+    if ids.count(None) == 2:
+        if channel_id is not None:
+            return Target("channel", channel_id)
+        if conversation_id is not None:
+            return Target("conversation", conversation_id)
+        if parent_id is not None and action is Action.SEND:
+            return Target("message", parent_id)
     raise Invalid("Name exactly one place: a channelId, a conversationId or, for a reply, a parentId.")
 
 
@@ -60,3 +68,18 @@ def ref_of(frame: object) -> Ref:
         return parse(Referenced, frame).ref
     except Invalid:
         return None
+
+
+def ack(ref: Ref, outcome: Outcome) -> bytes:
+    """An `Ack`. The common ones are made without the model, which takes ten times as long."""
+    if isinstance(outcome, Refusal):
+        return Ack(ref=ref, status=outcome.status, **dict(outcome.to_error())).to_json()
+    fields = {"type": "ack", "ref": ref, "status": outcome.status}
+    if outcome.message_id:
+        fields["messageId"] = outcome.message_id
+    return orjson.dumps(fields)
+
+
+def ack_with_answer(ref: Ref, answer: Answer) -> bytes:
+    body = orjson.Fragment(answer.body)
+    return orjson.dumps({"type": "ack", "ref": ref, "status": 200, "asOf": answer.seq, "body": body})

@@ -9,6 +9,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from hearth.core.access.viewer import Viewer
+from hearth.gateway.poller import Poller
 from hearth.gateway.wire import Wire
 from hearth.ingress import handoff
 from hearth.ingress.caller import Caller, read_query
@@ -46,14 +47,14 @@ class Handshake:
         self.digest = self.caller.digest
         self.resume = Unchecked(Resume, lambda: read_query(request.path.partition("?")[2]))
 
-    def accept(self, viewer: Viewer) -> Wire:
+    def accept(self, viewer: Viewer, poller: Poller) -> Wire:
         """The 101 is sent when the wire is opened."""
         if viewer.renewal_due:
             for cookie in self.caller.renewed_cookies().values():
                 self._response.headers["Set-Cookie"] = cookie  # This adds a header, and replaces none.
         # A new protocol object, since the handshake's would keep the request in memory for as long as it lived.
         protocol = ServerProtocol(state=State.OPEN, max_size=MAX_INPUT_BYTES, logger=_quiet)
-        return Wire(self._sock, protocol, self._response.serialize())
+        return Wire(self._sock, protocol, self._response.serialize(), poller)
 
     def refuse(self, refusal: Refusal) -> None:
         with self._sock:

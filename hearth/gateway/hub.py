@@ -91,6 +91,8 @@ class Hub:
                 await self._admit_some(db)
             if follower.position < follower.head:
                 await follower.advance(db)
+                if follower.position < follower.head:  # Offered entries take no waiting, so others need a turn.
+                    await trio.lowlevel.checkpoint()
             elif not self._pending:
                 await self._doorbell.wait()
 
@@ -125,7 +127,7 @@ class Hub:
             raise signed_out()
         handshake.caller.require_own_origin()
         resume = handshake.resume.check()
-        person = self._registry.person_for(arrival, self.follower.position)
+        person = self._registry.person_for(arrival)
         person.require_room()
         person.mailbox.forget_until(pruned)
 
@@ -138,9 +140,8 @@ class Hub:
         )
         resumable = resumable or resume.epoch in (None, epoch)
         since = arrival.seq if resume.since is None else resume.since if resumable else None
-        connection = Connection(
-            handshake.accept(arrival.viewer), person, arrival.viewer, handshake.digest, self._services
-        )
+        wire = handshake.accept(arrival.viewer, self._services.poller)
+        connection = Connection(wire, person, arrival.viewer, handshake.digest, self._services)
         unlist = self.roster.add(connection, str(handshake.caller.address))
         greeting = Greeting(ready, self.follower.position, since, resume.since is not None)
         connection.open(greeting, self.connections, on_close=unlist)

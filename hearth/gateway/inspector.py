@@ -78,7 +78,7 @@ class Inspector:
         return {
             "gateway": f"{socket.gethostname()}, pid {os.getpid()}",
             "seq": last_seq,
-            "streams": self._registry.count_streams(person),
+            "streams": len(self._registry.streams.of(person)),
             "replay_buffer": [
                 {"seq": seq, "type": orjson.loads(b"{" + effect.tail)["type"], "bytes": len(effect.tail)}
                 for seq, effect in enumerate(recent, last_seq - len(recent) + 1)

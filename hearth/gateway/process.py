@@ -11,10 +11,12 @@ from hearth.core.writes.batcher import Batcher
 from hearth.dashboard.reporter import reporting
 from hearth.db.pool import Pool
 from hearth.gateway import slots
+from hearth.gateway.acks import Acks
 from hearth.gateway.connection import Services
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.hub import Hub
 from hearth.gateway.inspector import Inspector
+from hearth.gateway.poller import Poller
 from hearth.gateway.registry import Registry
 from hearth.gateway.rounds import Rounds
 from hearth.ingress import handoff
@@ -40,10 +42,13 @@ async def serve(settings: Settings) -> None:
     ):
         batcher = Batcher(settings.dsn, settings)
         async with shielded_nursery() as lasting:
-            lasting.start_soon(batcher.run)
             registry = Registry(lasting, replay_pool, batcher)
+            services = Services(Poller(), batcher, Reader(read_pool, Turns()), Acks(registry.flush_now))
+            hub = Hub(settings, registry, services)
+            batcher.offer_commits(hub.follower.expecting)
+            for service in (services.poller, batcher, services.acks):
+                lasting.start_soon(service.run)
             lasting.start_soon(_tell_of_backlogs, registry.rounds, backlog_pool)
-            hub = Hub(settings, registry, Services(batcher, Reader(read_pool, Turns())))
             async with reporting(settings, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
                 await listed.wait()  # The dashboard must know of this gateway before it has any socket.
                 await _run(settings, hub, registry, batcher)

@@ -1,19 +1,21 @@
 """Writing a large audience's events out a few people at a time, so that everything else goes on in between.
 
-Each home has its own rounds, and the homes take turns. What is posted during a round leaves in the next, in one write
+Each home has its own rounds, and the homes take turns. What comes during a round leaves in the next, in one write
 for each socket, so a busy home's rounds get cheaper for each event. If they still fall behind, its writers wait.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Protocol
 
 import trio
 
 from hearth.core.actor.person import Person
+from hearth.gateway.streams import Deferred
 from hearth.runtime.tasks import Doorbell
 
-PEOPLE_PER_TURN = 24  # About a third of a millisecond.
+TURN_SECONDS = 0.0005
 # These three count the bytes that wait for each member until the next round.
 HOLD_BYTES = 32 * 1024  # This process's writes to the home wait.
 BACKLOG_BYTES = 64 * 1024  # Every process's do.
@@ -28,18 +30,27 @@ class Writers(Protocol):
 
 @dataclass
 class _Round:
-    position: int
-    """Of its first effect in the log."""
+    runs: list[Deferred] = field(default_factory=list)
     people: set[Person] = field(default_factory=set)
     size: int = 0
     deliveries: int = 0
 
 
+def _for_one_turn(people: set[Person]) -> Iterator[Person]:
+    """A turn is timed, since the cost of a person ranges from one small write to tens of kilobytes."""
+    end = perf_counter() + TURN_SECONDS
+    while people and perf_counter() < end:
+        yield people.pop()
+
+
 class Rounds:
-    """`flush` flushes some mailboxes and counts the deliveries. `finished` is told each round's position and count."""
+    """`flush` flushes some mailboxes and counts the deliveries. `finished` is told each round's runs and count."""
 
     def __init__(
-        self, flush: Callable[[Iterable[Person]], int], finished: Callable[[int, int], object], writers: Writers
+        self,
+        flush: Callable[[Iterable[Person]], int],
+        finished: Callable[[list[Deferred], int], object],
+        writers: Writers,
     ) -> None:
         self._flush, self._finished, self._writers = flush, finished, writers
         self._current: dict[int, _Round] = {}
@@ -47,15 +58,16 @@ class Rounds:
         self._doorbell = Doorbell()
         self._backlog_bell = Doorbell()
 
-    def add(self, home_id: int, people: Collection[Person], position: int, size: int) -> None:
-        """These people have been posted `size` bytes."""
-        round = self._next.get(home_id) or self._next.setdefault(home_id, _Round(position))
+    def add(self, home_id: int, people: Collection[Person], deferred: Deferred) -> None:
+        round = self._next.get(home_id) or self._next.setdefault(home_id, _Round())
+        round.runs.append(deferred)
         round.people.update(people)
+        size = sum(len(effect.tail) for effect in deferred.run.effects)
         if round.size <= HOLD_BYTES < round.size + size:
             self._writers.hold(home_id)
         round.size += size
         if round.size > MAX_BYTES:
-            self._finished(round.position, self._flush(self._begin(home_id).people))
+            self._finished(round.runs, self._flush(self._begin(home_id).people))
         elif home_id not in self._current:
             self._current[home_id] = self._begin(home_id)
             self._doorbell.ring()
@@ -77,11 +89,11 @@ class Rounds:
 
     def _take_turn(self, home_id: int) -> None:
         round = self._current.pop(home_id)
-        round.deliveries += self._flush([round.people.pop() for _ in range(min(PEOPLE_PER_TURN, len(round.people)))])
+        round.deliveries += self._flush(_for_one_turn(round.people))
         if round.people:
             self._current[home_id] = round
             return
-        self._finished(round.position, round.deliveries)
+        self._finished(round.runs, round.deliveries)
         if home_id in self._next:
             self._current[home_id] = self._begin(home_id)
 

@@ -3,16 +3,19 @@
 import socket
 import struct
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
+from typing import Any, Protocol
 
 import trio
-from websockets.frames import DATA_OPCODES, CloseCode, Frame, Opcode
+from websockets.frames import DATA_OPCODES, CloseCode, Opcode
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from hearth.core.actor.person import Task
 from hearth.core.actor.runs import FrameHeaders
+from hearth.gateway.poller import Poller
 from hearth.models.frames import Close
 
 QUEUE_BYTES = 1024 * 1024
@@ -43,35 +46,44 @@ def _is_utf8(data: bytearray) -> bool:
     return True
 
 
-def _nothing() -> None:
-    pass
+class Owner(Protocol):
+    """What a wire needs of its connection."""
+
+    def start(self, work: Task) -> None: ...
+
+    def read(self) -> None:
+        """There is something to `receive`."""
+
+    def closed(self) -> None:
+        """Nothing more will be sent."""
+
+    def released(self) -> None:
+        """The socket is gone. This comes after `closed`."""
 
 
 class Wire:
-    """Writes go straight to the socket. When that is full, the wire calls `start_draining`, which must run `drain`."""
+    """Writes go straight to the socket. Only when that is full, or while it is closing, does the wire need a task."""
 
     headers: FrameHeaders = _TextHeaders()
 
-    def __init__(self, sock: socket.socket, protocol: ServerProtocol, handshake: bytes) -> None:
-        self.start_draining: Callable[[], object] = _nothing
-        self.closed: Callable[[], object] = _nothing
-        """Called once, as soon as nothing more will be sent."""
+    def __init__(self, sock: socket.socket, protocol: ServerProtocol, handshake: bytes, poller: Poller) -> None:
         self.queued_bytes = 0
         self.queued_at_close = 0
         """What was queued when `close` was called, since that may drop the queue."""
         self.round_trip_ms: float | None = None
-        self.life = trio.CancelScope()
-        """Whoever reads from the wire does so in this scope, and calls `release` after it."""
+        self._owner: Owner
         self._sock = sock
         self._protocol = protocol
-        self._handshake = handshake
+        self._poller = poller
+        self._unwritten = handshake
         self._open = True
+        self._pauses = 1
+        self._closing: trio.CancelScope | None = None
         self._exempt_bytes = 0
         self._queue: deque[bytes | memoryview] | None = None
         self._emptied: trio.Event | None = None
         self._fragments = bytearray()
         self._is_text = True
-        self._pause = 0.0
         self._pinged_at: float | None = None
 
     @property
@@ -83,17 +95,23 @@ class Wire:
     def closed_by_client(self) -> bool:
         return bool(self._protocol.close_rcvd_then_sent)
 
-    def open(self) -> None:
-        """Answer the handshake."""
-        handshake, self._handshake = self._handshake, b""
-        self._write(handshake)
+    def open(self, owner: Owner) -> None:
+        """Answer the handshake. Reading is paused until `resume_reading`."""
+        self._owner = owner
+        self.write(b"")
 
     def write(self, frames: bytes) -> None:
-        if self._open:
+        if self._unwritten:
+            frames, self._unwritten = self._unwritten + frames, b""
+        if frames and self._open:
             self._write(frames)
 
     def send(self, text: bytes) -> None:
         self.write(self.headers[len(text)] + text)
+
+    def send_with_next(self, text: bytes) -> None:
+        """This leaves with the next `write`, which may be an empty one."""
+        self._unwritten += self.headers[len(text)] + text
 
     def send_answer(self, text: bytes) -> None:
         """An answer may be of any size, so it doesn't count against the queue's cap. Send one at a time."""
@@ -124,12 +142,14 @@ class Wire:
 
     def flush(self) -> None:
         """Write what the protocol has to say: pings, pongs and closing."""
+        if not (writes := self._protocol.data_to_send()):
+            return
+        self.write(b"")
         if self._open and self._protocol.state is not State.OPEN:
-            self._shut()
             stalled = self._queue or self.close_code == Close.TOO_SLOW
-            self.life.relative_deadline = STALLED_CLOSING_SECONDS if stalled else CLOSING_SECONDS
-        for _, writes in groupby(self._protocol.data_to_send(), bool):
-            self._write(b"".join(writes))
+            self._release_after(STALLED_CLOSING_SECONDS if stalled else CLOSING_SECONDS)
+        for _, alike in groupby(writes, bool):
+            self._write(b"".join(alike))
 
     def _write(self, data: bytes) -> None:
         if self._queue is None:
@@ -138,7 +158,7 @@ class Wire:
                 return
             self._queue, self._emptied = deque([memoryview(data)[sent:]]), trio.Event()
             self.queued_bytes = len(data) - sent
-            self.start_draining()
+            self._owner.start(self._drain)
         else:
             self._queue.append(data)
             self.queued_bytes += len(data)
@@ -146,7 +166,7 @@ class Wire:
             if self._open:
                 self.close(Close.TOO_SLOW)
             elif counted > 8 * QUEUE_BYTES:  # The client keeps sending pings, and reads no pongs.
-                self.life.cancel()
+                self._release_after(0)
 
     def _try_write(self, data: bytes | memoryview) -> int:
         """Returns the bytes written. Empty data is how `websockets` asks for the sending side to be shut down."""
@@ -157,11 +177,10 @@ class Wire:
         except BlockingIOError:
             return 0
         except OSError:
-            self._shut()
-            self.life.cancel()
+            self._release_after(0)
         return len(data)
 
-    async def drain(self) -> None:
+    async def _drain(self) -> None:
         assert self._queue is not None and self._emptied is not None
         with suppress(trio.ClosedResourceError):
             while self._queue and self._sock.fileno() >= 0:
@@ -184,24 +203,47 @@ class Wire:
         if not self._open:
             raise trio.ClosedResourceError
 
-    async def receive(self) -> list[bytearray] | None:
-        """The messages completed by the next read, or None at the end."""
-        if self._pause > 0:
-            await trio.sleep(self._pause)
-        await trio.lowlevel.wait_readable(self._sock)
+    def pause_reading(self) -> None:
+        """Pauses nest: each needs its own `resume_reading`."""
+        if not self._pauses:
+            self._poller.forget(self._sock)
+        self._pauses += 1
+
+    def resume_reading(self) -> None:
+        self._pauses -= 1
+        if not self._pauses:
+            self._poller.watch(self._sock, self._owner.read)
+
+    async def _resume_after(self, seconds: float) -> None:
+        await trio.sleep(seconds)
+        self.resume_reading()
+
+    def receive(self) -> list[bytearray]:
+        """Read once, and return the messages that this completes."""
         try:
             data = self._sock.recv(READ_BYTES)
         except BlockingIOError:
             return []
         except OSError:
-            return None
+            data = b""
         if not data:
-            return None
+            self.pause_reading()
+            self._release_after(0)
+            return []
         was_open = self._open
         self._protocol.receive_data(data)
-        frames, messages = self._protocol.events_received(), []
+        frames = self._protocol.events_received()
+        messages = self._assemble(frames)
+        self.flush()
+        if (excess := len(frames) - len(messages) - FREE_FRAMES) > 0:
+            self.pause_reading()
+            self._owner.start(partial(self._resume_after, excess * FRAME_SECONDS))
+        return messages if was_open else []
+
+    def _assemble(self, frames: list[Any]) -> list[bytearray]:
+        messages: list[bytearray] = []
         for frame in frames:
-            if isinstance(frame, Frame) and frame.opcode in DATA_OPCODES:
+            if frame.opcode in DATA_OPCODES:
                 self._fragments += frame.data
                 if frame.opcode is not Opcode.CONT:
                     self._is_text = frame.opcode is Opcode.TEXT
@@ -211,21 +253,29 @@ class Wire:
                         break
                     messages.append(self._fragments)
                     self._fragments = bytearray()
-            elif isinstance(frame, Frame) and frame.opcode is Opcode.PONG and self._pinged_at:
+            elif frame.opcode is Opcode.PONG and self._pinged_at:
                 self.round_trip_ms, self._pinged_at = round(1000 * (trio.current_time() - self._pinged_at), 1), None
-        self.flush()
-        self._pause = (len(frames) - len(messages) - FREE_FRAMES) * FRAME_SECONDS
-        return messages if was_open else []
+        return messages
 
-    def _shut(self) -> None:
-        if self._open:
-            self._open = False
-            self.closed()
+    def _release_after(self, seconds: float) -> None:
+        """Send nothing more, and give the client this long to finish closing."""
+        deadline = trio.current_time() + seconds
+        if self._closing:
+            self._closing.deadline = min(deadline, self._closing.deadline)
+        else:
+            self._open, self._closing = False, trio.CancelScope(deadline=deadline)
+            self._owner.start(partial(self._release, self._closing))
+            self._owner.closed()
 
-    def release(self) -> None:
-        self._shut()
-        trio.lowlevel.notify_closing(self._sock)
-        self._sock.close()
-        # With these cycles broken, all of a connection is freed at once, not at the next full collection.
-        self.start_draining = self.closed = _nothing
-        self._protocol.parser.close()
+    async def _release(self, closing: trio.CancelScope) -> None:
+        try:
+            with closing:
+                await trio.sleep_forever()
+        finally:
+            self.pause_reading()
+            trio.lowlevel.notify_closing(self._sock)
+            self._sock.close()
+            self._owner.released()
+            # With these cycles broken, all of a connection is freed at once, not at the next full collection.
+            del self._owner
+            self._protocol.parser.close()

@@ -1,24 +1,24 @@
 """An action's signature says how to call it, and describes it for OpenAPI.
 
 Its first parameter is what it runs in. An `int` is an id from the path. An `Unchecked` is the body (`request`), the
-`query` or the `path`.
+`query` or the `path`. An answer that is `Annotated[bytes, Model]` is that model's JSON already.
 """
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_args, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from pydantic import TypeAdapter
 
+from hearth.core.access.transactions import Reading, Snapshot
 from hearth.ingress.caller import read_query
 from hearth.models.base import MAX_ID, Model
 from hearth.models.errors import Invalid
 from hearth.models.requests import Unchecked, read_json
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     path: dict[str, str]
     query: bytes
     body: bytes
@@ -41,7 +41,7 @@ class Signature:
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
-        return get_type_hints(self.action)
+        return get_type_hints(self.action, include_extras=True)
 
     @cached_property
     def context(self) -> type:
@@ -50,7 +50,12 @@ class Signature:
     @cached_property
     def answer(self) -> Any:
         """The answer's type, if it has a body."""
-        return None if self._hints["return"] is type(None) else self._hints["return"]
+        hint = self._hints["return"]
+        return None if hint is type(None) else get_args(hint)[1] if get_origin(hint) is Annotated else hint
+
+    @cached_property
+    def is_read(self) -> bool:
+        return self.context in (Snapshot, Reading)
 
     @cached_property
     def ids(self) -> list[str]:
@@ -69,7 +74,9 @@ class Signature:
         return self.action(context, **ids, **{part: Unchecked(m, input.read(part)) for part, m in self.inputs.items()})
 
     def encode(self, answer: Any) -> bytes:
-        return b"" if answer is None else self._encoder.dump_json(answer)
+        if answer is None or isinstance(answer, bytes):
+            return answer or b""
+        return self._encoder.dump_json(answer)
 
     def subject(self, input: Input) -> str | None:
         """What a crowd would all be asking about: the first id in the path."""

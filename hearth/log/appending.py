@@ -2,25 +2,41 @@
 
 from base64 import b64encode
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import orjson
 
 from hearth.db.connection import DbConnection
-from hearth.log.entries import Control, Subscription, Variant
+from hearth.log.entries import Control, Entry, Subscription, Variant
+from hearth.models.base import Model
+
+_HEAD_NOTICE = "HE002"
+
+
+class _Unnumbered(NamedTuple):
+    stream: int | None
+    home_id: int | None
+    payload: bytes
+    variants: bytes | None
+
+
+class Appended(NamedTuple):
+    """What a transaction has added to the log, as a reader would find it."""
+
+    run: str
+    entries: list[Entry]
 
 
 class Appender:
     def __init__(self) -> None:
         self.control = Control()
-        self._effects: list[dict[str, object]] = []
+        self._effects: list[_Unnumbered] = []
         self._groups = 0
         self._afterwards = Control()
 
     def post(self, stream: int, home_id: int | None, payload: bytes, variants: Sequence[Variant] = ()) -> None:
         """A server-limited token gets the effect only if `home_id` is one of its servers, or is None."""
-        self._effects.append(
-            {"stream": stream, "home_id": home_id, "payload": orjson.Fragment(payload), "variants": variants or None}
-        )
+        self._effects.append(_Unnumbered(stream, home_id, payload, _json(variants) if variants else None))
 
     def post_to_group(self, account_ids: Collection[int], home_id: int | None, payloads: Sequence[bytes]) -> None:
         """Post to accounts that share no stream. They are subscribed to one just for this transaction.
@@ -35,24 +51,47 @@ class Appender:
         for payload in payloads:
             self.post(-self._groups, home_id, payload)
 
-    async def commit(self, db: DbConnection) -> None:
+    async def commit(self, db: DbConnection) -> Appended | None:
         """Append and commit in one round trip, so that the log's lock is never held while Postgres waits for us."""
-        await db.execute(f"{_append(self.control, self._effects)} {_append(self._afterwards, [])} commit")
+        first, last = _entry_of(self.control) + self._effects, _entry_of(self._afterwards)
+        if not first:
+            await db.execute("commit")
+            return None
+        sql = f"{_append(self.control, first)} {_append(self._afterwards, last)} select report_head(); commit"
+        if (notice := await db.notice_from(sql, _HEAD_NOTICE)) is None:
+            return None
+        (head, run), entries = notice, first + last
+        return Appended(run, [(n, *entry) for n, entry in enumerate(entries, int(head) - len(entries) + 1)])
 
 
-def _append(control: Control, effects: list[dict[str, object]]) -> str:
-    entries = [{"payload": control}, *effects] if control else effects
+def _entry_of(control: Control) -> list[_Unnumbered]:
+    return [_Unnumbered(None, None, _json(control), None)] if control else []
+
+
+def _append(control: Control, entries: list[_Unnumbered]) -> str:
     if not entries:
         return ""
+    raw = orjson.Fragment
+    records = [
+        {"stream": stream, "home_id": home_id, "payload": raw(payload), "variants": variants and raw(variants)}
+        for stream, home_id, payload, variants in entries
+    ]
     subscribe, unsubscribe = _records(control.subscribe), _records(control.unsubscribe)
-    return f"select append_to_log({len(entries)}, {_json(entries)}, {subscribe}, {unsubscribe});"
+    return f"select append_to_log({len(entries)}, {_literal(records)}, {subscribe}, {unsubscribe});"
 
 
 def _records(subscriptions: list[Subscription]) -> str:
-    return _json([subscription._asdict() for subscription in subscriptions]) if subscriptions else "null"
+    return _literal([subscription._asdict() for subscription in subscriptions]) if subscriptions else "null"
 
 
-def _json(value: object) -> str:
-    """An SQL literal, since a string of two statements can't have parameters. Base64 keeps text from escaping it."""
-    encoded = b64encode(orjson.dumps(value, default=list)).decode()
-    return f"convert_from(decode('{encoded}', 'base64'), 'UTF8')::json"
+def _json(value: object) -> bytes:
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_UTC_Z)
+
+
+def _plain(value: Model | Subscription) -> object:
+    return list(value) if isinstance(value, tuple) else value.model_dump(mode="json")
+
+
+def _literal(value: object) -> str:
+    """JSON in SQL, since a string of two statements can't have parameters. Base64 keeps text from escaping it."""
+    return f"convert_from(decode('{b64encode(_json(value)).decode()}', 'base64'), 'UTF8')::json"

@@ -23,7 +23,9 @@ class Effect:
 
     __slots__ = ("home_id", "position", "stream", "tail", "tails")
 
-    def __init__(self, position: int, stream: int, home_id: int | None, payload: bytes, variants: str | None) -> None:
+    def __init__(
+        self, position: int, stream: int, home_id: int | None, payload: bytes, variants: str | bytes | None
+    ) -> None:
         self.position = position
         self.stream = stream
         self.home_id = home_id

@@ -178,7 +178,7 @@ M = TypeVar("M", bound=Model)
 
 def read_json(data: bytes | bytearray) -> Any:
     try:
-        return json.loads(data.decode("utf-8-sig") or "{}")
+        return json.loads(data.decode().removeprefix("\ufeff") or "{}")
     except (ValueError, RecursionError):
         raise Invalid("That isn't valid JSON.", "bad_json") from None
 

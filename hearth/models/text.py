@@ -50,15 +50,16 @@ _EMAIL_DOMAIN = r"(?<=[A-Za-z0-9_+\u00c0-\u04ff-])@(?:[A-Za-z0-9_-]{1,63}\.){1,8
 MENTION = re.compile(f"{_WEB_ADDRESS}|{_EMAIL_DOMAIN}|{_MENTION_SIGN}({_USERNAME})(?!{_NAME_CHARACTER})")
 """Group 1 is the name. It is None where the match is an address, which is matched only to skip any @ in it."""
 
+_ANY_SIGN = re.compile(_MENTION_SIGN)
 _LEADING_SIGN = re.compile(f"^{_MENTION_SIGN}")
 _BLANK_LINES = re.compile(f"^[{WHITE_SPACE}]*[\r\n]")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _VARIATION_SELECTOR = "\ufe0f"
 
 
 def mentioned_names(body: str) -> set[str]:
     """The names that a message mentions, in lower case."""
-    if not re.search(_MENTION_SIGN, body):  # This spares most messages the search for addresses.
+    if not _ANY_SIGN.search(body):  # This spares most messages the search for addresses.
         return set()
     return {name.lower() for name in MENTION.findall(body) if name}
 
@@ -80,7 +81,7 @@ def bare_name(typed: str) -> str:
 
 
 def _storable(text: str) -> str:
-    if _UNSTORABLE.search(text):
+    if "\0" in text or (not text.isascii() and _SURROGATE.search(text)):
         raise ValueError("That text has a null character or half of an emoji in it; remove it and try again.")
     return text
 

@@ -6,7 +6,7 @@ from itertools import product
 
 from hearth.log.appending import Appender
 from hearth.log.entries import Variant
-from hearth.models.base import MAX_ID, Model
+from hearth.models.base import MAX_ID
 from hearth.models.events import Event
 
 ROWS_PER_SUBSCRIPTION = 3  # Opening one, closing it, and adding its count to the account's.
@@ -18,6 +18,10 @@ def view_stream(server_id: int, sees_agents: bool) -> int:
     Each member is subscribed to one of the two, and to the server's own stream.
     """
     return server_id + (MAX_ID + 1) * (2 if sees_agents else 1)
+
+
+def view_stream_sql(server_id: str, sees_agents: str) -> str:
+    return f"({server_id} + case when {sees_agents} then {view_stream(0, True)} else {view_stream(0, False)} end)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +47,18 @@ class Audience:
         return cls(home_id, list(ids), [], list(ids))
 
 
-def variant(account_ids: Collection[int], **keys: Model | str | bool) -> list[Variant]:
+def variant(account_ids: Collection[int], **keys: object) -> list[Variant]:
     """For these accounts, replace these keys of an event."""
-    if not account_ids:
-        return []
-    values = {key: value.model_dump(mode="json") if isinstance(value, Model) else value for key, value in keys.items()}
-    return [(list(account_ids), values)]
+    return [(list(account_ids), keys)] if account_ids else []
 
 
 class Effects(Appender):
     """What one transaction will tell whom."""
 
     def tell(
-        self, audience: Audience, event: Event, variants: Sequence[Variant] = (), *, agent_traffic: bool = False
+        self, audience: Audience, event: Event | bytes, variants: Sequence[Variant] = (), *, agent_traffic: bool = False
     ) -> None:
+        """The event may be its JSON."""
         self.tell_streams(audience.full if agent_traffic else audience.everyone, audience.home_id, event, variants)
 
     def tell_account(self, account_id: int, event: Event, home_id: int | None = None) -> None:
@@ -80,8 +82,8 @@ class Effects(Appender):
             self.tell_streams(audience.plain, audience.home_id, plain, variants)
 
     def tell_streams(
-        self, streams: Sequence[int], home_id: int | None, event: Event, variants: Sequence[Variant] = ()
+        self, streams: Sequence[int], home_id: int | None, event: Event | bytes, variants: Sequence[Variant] = ()
     ) -> None:
-        payload = event.to_json()
+        payload = event if isinstance(event, bytes) else event.to_json()
         for stream in streams:
             self.post(stream, home_id, payload, variants)

@@ -36,11 +36,8 @@ def channel_from(row: Row) -> ChannelFeed:
     )
 
 
-class Pair(NamedTuple):
-    """An account, and a channel or conversation."""
-
-    account_id: int
-    feed_id: int
+Pair = tuple[int, int]
+"""An account, and a channel or conversation."""
 
 
 async def load_channels(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair, ChannelFeed]:
@@ -49,15 +46,16 @@ async def load_channels(db: DbConnection, pairs: Collection[Pair]) -> dict[Pair,
         return {}
     rows = await db.rows(
         f"""select seen.*, asked.account_id as asker from unnest($1::bigint[], $2::bigint[]) asked(account_id, id),
-            lateral ({_channel_sql("asked.account_id", "asked.id")} limit 1) seen""",
+            lateral (select {CHANNEL} {channel_viewer("asked.account_id", "asked.id")} limit 1) seen""",
         *zip(*pairs, strict=True),
     )
-    return {Pair(row["asker"], row["channel_id"]): channel_from(row) for row in rows}
+    return {(row["asker"], row["channel_id"]): channel_from(row) for row in rows}
 
 
-def _channel_sql(account: str, channel: str) -> str:
+def channel_viewer(account: str, channel: str) -> str:
+    """SQL's `from` and `where` for one row of `CHANNEL_VIEWERS`, or none if the account can't see the channel."""
     return f"""
-        select {CHANNEL} from {rules.CHANNEL_VIEWERS}
+        from {rules.CHANNEL_VIEWERS}
         where me.account_id = {account} and c.id = {channel}
             and me.server_id = (select server_id from channels where id = {channel})
     """
@@ -78,7 +76,7 @@ async def load_conversations(db: DbConnection, pairs: Collection[Pair]) -> dict[
         ConversationFeed(row["conversation_id"], row["account_id"], account_from(row), row["shares_server"])
         for row in rows
     ]
-    return {Pair(feed.account_id, feed.id): feed for feed in feeds}
+    return {(feed.account_id, feed.id): feed for feed in feeds}
 
 
 class Group(NamedTuple):
@@ -112,24 +110,28 @@ async def account_named(db: DbConnection, kind: Kind, username: str) -> Row | No
     )
 
 
+async def load_standings(db: DbConnection, server_id: int, account_ids: Collection[int]) -> dict[int, Standing]:
+    """Of these accounts, those that are members."""
+    sql = f"select {STANDING}, me.account_id from {STANDINGS} where me.server_id = $1 and me.account_id = any($2)"
+    return {row["account_id"]: standing_from(row) for row in await db.rows(sql, server_id, account_ids)}
+
+
 async def server(at: Transaction, server_id: int) -> Standing:
-    row = await at.db.row(
-        f"select {STANDING} from {STANDINGS} where me.account_id = $1 and me.server_id = $2", at.viewer.id, server_id
-    )
-    if row is None or not at.viewer.reaches(server_id):
+    standing = (await load_standings(at.db, server_id, [at.viewer.id])).get(at.viewer.id)
+    if standing is None or not at.viewer.reaches(server_id):
         raise NotFound
-    return standing_from(row)
+    return standing
 
 
 async def channel(at: Transaction, channel_id: int) -> ChannelFeed:
-    row = await at.db.row(_channel_sql("$1", "$2"), at.viewer.id, channel_id)
+    row = await at.db.row(f"select {CHANNEL} {channel_viewer('$1', '$2')}", at.viewer.id, channel_id)
     if row is None or not at.viewer.reaches(row["server_id"]):
         raise NotFound
     return channel_from(row)
 
 
 async def conversation(at: Transaction, conversation_id: int) -> ConversationFeed:
-    pair = Pair(at.viewer.id, conversation_id)
+    pair = (at.viewer.id, conversation_id)
     found = (await load_conversations(at.db, [pair])).get(pair)
     if found is None or not at.viewer.reaches(conversation_id):
         raise NotFound

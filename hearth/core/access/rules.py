@@ -6,6 +6,7 @@ What they can *do* there is Python.
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from hearth.core.access.audience import Audience
@@ -144,9 +145,9 @@ class Standing:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ChannelFeed:
-    """A channel, for a member who can see it."""
+    """A channel, for a member who can see it. Batches cache these, so each keeps what it has worked out."""
 
     standing: Standing
     id: int
@@ -167,15 +168,15 @@ class ChannelFeed:
     def place(self) -> dict[str, int]:
         return {"server_id": self.server_id, "channel_id": self.id}
 
-    @property
+    @cached_property
     def audience(self) -> Audience:
         return Audience.private_channel(self.server_id, self.id) if self.private else self.standing.audience
 
-    @property
+    @cached_property
     def can_send(self) -> bool:
         return self._effective("send", True)
 
-    @property
+    @cached_property
     def can_delete(self) -> bool:
         """Whether the member may delete other people's messages here. The sending limit then doesn't apply."""
         standing = self.standing

@@ -1,4 +1,4 @@
-"""What reads and actions run in: a `Snapshot` or a `Change`, each one transaction on behalf of one viewer."""
+"""What reads and actions run in: a `Snapshot`, a `Reading` or a `Change`, each one transaction for one viewer."""
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
@@ -8,7 +8,7 @@ from typing import Protocol
 from hearth.core.access import viewer as viewers
 from hearth.core.access.audience import Effects
 from hearth.core.access.viewer import Viewer, signed_out
-from hearth.db.connection import DbConnection
+from hearth.db.connection import DbConnection, Row
 from hearth.db.pool import Pool
 from hearth.log import reading
 
@@ -73,7 +73,12 @@ async def try_locks(db: DbConnection, locks: list[int]) -> bool:
 async def take_locks(db: DbConnection, locks: list[int], changes_access: bool) -> None:
     await db.execute("select pg_advisory_xact_lock(lock) from unnest($1::bigint[]) lock", locks)
     if changes_access:
-        await db.execute("update versions set version = (select take_ids()) where lock = any($1)", locks)
+        await change_versions(db, locks)
+
+
+async def change_versions(db: DbConnection, locks: list[int]) -> None:
+    """Make every batch drop the access that it has cached under these locks, which must be held."""
+    await db.execute("update versions set version = (select take_ids()) where lock = any($1)", locks)
 
 
 @asynccontextmanager
@@ -91,15 +96,39 @@ async def change(pool: Pool, viewer: Viewer) -> AsyncIterator[Change]:
         yield Change(db, viewer, effects)
 
 
-_VIEWER_AND_SEQ = (
-    f"select {viewers.COLUMNS}, {reading.seq_of('a.id')} as seq from {viewers.SOURCE} where cr.digest = $1"
-)
+class Reading:
+    """A read that is one statement, and so is its own snapshot. That statement finds the viewer and their seq, too."""
+
+    def __init__(self, db: DbConnection, digest: bytes) -> None:
+        self._db, self._digest = db, digest
+        self._row: Row | None = None
+
+    async def one(self, sql: str, *args: object) -> Row:
+        """Run a statement that `with_viewer` has made."""
+        if (row := await self._db.row(sql, self._digest, *args)) is None:
+            raise signed_out()
+        self._row = row
+        return row
+
+    async def viewer(self) -> tuple[Viewer, int]:
+        """The viewer and their seq. If the read has made no statement yet, this makes one."""
+        row = self._row or await self.one(_VIEWER_ALONE)
+        return Viewer.from_row(row), row["seq"]
+
+
+def with_viewer(query: str) -> str:
+    """SQL for the viewer, their seq, and the columns of a query, which are null if it finds nothing.
+
+    The query may use the account `a`, the credential `cr`, and parameters from $2 on.
+    """
+    return f"""select {viewers.COLUMNS}, {reading.seq_of("a.id")} as seq, found.*
+               from {viewers.SOURCE} left join lateral ({query} limit 1) found on true where cr.digest = $1"""
+
+
+_VIEWER_ALONE = with_viewer("select")
 
 
 @asynccontextmanager
 async def snapshot(pool: Pool, digest: bytes) -> AsyncIterator[Snapshot]:
     async with pool.connection() as db, db.transaction("isolation level repeatable read, read only"):
-        row = await db.row(_VIEWER_AND_SEQ, digest)
-        if row is None:
-            raise signed_out()
-        yield Snapshot(db, Viewer.from_row(row), row["seq"])
+        yield Snapshot(db, *await Reading(db, digest).viewer())

@@ -153,7 +153,7 @@ async def _servers_that_know(at: Transaction) -> list[int]:
 async def _leave_all(change: Change) -> None:
     for standing in await servers.standings(change):
         if not standing.is_owner:
-            await members.end_membership(change, standing, [change.viewer.id])
+            await members.end_membership(change, standing.server_id, [change.viewer.id])
         elif await change.db.value(
             "select exists(select from members where server_id = $1 and kind = 'human' and account_id <> $2)",
             standing.server_id,

@@ -1,4 +1,4 @@
-"""Argon2, off the event loop. Each hash takes 19 MiB, so only a few run at once and the queue is capped."""
+"""Argon2, off the event loop. Each hash takes 19 MiB, so they take turns and the queue is capped."""
 
 import secrets
 from collections.abc import Callable
@@ -17,7 +17,7 @@ T = TypeVar("T")
 MAX_WAITING = 200
 
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # As OWASP recommends for Argon2id.
-_threads = trio.CapacityLimiter(2)
+_threads = trio.CapacityLimiter(1)  # There is an API process for each core.
 
 
 async def hash_of(password: str) -> str:

@@ -1,14 +1,13 @@
 """A person's mailbox: their seq, their replay buffer, and each connection's token filter. It does no I/O."""
 
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
 from hearth.core.access import rules
 from hearth.core.access.viewer import Viewer
-from hearth.core.actor.runs import FrameHeaders, Run, frames
+from hearth.core.actor.runs import FrameHeaders, Run, frames, joined
 from hearth.log.entries import Effect
 from hearth.models.frames import Close
 
@@ -47,25 +46,21 @@ class Receiver:
     suspended: bool = False
     """Whether it was closed because its account was suspended."""
 
-    def deliver(self, runs: Iterable[Run]) -> None:
+    def deliver(self, run: Run) -> None:
         """Number the account's next effects, and send them in one write."""
-        account_id, headers, parts = self.viewer.account.id, self.outlet.headers, []
-        for run in runs:
-            if self.server_ids is None and account_id not in run.varied:
-                parts.append(run.frames(self.seq, headers))
-            else:
-                parts.append(frames(self._own_view(run), headers))
-            self.seq += len(run.effects)
-        if data := b"".join(parts):
-            self.outlet.write(data)
-
-    def _own_view(self, run: Run) -> list[tuple[int, bytes]]:
-        """An effect that the token may not see leaves a gap in the numbers."""
-        return [
-            (seq, effect.tails.get(self.viewer.account.id, effect.tail))
-            for seq, effect in enumerate(run.effects, self.seq + 1)
-            if rules.reaches(self.server_ids, effect.home_id)
-        ]
+        outlet, account_id = self.outlet, self.viewer.account.id
+        if self.server_ids is None:
+            data = run.frames(account_id, self.seq, outlet.headers)
+        else:  # An effect that the token may not see leaves a gap in the numbers.
+            reached = [
+                (seq, effect.tails.get(account_id, effect.tail))
+                for seq, effect in enumerate(run.effects, self.seq + 1)
+                if rules.reaches(self.server_ids, effect.home_id)
+            ]
+            data = frames(reached, outlet.headers)
+        self.seq += len(run.effects)
+        if data:
+            outlet.write(data)
 
 
 class Mailbox:
@@ -90,21 +85,22 @@ class Mailbox:
     def remove(self, receiver: Receiver) -> None:
         self._receivers = tuple(each for each in self._receivers if each is not receiver)
 
-    def post(self, run: Run) -> None:
-        """The run waits here, in the log's order, until `flush`."""
-        self._posted.append(run)
+    def post(self, *runs: Run) -> None:
+        """They wait here, in the log's order, until `flush`."""
+        self._posted += runs
 
     def flush(self) -> int:
         """Deliver what was posted, and return the number of deliveries. Nothing here blocks, so no task is woken."""
-        runs, self._posted = self._posted, []
-        before, receivers = self._seq, self._receivers
-        for run in runs:
-            self._seq += len(run.effects)
-            self._recent += run.effects
+        if not (runs := self._posted):
+            return 0
+        run, receivers = runs[0] if len(runs) == 1 else joined(*runs), self._receivers
+        runs.clear()
+        self._seq += len(run.effects)
+        self._recent += run.effects
         for receiver in receivers:
             if receiver.live:
-                receiver.deliver(runs)
-        return (self._seq - before) * len(receivers)
+                receiver.deliver(run)
+        return len(run.effects) * len(receivers)
 
     def buffered(self) -> list[Effect]:
         """The replay buffer, which ends at `seq`."""

@@ -43,7 +43,7 @@ class Greeting(NamedTuple):
 
 
 class Person:
-    """A fault in one connection's task closes that connection with 1011, and touches nothing else."""
+    """A fault in one connection's work closes that connection with 1011, and touches nothing else."""
 
     __slots__ = ("_connections", "_life", "_nursery", "_pool", "_unanswered", "_unstarted", "account", "mailbox")
 
@@ -117,19 +117,23 @@ class Person:
         except (Unavailable, reading.Pruned):
             receiver.outlet.close(Close.RESTARTING)
         except Exception:
-            logger.exception("connection failed", account=self.account.id)
-            receiver.outlet.close(Close.FAULT)
+            self.fail(receiver)
 
-    async def greet(self, receiver: Receiver, greeting: Greeting, listen: Task) -> None:
+    def fail(self, receiver: Receiver) -> None:
+        """Call this while handling an exception from a connection's work."""
+        logger.exception("connection failed", account=self.account.id)
+        receiver.outlet.close(Close.FAULT)
+
+    async def greet(self, receiver: Receiver, greeting: Greeting, listen: Callable[[], object]) -> None:
         """Replay what the connection missed, or send `resync.required`. Then send `ready`, and go live.
 
-        `listen` reads the client's frames. It starts late, so that no ack can be sent ahead of `resync.required`.
+        `listen` starts reading the client's frames: late, so that no ack can be sent ahead of `resync.required`.
         """
         ready, position, since, resuming = greeting
         try:
             start = None if since is None else await self._rewind(ready.last_seq, position, since)
         finally:
-            self.start(receiver, listen)
+            listen()
         if since is None or start is None:
             receiver.outlet.send(ResyncRequired().to_json())
             since, start = ready.last_seq, position
@@ -164,7 +168,7 @@ class Person:
                 del effects[_fitting(effects) :]
             for start in range(0, len(effects), REPLAY_BUFFER):
                 await receiver.outlet.drained()
-                receiver.deliver([Run(effects[start : start + REPLAY_BUFFER])])
+                receiver.deliver(Run(effects[start : start + REPLAY_BUFFER]))
             position = effects[-1].position
 
 

@@ -1,6 +1,7 @@
 """Turning effects into one person's frames, at the least cost for each person."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from hearth.log.entries import Effect
 
@@ -16,7 +17,7 @@ def frames(numbered: Iterable[tuple[int, bytes]], headers: FrameHeaders) -> byte
 
 
 class Run:
-    """Consecutive effects of one stream. Its subscribers share it, and so share the work of encoding it."""
+    """Effects that several people get in a row. They share it, and so share the work of encoding it."""
 
     __slots__ = ("_templates", "effects", "varied")
 
@@ -24,20 +25,32 @@ class Run:
         self.effects = effects
         self.varied = {account_id for effect in effects for account_id in effect.tails}
         """The accounts that get a variant of some effect."""
-        self._templates: dict[int, bytes] = {}
+        self._templates: dict[tuple[int, int], bytes] = {}
 
-    def frames(self, after_seq: int, headers: FrameHeaders) -> bytes:
-        """The frames for someone who gets every effect, and no variant."""
-        first, last = after_seq + 1, after_seq + len(self.effects)
-        # A frame's header holds its length, so a template suits only seqs with a given number of digits.
-        if first == last or (digits := len(str(first))) != len(str(last)):
-            return frames(enumerate([effect.tail for effect in self.effects], first), headers)
+    def frames(self, account_id: int, after_seq: int, headers: FrameHeaders) -> bytes:
+        """The frames for someone who gets every effect."""
+        effects = self.effects
+        first, last = after_seq + 1, after_seq + len(effects)
+        if first == last:
+            text = _NUMBERED % (first, effects[0].tails.get(account_id) or effects[0].tail)
+            return headers[len(text)] + text
+        if account_id in self.varied:
+            return frames(enumerate([effect.tails.get(account_id, effect.tail) for effect in effects], first), headers)
+        digits = len(str(first)), len(str(last))
         if (template := self._templates.get(digits)) is None:
-            template = self._templates[digits] = b"".join([_template(e.tail, first, headers) for e in self.effects])
+            template = self._templates[digits] = _template(effects, *digits, headers)
         return template % tuple(range(first, last + 1))
 
 
-def _template(tail: bytes, sample_seq: int, headers: FrameHeaders) -> bytes:
-    """An event's frame, with `%d` where a seq of the sample's length goes."""
-    header = headers[len(_NUMBERED % (sample_seq, tail))]
-    return header.replace(b"%", b"%%") + _NUMBERED.replace(b"%b", tail.replace(b"%", b"%%"))
+@lru_cache(maxsize=16)
+def joined(*runs: Run) -> Run:
+    """One run for several. Those of a crowd who are flushed one after another have been posted the same ones."""
+    return Run([effect for run in runs for effect in run.effects])
+
+
+def _template(effects: Sequence[Effect], fewest_digits: int, digits: int, headers: FrameHeaders) -> bytes:
+    """Frames with a gap for each seq. A frame's header holds its length, so a shorter seq is padded with spaces."""
+    start = b'{"seq":%d,' if fewest_digits == digits else b'{"seq":%%-%dd,' % digits
+    extra = len(_NUMBERED % (0, b"")) - 1 + digits
+    parts = [(headers[len(effect.tail) + extra], effect.tail) for effect in effects]
+    return b"".join([header.replace(b"%", b"%%") + start + tail.replace(b"%", b"%%") for header, tail in parts])

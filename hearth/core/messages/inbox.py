@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Effects
-from hearth.core.access.lookup import Pair
 from hearth.core.access.transactions import Change, Snapshot, Writer
 from hearth.core.access.viewer import Viewer
 from hearth.core.messages import history
@@ -54,11 +53,11 @@ async def notify(db: DbConnection, effects: Effects, mentions: Collection[Mentio
     wanted = [m for m in mentions if m.account_id != m.author.id and not m.author.has_block_with(m.account_id)]
     if not wanted:
         return
-    channels = await lookup.load_channels(db, {Pair(m.account_id, m.channel_id) for m in wanted})
+    channels = await lookup.load_channels(db, {(m.account_id, m.channel_id) for m in wanted})
     seen = [
         (m.account_id, m.notification_id, m.message_id, m.channel_id, m.author.id, m.agent_traffic)
         for m in wanted
-        if (channel := channels.get(Pair(m.account_id, m.channel_id))) and rules.is_seen(m.agent_traffic, channel)
+        if (channel := channels.get((m.account_id, m.channel_id))) and rules.is_seen(m.agent_traffic, channel)
     ]
     if not seen:
         return

@@ -111,7 +111,7 @@ class Marks:
         self.wanted: dict[Pair, tuple[Feed, int]] = {}
 
     def add(self, account_id: int, feed: Feed, message_id: int | None) -> None:
-        pair = Pair(account_id, feed.id)
+        pair = (account_id, feed.id)
         upto = MAX_ID if message_id is None else message_id
         if pair not in self.wanted or upto > self.wanted[pair][1]:
             self.wanted[pair] = feed, upto
@@ -122,6 +122,6 @@ class Marks:
             return
         asked = [(*pair, feed.sees_agents, upto) for pair, (feed, upto) in self.wanted.items()]
         for account_id, feed_id, mark, unread in await db.rows(_MOVE_MARKS, *zip(*asked, strict=True)):
-            place = self.wanted[Pair(account_id, feed_id)][0].place
+            place = self.wanted[(account_id, feed_id)][0].place
             event = ReadUpdated(**place, unread=unread, last_read_id=mark)
             effects.tell_account(account_id, event, event.server_id or feed_id)

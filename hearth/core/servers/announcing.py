@@ -154,7 +154,7 @@ async def _tell_channel(
     change.effects.tell(channel.audience, event, _variants(groups, event.channel, "channel", view))
 
 
-def access_lists_updated(change: Change, server_id: int, private_channel_ids: Collection[int]) -> None:
+def access_lists_updated(change: Writer, server_id: int, private_channel_ids: Collection[int]) -> None:
     for id in private_channel_ids:
         event = events.ChannelAccessUpdated(server_id=server_id, channel_id=id)
         change.effects.tell(Audience.private_channel(server_id, id), event)

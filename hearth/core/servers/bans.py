@@ -28,7 +28,7 @@ async def ban(change: Change, server_id: int, account_id: int) -> None:
     member = await members.target(change, server_id, account_id)
     standing.require("banMembers")
     members.require_removable(change, standing, account_id)
-    await members.end_membership(change, standing, [account_id])
+    await members.end_membership(change, standing.server_id, [account_id])
     await change.db.execute("insert into bans values ($1, $2)", server_id, account_id)
     await _tell_those_who_ban(change, events.BanAdded(server_id=server_id, account=Account(**dict(member))))
 

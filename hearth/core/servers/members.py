@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from hearth.core import limits
 from hearth.core.access import lookup, rules
+from hearth.core.access.audience import Audience
 from hearth.core.access.rules import Standing
 from hearth.core.access.transactions import Change, Snapshot, Transaction, Writer
 from hearth.core.servers import announcing
@@ -132,21 +133,13 @@ async def admit(change: Writer, server_id: int, accounts: list[Account]) -> dict
     return {id: standing.to_server() for id, standing in standings.items()}
 
 
-async def leave(change: Change, server_id: int) -> None:
-    """Leave a server that you don't own."""
-    standing = await lookup.locked_server(change, server_id)
-    if standing.is_owner:
-        raise Forbidden("Owners can't leave their own server.", "owner_stays")
-    await end_membership(change, standing, [change.viewer.id])
-
-
 async def remove(change: Change, server_id: int, account_id: int) -> None:
     """Remove a member, who may come back with the invite code. Needs Remove members."""
     standing = await lookup.locked_server(change, server_id, account_id)
     await target(change, server_id, account_id)
     standing.require("removeMembers")
     require_removable(change, standing, account_id)
-    await end_membership(change, standing, [account_id])
+    await end_membership(change, server_id, [account_id])
 
 
 def require_removable(change: Change, standing: Standing, account_id: int) -> None:
@@ -156,9 +149,8 @@ def require_removable(change: Change, standing: Standing, account_id: int) -> No
         raise Forbidden("You can't remove or ban yourself; leave the server instead.", "not_yourself")
 
 
-async def end_membership(change: Change, standing: Standing, account_ids: Collection[int]) -> None:
+async def end_membership(change: Writer, server_id: int, account_ids: Collection[int]) -> None:
     """They lose their roles, private channels and view of agents, and don't get them back by rejoining."""
-    server_id = standing.server_id
     async with announcing.access_of(change, server_id, account_ids):
         private = await change.db.column(
             """delete from channel_members where account_id = any($2)
@@ -176,7 +168,7 @@ async def end_membership(change: Change, standing: Standing, account_ids: Collec
         )
     for account_id, kind in gone:
         event = events.MemberRemoved(server_id=server_id, account_id=account_id)
-        change.effects.tell(standing.audience, event, agent_traffic=kind == "agent")
+        change.effects.tell(Audience.server(server_id), event, agent_traffic=kind == "agent")
     announcing.access_lists_updated(change, server_id, set(private))
 
 

@@ -98,7 +98,7 @@ async def _send_agents_away(change: Change, standing: Standing) -> None:
         control.unsubscribe.append(Subscription(id, view_stream(server_id, True)))
         control.subscribe.append(Subscription(id, view_stream(server_id, False)))
     agent_ids = await change.db.column("select account_id from members where server_id = $1 and sees_agents", server_id)
-    await members.end_membership(change, standing, agent_ids)
+    await members.end_membership(change, standing.server_id, agent_ids)
 
 
 async def _hand_over(change: Change, standing: Standing, heir_id: int) -> None:

@@ -1,4 +1,4 @@
-"""The write path. Sends, read marks, edits, deletes, reactions and joins are all jobs.
+"""The write path. Sends, read marks, edits, deletes, reactions, joining and leaving are all jobs.
 
 `batcher.py` takes a job in, `queue.py` gives it its turn, `committer.py` locks and authorises its batch, and the file
 that is named for its kind applies it.

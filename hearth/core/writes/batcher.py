@@ -8,12 +8,13 @@ from random import uniform
 import structlog
 import trio
 
-from hearth.core.writes.committer import Committer
+from hearth.core.writes.committer import Committer, Expecting
 from hearth.core.writes.jobs import NOWHERE, Action, Job, Outcome
 from hearth.core.writes.locations import Locations
 from hearth.core.writes.pacing import EditPacer
 from hearth.core.writes.queue import Lane, Queue
 from hearth.db.pool import Pool, too_busy
+from hearth.models.errors import Refusal
 from hearth.runtime.faults import refusal_for
 from hearth.runtime.tasks import Doorbell
 from hearth.settings import Settings
@@ -65,6 +66,9 @@ class Batcher:
             self._unlocated_accounts[account_id] += 1
             self._to_locate.ring()
 
+    def offer_commits(self, expecting: Expecting) -> None:
+        self._committer.expecting = expecting
+
     def hold(self, home_id: int) -> None:
         """Make a home's jobs wait until `release`, because its members have yet to be sent what it has now."""
         self._queue.hold(home_id)
@@ -85,10 +89,10 @@ class Batcher:
                 pool.close()
 
     def _start_batches(self) -> None:
-        for lane in Lane:
+        for lane in self._running:
             while self._running[lane] < BATCHES_PER_LANE and (jobs := self._queue.take(lane)):
                 self._running[lane] += 1
-                self._nursery.start_soon(self._commit, lane, jobs)
+                self._nursery.start_soon(self._run_batch, lane, jobs)
 
     async def _locate(self) -> None:
         while True:
@@ -123,26 +127,34 @@ class Batcher:
             if delay := self._pacer.delay(job.account.id, job.size, members, trio.current_time()):
                 self._pause(job, delay)
 
-    async def _commit(self, lane: Lane, jobs: list[Job]) -> None:
-        try:
-            async with self._pools[lane].connection() as db:
-                left = await self._committer.commit(db, jobs, wait_for_home=lane is Lane.CONTENDED)
-        except Exception as error:
-            refusal = refusal_for(error, "batch failed", jobs=len(jobs))
-            for job in jobs:
-                job.outcome = refusal
-        else:
-            for home_id in left.backlogged_homes:
-                self.hold(home_id)
-                self._after(BACKLOG_SECONDS, partial(self.release, home_id))
-            for job in left.locked_out:
-                self._try_later(job)
+    async def _run_batch(self, lane: Lane, jobs: list[Job]) -> None:
+        await self._commit(lane, jobs)
         self._queue.settle(jobs)
         self._running[lane] -= 1
         self._doorbell.ring()
         for job in jobs:
             if job.outcome is not None:
                 self._answer(job, job.outcome)
+
+    async def _commit(self, lane: Lane, jobs: list[Job]) -> None:
+        """After a fault, each account's jobs are tried by themselves, so that only those which cause it fail."""
+        try:
+            async with self._pools[lane].connection() as db:
+                left = await self._committer.commit(db, jobs, wait_for_home=lane is Lane.CONTENDED)
+        except Exception as error:
+            account_ids = dict.fromkeys(job.account.id for job in jobs)
+            is_final = isinstance(error, Refusal) or len(account_ids) == 1
+            refusal = refusal_for(error, "batch failed", jobs=len(jobs)) if is_final else None
+            for job in jobs:
+                job.outcome = refusal
+            for account_id in () if is_final else account_ids:
+                await self._commit(lane, [job for job in jobs if job.account.id == account_id])
+        else:
+            for home_id in left.backlogged_homes:
+                self.hold(home_id)
+                self._after(BACKLOG_SECONDS, partial(self.release, home_id))
+            for job in left.locked_out:
+                self._try_later(job)
 
     def _try_later(self, job: Job) -> None:
         """The pause grows with the time that the job has waited, so a lock that is held for long is tried rarely."""

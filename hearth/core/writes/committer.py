@@ -1,24 +1,27 @@
 """Commits one batch of jobs as one transaction: lock, authorise, apply."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from itertools import count
 from typing import NamedTuple
 
-from cachetools import FIFOCache
+from lru import LRU
 
 from hearth.core.access import lookup, viewer
+from hearth.core.access.audience import Effects
 from hearth.core.access.lookup import Pair
 from hearth.core.access.rules import ChannelFeed, Feed
-from hearth.core.access.transactions import account_locks, committing
+from hearth.core.access.transactions import account_locks
 from hearth.core.access.viewer import Viewer, signed_out
 from hearth.core.messages import inbox
-from hearth.core.writes import deleting, editing, joining, marking, nonces, reacting, sending
+from hearth.core.writes import deleting, editing, joining, marking, reacting, sending
 from hearth.core.writes.allowances import Allowances
 from hearth.core.writes.batch import Batch
 from hearth.core.writes.jobs import NOWHERE, Action, Job
 from hearth.core.writes.nonces import Nonces
 from hearth.core.writes.queue import homes_of
 from hearth.db.connection import DbConnection, Row
+from hearth.log.appending import Appended
 from hearth.models.errors import NotFound
 from hearth.runtime.meters import counts
 from hearth.settings import Settings
@@ -26,10 +29,14 @@ from hearth.settings import Settings
 MAX_CACHED = 50_000
 
 Apply = Callable[[Batch, list[Job]], Awaitable[None]]
+Expecting = Callable[[], AbstractContextManager[Callable[[Appended], None]]]
+"""Wraps each commit, and yields a function for what it appended. With it, a gateway needn't read that back."""
 
-# A batch applies them in this order. Joins are first, since a new member gets all of their transaction's effects.
+# A batch applies them in this order. Joining and leaving are first, since a change of subscriptions applies to all of
+# its transaction's effects.
 _APPLY: dict[Action, Apply] = {
     Action.JOIN: joining.join,
+    Action.LEAVE: joining.leave,
     Action.SEND: sending.send,
     Action.MARK: marking.mark,
     Action.EDIT: editing.edit,
@@ -50,14 +57,16 @@ class Committer:
     """Caches viewers and channel access. An entry holds while its account's or server's lock keeps its version."""
 
     def __init__(self, settings: Settings) -> None:
+        self.expecting: Expecting = lambda: nullcontext(lambda _: None)
         self._settings = settings
-        self._viewers: FIFOCache[int, tuple[int, Viewer]] = FIFOCache(MAX_CACHED)
-        self._channels: FIFOCache[Pair, tuple[int, ChannelFeed]] = FIFOCache(MAX_CACHED)
+        self._viewers: LRU[int, tuple[int, Viewer]] = LRU(MAX_CACHED)
+        self._channels: LRU[Pair, tuple[int, ChannelFeed]] = LRU(MAX_CACHED)
 
     async def commit(self, db: DbConnection, jobs: list[Job], *, wait_for_home: bool) -> Left:
         """Give each job its outcome, or leave it for later. The outcomes hold only if this returns."""
         mentioned = await inbox.resolve(db, {name for job in jobs for name in job.mentions})
-        async with committing(db) as effects:
+        effects = Effects()
+        async with db.transaction():
             locked = await _lock(db, jobs, wait_for_home)
             held = {*locked["held"], *await _lock_mentioned(db, jobs, mentioned)}
             allowances = Allowances(locked["allowances"] or (), locked["now"], self._settings)
@@ -68,6 +77,9 @@ class Committer:
             for action, apply in _APPLY.items():
                 if its_jobs := [job for job in authorised if job.action is action]:
                     await apply(batch, its_jobs)
+            with self.expecting() as offer:
+                if appended := await effects.commit(db):
+                    offer(appended)
         counts["messages"] += sum(job.outcome.status == 201 for job in jobs if job.outcome)
         return Left(locked["backlogged"], batch.locked_out)
 
@@ -81,8 +93,8 @@ class Committer:
                     raise signed_out()
                 who.require_writing()
                 job.viewer = who
-                if job.action is not Action.JOIN:
-                    feed = feeds.get(Pair(who.id, job.location.feed_id))
+                if job.action not in (Action.JOIN, Action.LEAVE):
+                    feed = feeds.get((job.account.id, job.location.feed_id))
                     if feed is None or not who.reaches(job.location.home_id):
                         raise NotFound
                     job.feed = feed
@@ -106,7 +118,7 @@ class Committer:
         found: dict[Pair, Feed] = {}
         stale, conversations = set(), set()
         for job in jobs:
-            pair = Pair(job.account.id, job.location.feed_id)
+            pair = job.account.id, job.location.feed_id
             if job.location.participants:
                 conversations.add(pair)
             elif (cached := self._channels.get(pair)) and cached[0] == versions.get(job.location.home_id):
@@ -129,7 +141,7 @@ def _mentioned_by(job: Job, mentioned: Mapping[inbox.Name, int]) -> list[int]:
 
 
 async def _lock(db: DbConnection, jobs: list[Job], wait_for_home: bool) -> Row:
-    keys = [key for job in jobs if (key := nonces.key_of(job))]
+    with_nonces = [job for job in jobs if job.nonce]
     return await db.one(
         "select * from lock_batch($1, $2, $3, $4, $5, $6, $7)",
         sorted(homes_of(jobs) - {NOWHERE.home_id}),
@@ -137,8 +149,8 @@ async def _lock(db: DbConnection, jobs: list[Job], wait_for_home: bool) -> Row:
         account_locks([id for job in jobs for id in _accounts_of(job)]),
         len(jobs),
         {job.account.id for job in jobs if job.size},
-        [account_id for account_id, _ in keys],
-        [nonce for _, nonce in keys],
+        [job.account.id for job in with_nonces],
+        [job.nonce for job in with_nonces],
     )
 
 

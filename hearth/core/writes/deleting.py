@@ -62,7 +62,7 @@ async def _leave_placeholder(at: Transaction, message_id: int, feed: Feed) -> Me
            where id = $1""",
         message_id,
     )
-    return MessageText(**dict(await history.load(at, message_id, feed)))
+    return MessageText.model_validate(await history.load(at, message_id, feed))
 
 
 async def _uncount_reply(batch: Batch, reply: Row, feed: Feed) -> None:

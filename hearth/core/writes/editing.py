@@ -16,7 +16,7 @@ _UPDATE = f"""
         returning m.*, new.sees_agents
     ),
     spent as ({allowances.store_sql("$4")})
-    select {building.columns("m.author_id", "m.sees_agents")} from edited m {building.AUTHOR}
+    select {building.stored("m.author_id", "m.sees_agents")} from edited m {building.AUTHOR}
 """
 
 
@@ -36,15 +36,15 @@ async def edit(batch: Batch, jobs: list[Job]) -> None:
 
     edits = [(id, job.request.body, job.feed.sees_agents) for id, job in accepted.items()]
     mentions = []
-    for row in await batch.db.rows(_UPDATE, *zip(*edits, strict=True), batch.allowances.take_changes()):
-        message = building.message_of(row)
+    for stored in await batch.db.column(_UPDATE, *zip(*edits, strict=True), batch.allowances.take_changes()):
+        fields = building.fields_of(stored)
+        message = MessageText.model_validate(fields)
         job, old = accepted[message.id], before[message.id]
-        job.outcome = Done(200, message)
-        text = MessageText(**dict(message))
+        job.outcome = Done(200, building.encode(fields), message.id)
         batch.effects.tell(
             job.feed.audience,
-            events.MessageUpdated(server_id=message.server_id, message=text),
-            variant(job.viewer.blockers, message=building.as_blocked(text)),
+            events.MessageUpdated(server_id=message.server_id, message=message),
+            variant(job.viewer.blockers, message=building.as_blocked(message.model_dump())),
             agent_traffic=old["agent_traffic"],
         )
         if message.channel_id:

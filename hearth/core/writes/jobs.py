@@ -1,18 +1,18 @@
 """A job is one frequent write, from when it is asked for until it is answered."""
 
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, Literal, NamedTuple
 
 from hearth.core.access.rules import Feed
 from hearth.core.access.viewer import Viewer
 from hearth.core.messages import inbox
+from hearth.models.base import Model
 from hearth.models.errors import Invalid, Refusal
-from hearth.models.requests import Edit, Join, Unchecked
-from hearth.models.shapes import Message, Server
+from hearth.models.requests import Join, Unchecked
 
 
-class Action(Enum):
+class Action(IntEnum):
     SEND = auto()
     MARK = auto()
     EDIT = auto()
@@ -20,16 +20,18 @@ class Action(Enum):
     REACT = auto()
     UNREACT = auto()
     JOIN = auto()
+    LEAVE = auto()
 
 
 # Roughly how long each takes to apply, counted in sends.
-_WORK = {Action.EDIT: 2, Action.JOIN: 2, Action.DELETE: 8}
+_WORK = {Action.EDIT: 2, Action.JOIN: 2, Action.LEAVE: 2, Action.DELETE: 8}
+_WITH_TEXT = {Action.SEND, Action.EDIT}
 
 
 class Target(NamedTuple):
     """What a request names. A reply names the message that it goes under."""
 
-    kind: Literal["channel", "conversation", "message", "invite"]
+    kind: Literal["channel", "conversation", "message", "server", "invite"]
     key: int | str
 
 
@@ -48,7 +50,8 @@ NOWHERE = Location(0)
 
 class Done(NamedTuple):
     status: int
-    answer: Message | Server | None = None
+    json: bytes = b""
+    message_id: int | None = None
 
 
 NO_CONTENT = Done(204)
@@ -67,6 +70,7 @@ class Job:
         "location",
         "locked_since",
         "mentions",
+        "nonce",
         "outcome",
         "passed_over",
         "paused",
@@ -87,7 +91,7 @@ class Job:
         action: Action,
         viewer: Viewer,
         target: Target | None,
-        request: Unchecked[Any] | None,
+        request: Model | Unchecked[Any] | None,
         done: Callable[[Outcome], object],
     ) -> None:
         self.action = action
@@ -102,12 +106,13 @@ class Job:
         self.paused = False
         self.request: Any
         try:
-            self.request = request and request.check()
+            self.request = request.check() if isinstance(request, Unchecked) else request
         except Invalid as invalid:  # Kept for later, since a refusal of access ranks before it.
             self.request = invalid.with_traceback(None)
         # A join names its target in its request.
         self.target = target or Target("invite", self.request.code if isinstance(self.request, Join) else "")
-        body = self.request.body if isinstance(self.request, Edit) else ""
+        self.nonce: str | None = getattr(self.request, "nonce", None) if action is Action.SEND else None
+        body = getattr(self.request, "body", "") if action in _WITH_TEXT else ""
         self.size = len(body.encode())
         """The bytes of its text."""
         self.mentions = inbox.mentioned(self.account.kind, body) if self.target.kind != "conversation" else set()

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from cachetools import FIFOCache, TTLCache
+from cachetools import TTLCache
+from lru import LRU
 
 from hearth.core.writes.jobs import Location, Target
 from hearth.db.connection import DbConnection
@@ -19,6 +20,7 @@ _LOCATIONS = {
     "message": """select id, home_id, coalesce(channel_id, home_id),
                       array(select account_id from participants where conversation_id = home_id)
                   from messages where id = any($1)""",
+    "server": "select id, id, 0, '{}'::bigint[] from servers where id = any($1)",
     "invite": "select invite_code, id, 0, '{}'::bigint[] from servers where invite_code = any($1)",
 }
 
@@ -27,7 +29,7 @@ class Locations:
     """A target never moves, so its location is cached. Whether it still exists is checked under the batch's locks."""
 
     def __init__(self) -> None:
-        self.known: FIFOCache[Target, Location] = FIFOCache(MAX_CACHED)
+        self.known: LRU[Target, Location] = LRU(MAX_CACHED)
         self.members: TTLCache[int, int] = TTLCache(MAX_CACHED, COUNT_SECONDS)
         """By home: roughly how many members it has."""
 

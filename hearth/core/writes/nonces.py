@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 
 from hearth.core.ids import SECOND
-from hearth.core.writes.jobs import Job
 from hearth.db.connection import DbConnection
 from hearth.models.errors import Conflict
-from hearth.models.requests import NewMessage
 
 KEPT = 24 * 3600 * SECOND
 STEP = 5000
@@ -20,11 +18,6 @@ class Nonces(dict[Key, int]):
 
     def __init__(self, rows: Iterable[tuple[int, str, int]]) -> None:
         super().__init__({(account_id, nonce): message_id for account_id, nonce, message_id in rows})
-
-
-def key_of(job: Job) -> Key | None:
-    request = job.request
-    return (job.account.id, request.nonce) if isinstance(request, NewMessage) and request.nonce else None
 
 
 def _digest(body: str) -> str:

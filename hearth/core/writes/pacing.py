@@ -1,6 +1,6 @@
 """Pacing edits. They have no sending limit, yet each one sends the whole message to everyone again."""
 
-from cachetools import LRUCache
+from lru import LRU
 
 BYTES_PER_SECOND = 32 * 1024  # A slow connection can take this from several editors at once.
 DELIVERIES_PER_SECOND = 20_000
@@ -12,7 +12,7 @@ class EditPacer:
     """Charges each edit to its account as time: by its bytes, and by the members who are sent it."""
 
     def __init__(self) -> None:
-        self._free_at: LRUCache[int, float] = LRUCache(10_000)
+        self._free_at: LRU[int, float] = LRU(10_000)
 
     def delay(self, account_id: int, size: int, members: int, now: float) -> float:
         """The seconds that this edit must wait, for those before it."""

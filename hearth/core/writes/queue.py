@@ -1,8 +1,8 @@
 """Whose jobs go next. Homes take turns, and so do the accounts within each. It does no I/O."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from hearth.core.writes.jobs import Action, Job
 
@@ -12,7 +12,7 @@ CROWD = 16  # A home with more jobs waiting than this is crowded.
 CONTENDED_AFTER = 3  # Times that a job's home was found locked.
 
 
-class Lane(Enum):
+class Lane(IntEnum):
     """Each lane has its own share of the connections, so no home's trouble keeps another's jobs waiting."""
 
     SHARED = auto()
@@ -35,7 +35,8 @@ class Queue:
         """By home: how many jobs are waiting."""
         self._lanes: dict[Lane, dict[int, None]] = {lane: {} for lane in Lane}
         """The homes that have turns and aren't held, next first."""
-        self._holds: Counter[int] = Counter()
+        self._lane_of: dict[int, Lane] = {}
+        self._holds: dict[int, int] = {}
         self._busy_accounts: set[int] = set()
 
     def has_jobs_of(self, account_id: int) -> bool:
@@ -60,18 +61,20 @@ class Queue:
 
     def hold(self, home_id: int) -> None:
         """Keep a home's jobs out of new batches until `release`."""
-        self._holds[home_id] += 1
+        self._holds[home_id] = self._holds.get(home_id, 0) + 1
         self._choose_lane(home_id)
 
     def release(self, home_id: int) -> None:
-        self._holds[home_id] -= 1
-        if not self._holds[home_id]:
-            del self._holds[home_id]
+        if holds := self._holds.pop(home_id) - 1:
+            self._holds[home_id] = holds
+        elif home_id in self._turns:
             self._choose_lane(home_id)
 
     def take(self, lane: Lane) -> list[Job]:
         """The lane's next batch, which may be empty. Pass it to `settle` afterwards."""
-        batch, ready = _Taken(), self._lanes[lane]
+        if not (ready := self._lanes[lane]):
+            return []
+        batch = _Taken()
         while ready and batch.work < MAX_WORK and (lane is Lane.SHARED or not batch.jobs):
             turns = self._turns[home_id := next(iter(ready))]
             while turns and batch.has_room(home_id):
@@ -133,14 +136,15 @@ class Queue:
 
     def _choose_lane(self, home_id: int) -> None:
         """Put a home at the back of the lane that suits it now, or in none."""
-        for homes in self._lanes.values():
-            homes.pop(home_id, None)
+        if home_id in self._lane_of:
+            del self._lanes[self._lane_of.pop(home_id)][home_id]
         if home_id in self._turns and home_id not in self._holds:
             if self._jobs[self._turns[home_id][0]][0].passed_over >= CONTENDED_AFTER:
                 lane = Lane.CONTENDED
             else:
                 lane = Lane.CROWDED if self._sizes[home_id] > CROWD else Lane.SHARED
             self._lanes[lane][home_id] = None
+            self._lane_of[home_id] = lane
 
 
 class _Taken:

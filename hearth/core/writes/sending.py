@@ -1,6 +1,7 @@
 """Sending messages, many at a time."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 from hearth.core.access import rules
@@ -12,22 +13,23 @@ from hearth.core.writes.batch import Batch, seen_message
 from hearth.core.writes.jobs import Done, Job
 from hearth.db.connection import Row
 from hearth.models import events
-from hearth.models.shapes import Message
 
 
 class _Accepted(NamedTuple):
     job: Job
-    message: Message
+    message: building.Fields
     agent_traffic: bool
 
+
+_STORED = itemgetter("id", "serverId", "channelId", "conversationId", "parentId", "body")
 
 # Sending a top-level message also marks all before it read.
 _INSERT = f"""
     with new as (
         select * from unnest(
-            $1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[],
-            $7::boolean[], $8::text[], $9::text[]
-        ) new(id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body, nonce)
+            $1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::text[],
+            $7::bigint[], $8::boolean[], $9::text[]
+        ) new(id, server_id, channel_id, conversation_id, parent_id, body, author_id, agent_traffic, nonce)
     ),
     sent as (
         insert into messages (id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body)
@@ -47,11 +49,11 @@ async def send(batch: Batch, jobs: list[Job]) -> None:
     accepted: list[_Accepted] = []
     repeats: list[tuple[Job, int]] = []
     # People go first, so that the gaps between their ids don't count agents' messages.
-    for job in sorted(jobs, key=lambda job: job.viewer.is_agent):
+    for job in sorted(jobs, key=lambda job: job.account.kind == "agent"):
         with job:
             parent = _authorise(job, parents)
-            if (key := nonces.key_of(job)) and key in batch.nonces:
-                repeats.append((job, batch.nonces[key]))
+            if job.nonce and (earlier_id := batch.nonces.get((job.account.id, job.nonce))):
+                repeats.append((job, earlier_id))
             else:
                 accepted.append(_accept(batch, job, parent))
     if accepted:
@@ -61,7 +63,8 @@ async def send(batch: Batch, jobs: list[Job]) -> None:
         with job:
             list_id = parents[job.target.key]["id"] if job.target.kind == "message" else job.feed.id
             await nonces.require_same(batch.db, message_id, list_id, job.request.body)
-            job.outcome = Done(200, await history.load(Transaction(batch.db, job.viewer), message_id, job.feed))
+            message = await history.load(Transaction(batch.db, job.viewer), message_id, job.feed)
+            job.outcome = Done(200, building.encode(message), message_id)
 
 
 def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
@@ -75,26 +78,22 @@ def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
 
 
 def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
-    author = job.viewer
+    author = job.account
     batch.allowances.spend(author.id, job.size, is_limited=not job.feed.can_delete)
-    parent_id = parent["id"] if parent else None
-    message = building.new_message(next(batch.ids), job.feed, parent_id, author.account, job.request.body)
-    if key := nonces.key_of(job):
-        batch.nonces[key] = message.id
-    job.outcome = Done(201, message)
-    return _Accepted(job, message, author.is_agent or bool(parent and parent["agent_traffic"]))
+    id = next(batch.ids)
+    message = building.new_message(id, job.feed, parent["id"] if parent else None, author, job.request.body)
+    if job.nonce:
+        batch.nonces[author.id, job.nonce] = id
+    job.outcome = Done(201, building.encode(message), id)
+    return _Accepted(job, message, author.kind == "agent" or bool(parent and parent["agent_traffic"]))
 
 
 async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
-    if latest := {m.conversation_id: m.id for _, m, _ in accepted if m.conversation_id}:
+    if latest := {m["conversationId"]: m["id"] for _, m, _ in accepted if m["conversationId"]}:
         await conversations.announce_first_messages(batch.db, batch.effects, list(latest))
         await conversations.move_to_top(batch.db, latest)
-    rows = [
-        (m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, job.account.id, agent_traffic, m.body)
-        for job, m, agent_traffic in accepted
-    ]
-    used = [job.request.nonce for job, _, _ in accepted]
-    await batch.db.execute(_INSERT, *zip(*rows, strict=True), used, batch.allowances.take_changes())
+    rows = [(*_STORED(message), job.account.id, agent_traffic, job.nonce) for job, message, agent_traffic in accepted]
+    await batch.db.execute(_INSERT, *zip(*rows, strict=True), batch.allowances.take_changes())
 
 
 async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:
@@ -103,15 +102,15 @@ async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | 
     mentions = []
     for each in accepted:
         job, message, agent_traffic = each
-        variants = variant([job.account.id], nonce=job.request.nonce) if job.request.nonce else []
+        variants = variant([job.account.id], nonce=job.nonce) if job.nonce else []
         if job.viewer.blockers:
             variants += variant(job.viewer.blockers, message=building.as_blocked(message))
-        event = events.MessageCreated(server_id=message.server_id, message=message)
+        event = building.encode({"type": "message.created", "serverId": message["serverId"], "message": message})
         batch.effects.tell(job.feed.audience, event, variants, agent_traffic=agent_traffic)
-        if message.parent_id:
-            _count_reply(batch.effects, each, counts[message.parent_id])
+        if message["parentId"]:
+            _count_reply(batch.effects, each, counts[message["parentId"]])
         if job.mentions:
-            mentions += batch.mentions(job, job.mentions, message.id, message.id, agent_traffic)
+            mentions += batch.mentions(job, job.mentions, message["id"], message["id"], agent_traffic)
     if counts:
         await batch.db.execute(
             """update messages m set plain_replies = new.plain_replies, replies = new.replies
@@ -128,6 +127,6 @@ def _count_reply(effects: Effects, reply: _Accepted, counts: list[int]) -> None:
     counts[0] += not reply.agent_traffic
     counts[1] += 1
     plain, full = (
-        events.ThreadUpdated(**feed.place, message_id=reply.message.parent_id, reply_count=count) for count in counts
+        events.ThreadUpdated(**feed.place, message_id=reply.message["parentId"], reply_count=count) for count in counts
     )
     effects.tell_views(feed.audience, plain=None if reply.agent_traffic else plain, full=full)
