@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 from uuid import uuid4
 
 from hearth.client.failures import Misconfigured
-from hearth.client.http import HttpPool
+from hearth.client.http import HttpPool, target_of
 from hearth.client.places import Thing, Where, destination_of, id_of, read_mark_destination_of
 from hearth.models import requests, shapes
 from hearth.models.base import Model
@@ -44,7 +44,15 @@ class Api:
         raise NotImplementedError
 
     async def _get(self, shape: type[T], path: str, **query: Any) -> T:
-        return self._http.read(shape, await self._http.request("GET", path, query=query))
+        """One of the account's reads. `Client` makes it on the socket when it can."""
+        return await self._fetch(shape, target_of(path, query))
+
+    async def _fetch(self, shape: type[T], target: str, **options: Any) -> T:
+        return self._http.read(shape, await self._http.request("GET", target, **options))
+
+    async def _set(self, frame: dict[str, Any], method: str, path: str, body: Model | None = None) -> None:
+        """A write that is safe to repeat and has no answer. `Client` sends `frame` in its place when it can."""
+        await self._do(method, path, body, repeatable=True)
 
     async def _write(self, shape: type[T], method: str, path: str, body: Model | None = None, **options: Any) -> T:
         return self._http.read(shape, await self._http.request(method, path, body, **options))
@@ -141,7 +149,7 @@ class Api:
 
     async def invitation(self, code: str) -> shapes.Invitation:
         """The server that a code lets people into. It needs no sign-in."""
-        return await self._get(shapes.Invitation, _at("invites", _given(requests.Join, code=code).code))
+        return await self._fetch(shapes.Invitation, _at("invites", _given(requests.Join, code=code).code))
 
     async def replace_invite_code(self, server: Thing) -> str:
         return (await self._write(shapes.Invite, "POST", _at("servers", server, "invite"))).code
@@ -281,19 +289,21 @@ class Api:
         await self._do("DELETE", _at("messages", message))
 
     async def react(self, message: Thing, emoji: str) -> None:
-        await self._react("PUT", message, emoji)
+        await self._react("reaction.add", "PUT", message, emoji)
 
     async def unreact(self, message: Thing, emoji: str) -> None:
-        await self._react("DELETE", message, emoji)
+        await self._react("reaction.remove", "DELETE", message, emoji)
 
-    async def _react(self, method: str, message: Thing, emoji: str) -> None:
+    async def _react(self, kind: str, method: str, message: Thing, emoji: str) -> None:
         emoji = _given(requests.ReactionEmoji, emoji=emoji).emoji
-        await self._do(method, _at("messages", message, "reactions", emoji), repeatable=True)
+        frame = {"type": kind, "messageId": id_of(message), "emoji": emoji}
+        await self._set(frame, method, _at("messages", message, "reactions", emoji))
 
     async def mark_read(self, where: Where, up_to: Thing | None = None) -> None:
         """Mark a channel or conversation read, by default up to its latest message."""
-        path = read_mark_destination_of(where).path.removesuffix("messages") + "read"
-        await self._do("POST", path, _given(requests.ReadMark, message_id=_optional_id(up_to)), repeatable=True)
+        feed, mark = read_mark_destination_of(where), _given(requests.ReadMark, message_id=_optional_id(up_to))
+        frame = {"type": "read.mark", feed.key: feed.id, **mark.model_dump(exclude_unset=True)}
+        await self._set(frame, "POST", feed.path.removesuffix("messages") + "read", mark)
 
     async def search(self, text: str, *, server: Thing | None = None) -> list[shapes.Found]:
         """The newest 50 matches, everywhere or in one server."""
@@ -341,8 +351,7 @@ class Api:
         return await self._operate(shapes.IssuedToken, _at("agents", agent, "tokens"), operator_key)
 
     async def agent_tokens(self, agent: Thing, *, operator_key: str) -> list[shapes.Token]:
-        response = await self._http.request("GET", _at("agents", agent, "tokens"), headers=_as_operator(operator_key))
-        return self._http.read(list[shapes.Token], response)
+        return await self._fetch(list[shapes.Token], _at("agents", agent, "tokens"), headers=_as_operator(operator_key))
 
     async def revoke_agent_token(self, agent: Thing, token: Thing, *, operator_key: str) -> None:
         await self._do("DELETE", _at("agents", agent, "tokens", token), headers=_as_operator(operator_key))
@@ -359,7 +368,7 @@ class Api:
             return False
 
     async def about(self) -> shapes.About:
-        return await self._get(shapes.About, "/about")
+        return await self._fetch(shapes.About, "/about")
 
 
 def new_message(body: str, nonce: str | None) -> requests.NewMessage:

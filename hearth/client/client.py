@@ -3,23 +3,34 @@
 import ssl
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
-from typing import Self, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import anyio
 
 from hearth.client.api import Api, new_message
 from hearth.client.endpoint import bearer, locate
-from hearth.client.failures import Retries
-from hearth.client.http import HttpPool, seqs_seen
+from hearth.client.failures import accepted
+from hearth.client.http import HttpPool, seqs_seen, target_of
 from hearth.client.managed_socket import ManagedSocket
 from hearth.client.places import Thing, Where, destination_of
 from hearth.client.stream import EventStream, Position
-from hearth.models.errors import Forbidden, NotFound, Refusal
+from hearth.models.base import Model
+from hearth.models.errors import Forbidden, Invalid, NotFound
 from hearth.models.shapes import Message, Notification, Place
 
 T = TypeVar("T")
 
 MAX_PAGE = 100
+# A read that the socket refuses otherwise is repeated by HTTP, which waits out an outage or a limit.
+_FINAL = (200, Forbidden.status, NotFound.status)
+
+
+async def _second_opinion(socket: ManagedSocket, by_http: Awaitable[T]) -> T:
+    """Repeat what the socket found invalid. If HTTP accepts it, then it was the frame that Hearth didn't know."""
+    answer = await by_http
+    socket.is_old = True
+    return answer
 
 
 class Client(Api):
@@ -88,6 +99,30 @@ class Client(Api):
             self._tasks.start_soon(self._running_socket.run)
         return self._running_socket
 
+    @property
+    def _live_socket(self) -> ManagedSocket | None:
+        socket = self._running_socket
+        return socket if socket and socket.is_live and not socket.is_old else None
+
+    async def _get(self, shape: type[T], path: str, **query: Any) -> T:
+        target, socket = target_of(path, query), self._live_socket
+        if socket and (ack := await socket.reads.get(target)):
+            if ack["status"] in _FINAL:
+                return self._http.read_ack(shape, accepted(ack))
+            if ack["status"] == Invalid.status:
+                return await _second_opinion(socket, self._fetch(shape, target))
+        return await self._fetch(shape, target)
+
+    async def _set(self, frame: dict[str, Any], method: str, path: str, body: Model | None = None) -> None:
+        by_http = partial(super()._set, frame, method, path, body)
+        if not (socket := self._live_socket):
+            return await by_http()
+        # Unlike a read, a write stays on the socket through an outage, or an abandoned frame could undo a later one.
+        try:
+            await socket.write(frame, self._patience)
+        except Invalid:
+            await _second_opinion(socket, by_http())
+
     async def send(self, where: Where, body: str, *, nonce: str | None = None) -> int:
         """Send on the socket, and return the message's id once it is stored. A retry never doubles it.
 
@@ -95,17 +130,8 @@ class Client(Api):
         """
         destination, message = destination_of(where), new_message(body, nonce)
         frame = {"type": "message.send", destination.key: destination.id, "body": message.body, "nonce": message.nonce}
-        socket, retries = await self._socket(), Retries(self._patience)
-        while True:
-            try:
-                with anyio.CancelScope(deadline=retries.deadline):
-                    return int((await socket.ask(frame))["messageId"])
-            except Refusal as refusal:
-                if socket.ended:
-                    raise
-                await retries.wait_out(refusal)
-            else:
-                raise socket.trouble
+        socket = await self._socket()
+        return int((await socket.write(frame, self._patience))["messageId"])
 
     @asynccontextmanager
     async def events(self, since: Position | None = None) -> AsyncIterator[EventStream]:

@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Iterator
+from typing import Any
 
 import anyio
 
@@ -30,6 +31,13 @@ class Unreachable(Unavailable):
 def refusal_from(status: int, error: Error) -> Refusal:
     kind = _BY_STATUS.get(status, Fault if status >= 500 else Invalid)
     return kind(error.error, error.code, error.retry_after)
+
+
+def accepted(ack: dict[str, Any]) -> dict[str, Any]:
+    """Return an ack, or raise the refusal in it."""
+    if ack["status"] >= 400:
+        raise refusal_from(ack["status"], Error.model_validate(ack))
+    return ack
 
 
 def reason_for(error: BaseException) -> str:

@@ -1,9 +1,11 @@
 """Requests to /api: one pool of connections, refusals as exceptions, and retries where they are safe."""
 
 import ssl
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import httpx2
 from pydantic import TypeAdapter, ValidationError
@@ -25,6 +27,16 @@ seqs_seen: ContextVar[list[int] | None] = ContextVar("seqs_seen", default=None)
 @cache
 def _reader(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
+
+
+def _note_seq(seq: int | str | None) -> None:
+    if (seqs := seqs_seen.get()) is not None and seq is not None:
+        seqs.append(int(seq))
+
+
+def target_of(path: str, query: dict[str, Any]) -> str:
+    given = urlencode({name: value for name, value in query.items() if value is not None})
+    return f"{path}?{given}" if given else path
 
 
 def refusal_in(endpoint: Endpoint, status: int, body: bytes | bytearray) -> Refusal:
@@ -53,12 +65,19 @@ class HttpPool:
         await self._transport.aclose()
 
     def read(self, shape: type[T], response: httpx2.Response) -> T:
+        return self._validate(shape, TypeAdapter.validate_json, response.content)
+
+    def read_ack(self, shape: type[T], ack: dict[str, Any]) -> T:
+        """The answer to a `get` frame, as if it had come by HTTP."""
+        _note_seq(ack.get("asOf"))
+        return self._validate(shape, TypeAdapter.validate_python, ack.get("body"))
+
+    def _validate(self, shape: type[T], validate: Callable[[TypeAdapter[T], Any], T], body: object) -> T:
         try:
-            answer: T = _reader(shape).validate_json(response.content)  # type: ignore[arg-type]
+            return validate(_reader(shape), body)  # type: ignore[arg-type]
         except ValidationError as invalid:
             sentence = f"{self.endpoint.url} doesn't answer as Hearth does; check HEARTH_URL, or upgrade this library."
             raise Misconfigured(sentence) from invalid
-        return answer
 
     async def request(
         self,
@@ -66,7 +85,6 @@ class HttpPool:
         path: str,
         body: Model | None = None,
         *,
-        query: dict[str, Any] | None = None,
         headers: dict[str, str] | None = None,
         repeatable: bool | None = None,
     ) -> httpx2.Response:
@@ -76,7 +94,7 @@ class HttpPool:
         retries = Retries(self._patience)
         while True:
             try:
-                return await self.attempt(method, path, body, query, headers)
+                return await self.attempt(method, path, body, headers)
             except Refusal as refusal:
                 harmless = isinstance(refusal, TooMany) or isinstance(refusal.__cause__, _NEVER_SENT)
                 # A URL that has never answered is more likely wrong than down, so it isn't retried.
@@ -89,14 +107,12 @@ class HttpPool:
         method: str,
         path: str,
         body: Model | None = None,
-        query: dict[str, Any] | None = None,
         headers: dict[str, str] | None = None,
     ) -> httpx2.Response:
         endpoint = self.endpoint
         request = httpx2.Request(
             method,
             f"{endpoint.url}/api{path}",
-            params={name: value for name, value in (query or {}).items() if value is not None} or None,
             headers={"Content-Type": "application/json", **endpoint.credential, **(headers or {})},
             content=body.model_dump_json(exclude_unset=True) if body else None,
             extensions=_TIMEOUTS,
@@ -112,6 +128,5 @@ class HttpPool:
             self.reached |= not isinstance(refusal, Unreachable)
             raise refusal
         self.reached = True
-        if (seqs := seqs_seen.get()) is not None and "Hearth-Seq" in response.headers:
-            seqs.append(int(response.headers["Hearth-Seq"]))
+        _note_seq(response.headers.get("Hearth-Seq"))
         return response

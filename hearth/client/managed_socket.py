@@ -1,7 +1,6 @@
 """The client's WebSocket, which reconnects, resumes the events, and resends the frames that had no ack."""
 
 import logging
-from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 from urllib.parse import urlencode
@@ -10,10 +9,11 @@ import anyio
 import orjson
 
 from hearth.client.endpoint import Endpoint
-from hearth.client.failures import Unreachable, pauses, reason_for, refusal_from
+from hearth.client.failures import Retries, Unreachable, accepted, pauses, reason_for
+from hearth.client.socket_reads import SocketReads
 from hearth.client.stream import EventStream
-from hearth.client.wire import BROKEN, ClientWire, dial
-from hearth.models.errors import Error, Refusal, Unauthorized
+from hearth.client.wire import BROKEN, ClientWire, PendingFrame, dial
+from hearth.models.errors import Refusal, Unauthorized
 from hearth.models.frames import Close
 
 OPENING_SECONDS = 10
@@ -23,18 +23,11 @@ MAX_UNANSWERED = 256
 logger = logging.getLogger("hearth.client")
 
 
-@dataclass(slots=True)
-class _PendingFrame:
-    frame: bytes
-    answered: anyio.Event = field(default_factory=anyio.Event)
-    ack: dict[str, Any] | None = None
-
-
 class ManagedSocket:
     """Acks and events share one socket, and reading pauses while the event stream is full.
 
-    If an ack is awaited, reading continues instead, and the events are dropped and replayed later. So memory is
-    bounded, and a slow handler can still send.
+    If a write's ack is awaited, reading continues instead, and the events are dropped and replayed later. So memory
+    is bounded, and a slow handler can still send.
     """
 
     def __init__(self, endpoint: Endpoint) -> None:
@@ -44,13 +37,20 @@ class ManagedSocket:
         self._stream: EventStream | None = None
         self._wire: ClientWire | None = None
         self._connection = anyio.CancelScope()
-        self._pending: dict[int, _PendingFrame] = {}
+        self._pending: dict[int, PendingFrame] = {}
         self._refs = count()
         self._room = anyio.Semaphore(MAX_UNANSWERED, fast_acquire=True)
         self._wanted = anyio.Event()
         self._silence_seconds = 25 * SILENT_BEATS
         self._pauses = pauses()
         self.ended: Exception | None = None
+        self.reads = SocketReads(self._refs)
+        self.is_old = False
+        """Whether this connection is to Hearth 0.1.0, which has no frames for reads or reactions."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.reads.wire is not None
 
     def fill(self, stream: EventStream) -> None:
         if self._stream:
@@ -69,13 +69,26 @@ class ManagedSocket:
             self._connection.cancel()
         self._wanted.set()
 
-    async def ask(self, frame: dict[str, Any]) -> dict[str, Any]:
-        """Send a frame that is safe to repeat, and return its ack or raise its refusal."""
+    async def write(self, frame: dict[str, Any], patience: float) -> dict[str, Any]:
+        """Send a frame that is safe to repeat, and return its ack. It rides out an outage of `patience` seconds."""
+        retries = Retries(patience)
+        while True:
+            try:
+                with anyio.CancelScope(deadline=retries.deadline):
+                    return await self._ask(frame)
+            except Refusal as refusal:
+                if self.ended:
+                    raise
+                await retries.wait_out(refusal)
+            else:
+                raise self.trouble
+
+    async def _ask(self, frame: dict[str, Any]) -> dict[str, Any]:
         async with self._room:
             if self.ended:
                 raise self.ended
             ref = next(self._refs)
-            pending = self._pending[ref] = _PendingFrame(orjson.dumps({**frame, "ref": ref}))
+            pending = self._pending[ref] = PendingFrame(orjson.dumps({**frame, "ref": ref}))
             if self._wire:
                 self._wire.send(pending.frame)
             self._wanted.set()
@@ -83,11 +96,9 @@ class ManagedSocket:
                 await pending.answered.wait()
             finally:
                 self._pending.pop(ref, None)
-        if (ack := pending.ack) is None:
+        if pending.ack is None:
             raise self.ended or self.trouble
-        if ack["status"] >= 400:
-            raise refusal_from(ack["status"], Error.model_validate(ack))
-        return ack
+        return accepted(pending.ack)
 
     async def run(self) -> None:
         """Keep connected. A fatal error isn't raised here, but in the tasks that send or read events."""
@@ -121,6 +132,7 @@ class ManagedSocket:
             self.trouble = Unreachable(f"Can't reach Hearth's socket at {self._endpoint.url} ({reason_for(error)}).")
         finally:
             self._wire = None
+            self.reads.give_up()
             if tcp:
                 await anyio.aclose_forcefully(tcp)
         if wire and wire.close_code == Close.SIGNED_OUT:
@@ -137,7 +149,7 @@ class ManagedSocket:
         return ""
 
     async def _converse(self, wire: ClientWire) -> None:
-        self._wire = wire
+        self._wire, self.is_old = wire, False
         for pending in self._pending.values():
             wire.send(pending.frame)
         stream = self._stream
@@ -151,24 +163,30 @@ class ManagedSocket:
         raise ending
 
     async def _listen(self, wire: ClientWire, stream: EventStream | None) -> None:
+        ready = False
         while True:
             while self._stream and self._stream.full and not self._pending:
+                self.reads.give_up()
                 self._wanted = anyio.Event()
                 await self._wanted.wait()
             if stream is not self._stream:
                 stream = None
             if stream and stream.full:
                 stream.shedding = True
+            elif ready:
+                self.reads.wire = wire
             with anyio.fail_after(self._silence_seconds):
                 texts = await wire.receive()
             for text in texts:
                 frame = orjson.loads(text)
                 if frame["type"] == "ack":
                     if pending := self._pending.pop(frame["ref"], None):
-                        pending.ack = frame
-                        pending.answered.set()
+                        pending.answer(frame)
+                    else:
+                        self.reads.take_ack(frame)
                     continue
                 if frame["type"] == "ready":
+                    ready = True
                     self._silence_seconds = frame["heartbeatSeconds"] * SILENT_BEATS
                     self._pauses = pauses()
                     logger.info("Connected to %s as %s.", self._endpoint.url, frame["account"]["username"])

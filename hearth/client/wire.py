@@ -1,6 +1,8 @@
 """One WebSocket's bytes: the `websockets` protocol object on an anyio stream, which suits asyncio and trio alike."""
 
 import logging
+from dataclasses import dataclass, field
+from typing import Any
 
 import anyio
 from anyio.abc import ByteStream
@@ -20,6 +22,17 @@ _quiet = logging.getLogger("hearth.client.wire")
 _quiet.setLevel(logging.WARNING)  # Its debug lines would show the token.
 
 
+@dataclass(slots=True)
+class PendingFrame:
+    frame: bytes
+    answered: anyio.Event = field(default_factory=anyio.Event)
+    ack: dict[str, Any] | None = None
+
+    def answer(self, ack: dict[str, Any]) -> None:
+        self.ack = ack
+        self.answered.set()
+
+
 async def dial(endpoint: Endpoint) -> ByteStream:
     if endpoint.tls:
         return await anyio.connect_tcp(
@@ -33,7 +46,7 @@ class ClientWire:
         self._stream = stream
         self._endpoint = endpoint
         uri = WebSocketURI(endpoint.tls is not None, endpoint.host, endpoint.port, "/ws", query)
-        self._protocol = ClientProtocol(uri, logger=_quiet)
+        self._protocol = ClientProtocol(uri, max_size=None, logger=_quiet)  # An answer may be of any size.
         self._early: list[Frame] = []
         self._fragments = b""
         self._unwritten = anyio.Event()

@@ -113,7 +113,7 @@ def test_every_route_has_a_method_that_works_under_asyncio(hearth, monkeypatch):
 
     async def noting(self, method, path, *rest):
         response = await attempt(self, method, path, *rest)
-        called.append(f"{method} {path}")
+        called.append(f"{method} {path.partition('?')[0]}")
         return response
 
     monkeypatch.setattr(HttpPool, "attempt", noting)
