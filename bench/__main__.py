@@ -2,10 +2,11 @@ import resource
 
 import click
 
-from bench import comparison, crowd, growth, routes
+from bench import comparison, crowd, growth, interfaces, routes
 from bench.browser import time_browser
 from bench.contenders import throwaway_postgres
 from bench.dashboard import time_dashboard
+from bench.loading import time_loading
 from bench.small_host import serve_under_cap
 
 
@@ -70,10 +71,21 @@ def dashboard(rounds: int, seconds: int) -> None:
 
 
 @main.command()
-def browser() -> None:
+@click.option("--loading", is_flag=True, help="Time the first paint and switching, near and far, instead.")
+def browser(loading: bool) -> None:
     """Time the web app in Chromium, in the busy service. Run `bin/test` first, which builds it."""
-    with throwaway_postgres() as postgres:
-        time_browser(postgres)
+    if loading:
+        time_loading()
+    else:
+        with throwaway_postgres() as postgres:
+            time_browser(postgres)
+
+
+@main.command("interfaces")
+@click.argument("names", nargs=-1, type=click.Choice(list(interfaces.INTERFACES)))
+def time_interfaces(names: tuple[str, ...]) -> None:
+    """Time start-up, the commands, the MCP server and the client library, by default all."""
+    interfaces.time_interfaces(names or interfaces.INTERFACES)
 
 
 @main.command("small-host")

@@ -10,6 +10,24 @@
   window.bench = {
     takeLongTasks: () => longTasks.splice(0),
 
+    /** Milliseconds from the start of navigation until messages are painted. */
+    firstMessages: new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        if (!document.querySelector("article")) return;
+        observer.disconnect();
+        painted().then(() => resolve(performance.now()));
+      });
+      observer.observe(document, { childList: true, subtree: true });
+    }),
+
+    firstPaint: () =>
+      new Promise((resolve) =>
+        new PerformanceObserver((list) => {
+          const [paint] = list.getEntriesByName("first-contentful-paint");
+          if (paint) resolve(paint.startTime);
+        }).observe({ type: "paint", buffered: true }),
+      ),
+
     scriptBytes: () =>
       performance
         .getEntriesByType("resource")

@@ -1,28 +1,25 @@
 """The web app in Chromium, as the owner of the busy service's largest server."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
 import uvloop
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from bench import busy, workloads
 from bench.clients import connect
 from bench.contenders import Hearth, Postgres
 from bench.traffic import Talk
+from testbed.chromium import open_chromium
 from testbed.seeding import Room
-
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 def time_browser(postgres: Postgres) -> None:
     service = busy.busy()
     room = max(service.plan.rooms, key=lambda room: len(room.members))
     server = Hearth(postgres, service.plan)
-    with server.running(), sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+    with server.running(), open_chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         url = f"http://127.0.0.1:{server.port}"
         page.context.add_cookies([{"name": "hearth_session", "value": room.members[0].secret, "url": url}])

@@ -9,6 +9,13 @@ from tests.harness.world import open_world
 
 pytest_plugins = ["tests.harness.cast", "tests.harness.in_process"]
 
+SLOWEST_FOLDERS = ("tests/faults/", "tests/webui/")
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST_FOLDERS))
+
 
 @pytest.fixture(scope="session")
 def postgres():

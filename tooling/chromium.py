@@ -7,17 +7,20 @@ import shutil
 from tooling.packages import PYTHON
 from tooling.steps import run, say
 
+_SHELL = "chromium-headless-shell"
+
 
 def provide_chromium() -> None:
-    """Use the one on PATH. Otherwise install Debian's package if we are root, or else Playwright's build."""
-    if shutil.which("chromium"):
+    """The headless shell is much the quickest. Where Debian's can't be installed, use `chromium` or Playwright's."""
+    if shutil.which(_SHELL):
         return
-    say("Installing Chromium")
     if os.geteuid() == 0 and _is_debian():
+        say("Installing Chromium's headless shell")
         run("apt-get", "update")
-        run("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "--yes", "chromium")
-    else:
-        run(PYTHON, "-m", "playwright", "install", "chromium")
+        run("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "--yes", _SHELL)
+    elif not shutil.which("chromium"):
+        say("Installing Playwright's Chromium")
+        run(PYTHON, "-m", "playwright", "install", "--only-shell", "chromium")
 
 
 def _is_debian() -> bool:

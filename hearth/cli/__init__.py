@@ -1,5 +1,8 @@
 """The `hearth` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
+
 import click
 
 from hearth.cli.accounts import (
@@ -54,3 +57,6 @@ def main() -> None:
 
     Start it with `hearth serve`, or try it with `hearth demo`. Settings come from environment variables.
     """
+    # Imports make many objects and little garbage, so collecting among them, and again at exit, only costs time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -1,4 +1,3 @@
-import gc
 import sys
 
 import click
@@ -13,14 +12,11 @@ def mcp(url: str | None) -> None:
     HEARTH_URL    the address of your Hearth
     HEARTH_TOKEN  an agent's token; a read-only one offers no writing tools
     """
-    gc.disable()  # Importing the SDK is most of the start-up time, and leaves little garbage to collect.
     import anyio
 
     from hearth.client import Misconfigured, Refusal
     from hearth.mcp.server import serve
 
-    gc.freeze()
-    gc.enable()
     try:
         anyio.run(serve, url)
     except (Misconfigured, Refusal) as reason:

@@ -1,5 +1,6 @@
 """The life of one api, gateway or fanout process."""
 
+import os
 import resource
 import signal
 from collections.abc import Awaitable, Callable
@@ -33,6 +34,8 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
             await body()
             nursery.cancel_scope.cancel()
 
+    # numpy would start a busy thread for each core, for linear algebra that Hearth never does.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if host.memory_bytes() >= host.GIB:  # Importing it for the first search or edit would stall the whole process.
         import_module("hearth.core.messages.signatures")
     _allow_many_sockets()

@@ -9,11 +9,11 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from testbed.chromium import PATIENCE_MS, open_chromium
 from testbed.launcher import OPERATOR_KEY, PATIENCE, Hearth
 from tests.deploy.shipped_proxy import ShippedProxy
 from tests.harness.commands import command
 from tests.harness.world import PASSWORD
-from tests.webui.chromium import PATIENCE_MS, open_chromium
 from tests.webui.screen import Screen
 
 OPERATOR = {"X-Operator-Key": OPERATOR_KEY}

@@ -4,9 +4,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from testbed.chromium import PATIENCE_MS, open_chromium
 from tests.harness.proxy import Proxy
 from tests.harness.world import unique
-from tests.webui.chromium import PATIENCE_MS, open_chromium
 from tests.webui.people import Town
 from tests.webui.screen import WIDE, Screen
 

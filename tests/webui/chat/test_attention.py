@@ -139,7 +139,7 @@ def test_16_6_the_divider_marks_the_first_unread_until_leaving(town, ana, ben, r
     ana.send(releases, "read")
     ben.post(releases / "read")
     first, _ = ana.fill(releases, ["first", "second"])
-    bens.click("releases")
+    bens.button("releases").press("Enter")  # A mouse might prefetch it too.
     bens.expect_divider_above("first")
     ana.send(releases, "third")
     bens.expect_messages(["read", "first", "second", "third"])

@@ -164,7 +164,7 @@ def test_a_feed_that_fails_to_load_says_so_and_recovers(town, ana, ben, lab):
     ana.send(releases, "v2")
     bens = town.open(ben, path=None)
     reads = HeldReads(bens, f"/channels/{releases.id}/messages")
-    bens.click("releases")
+    bens.button("releases").press("Enter")  # A mouse might prefetch it too.
     reads.refuse(503, "Hearth is busy.")
     expect(bens.log).to_contain_text("Hearth is busy.")
     reads.release()

@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.harness.processes import frozen
 from tests.harness.world import unique
 from tests.webui.held_socket import wait_for
 from tests.webui.traffic import HeldReads, Traffic
@@ -51,6 +52,32 @@ def test_reads_and_reactions_go_on_the_socket_and_searches_do_not(town, ana, ben
     expect(bens.results).to_contain_text("releases")
     assert [path for path in traffic.requests if "/messages" in path or "/search" in path] == ["/search?q=v2"]
     assert [frame["type"] for frame in traffic.sent if "emoji" in frame] == ["reaction.add", "reaction.remove"]
+
+
+def test_the_first_reads_are_preloaded_and_not_repeated(town, ben, lab):
+    bens = town.open(ben, path=None)
+    traffic = Traffic(bens)
+    for path in ("/me", "/servers", "/channels"):
+        starters = bens.page.evaluate(
+            "path => performance.getEntriesByName(`${location.origin}/api${path}`).map(e => e.initiatorType)", path
+        )
+        assert (starters, traffic.paths.count(path)) == (["link"], 1)
+
+
+def test_a_channel_under_the_mouse_is_prefetched_and_stays_unread_until_it_is_opened(town, ana, ben, lab, catch_up):
+    releases = ana.new_channel(lab)
+    ana.send(releases, "v2")
+    bens = town.open(ben, path=None)
+    traffic = Traffic(bens)
+    bens.button("releases").hover()
+    wait_for(bens, lambda: traffic.answers(f"/channels/{releases.id}/messages"))
+    ana.send(releases, "v3")
+    catch_up(bens)
+    assert ben.unread(releases) == 2
+    with frozen([town.hearth.gateway()]):
+        bens.click("releases")
+        bens.expect_messages(["v2", "v3"])
+    bens.expect_divider_above("v2")
 
 
 def test_a_read_that_the_socket_drops_still_arrives_and_unknown_frames_are_ignored(town, ana, ben, lab):

@@ -1,10 +1,11 @@
 /** A browser is one account at a time. This keeps the tab's session on whichever account the cookie belongs to. */
 import { create } from "zustand";
-import { asRefusal, type Snapshot } from "../api/http";
-import type { Account, Server } from "../api/types";
-import { SERVERS } from "../store/queries";
+import { asRefusal } from "../api/http";
+import type { Account } from "../api/types";
+import { fetchEntry } from "../store/fetching";
+import { CHANNELS, pathOf, type Query, SERVERS } from "../store/queries";
 import { Session } from "../store/session";
-import { initialState, type State, type Unsent } from "../store/state";
+import { type Entry, initialState, type State, type Unsent } from "../store/state";
 import { loadDesktopNotifications, notifyOnDesktop } from "./desktop";
 import { listen } from "./hooks";
 import { http, requestAs } from "./http";
@@ -38,9 +39,9 @@ async function followCookie(): Promise<void> {
   if (session instanceof Session) return session.checkSignIn();
   const check = ++latestCheck;
   try {
-    // Live events start from a snapshot's seq, so the screen can load while the socket connects.
-    const [me, servers] = await Promise.all([http.get<Account>("/me"), http.get<Server[]>("/servers")]);
-    if (check === latestCheck) begin(me.value, servers);
+    // index.html preloads these three.
+    const [me, ...entries] = await Promise.all([http.get<Account>("/me"), firstEntry(SERVERS), firstEntry(CHANNELS)]);
+    if (check === latestCheck) begin(me.value, entries);
   } catch (error) {
     if (check !== latestCheck) return;
     const signedOut = asRefusal(error).status === 401;
@@ -48,6 +49,10 @@ async function followCookie(): Promise<void> {
     else setTimeout(followCookie, RETRY_MS);
     useSignIn.setState({ session: signedOut ? "signedOut" : "unreachable" });
   }
+}
+
+async function firstEntry(query: Query): Promise<Entry> {
+  return { query, ...(await fetchEntry(http, { query, seq: 0 }, "again")) };
 }
 
 /** Call this once the cookie has changed to a new sign-in. */
@@ -76,14 +81,15 @@ function forgetAccount(): void {
   navigate("/");
 }
 
-function begin(me: Account, servers: Snapshot<Server[]>): void {
+function begin(me: Account, entries: Entry[]): void {
   const { session: before, interrupted } = useSignIn.getState();
   claimStorage(me);
   loadDesktopNotifications();
   requestAs(me, () => session.checkSignIn());
   const session: Session = new Session({
-    state: { ...initialState(me), entries: { "/servers": { query: SERVERS, ...servers } } },
-    seq: servers.seq,
+    state: { ...initialState(me), entries: Object.fromEntries(entries.map((entry) => [pathOf(entry.query), entry])) },
+    // Live events start from the oldest snapshot, so the screen can load while the socket connects.
+    seq: Math.min(...entries.map((entry) => entry.seq)),
     http,
     dial: (query) => new WebSocket(`${location.origin.replace("http", "ws")}/ws?${query}`),
     onEvent: (event) => notifyOnDesktop(event, me),

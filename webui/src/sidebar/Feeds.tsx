@@ -1,8 +1,9 @@
 import { Plus } from "lucide-react";
 import { type CSSProperties, memo, useId } from "react";
 import type { Channel, Conversation, Server } from "../api/types";
-import { type Feed, nameOf, urlOf } from "../app/feed";
+import { type Feed, listOf, nameOf, urlOf } from "../app/feed";
 import { useEntry } from "../app/hooks";
+import { usePrefetch } from "../app/usePrefetch";
 import { useUnread } from "../app/useTitle";
 import { goTo } from "../app/view";
 import { CreateChannel } from "../dialogs/channels";
@@ -81,6 +82,7 @@ const FeedButton = memo(function FeedButton({
   pin?: string;
 }) {
   const countId = useId();
+  const prefetching = usePrefetch(current ? null : listOf(feed));
   return (
     <button
       type="button"
@@ -89,6 +91,7 @@ const FeedButton = memo(function FeedButton({
       style={pin ? { position: "sticky", insetBlock: pin } : undefined}
       aria-current={current || undefined}
       onClick={() => goTo(urlOf(feed))}
+      {...prefetching}
     >
       <FeedIcon feed={feed} />
       <span className="label">{nameOf(feed)}</span>
