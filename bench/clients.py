@@ -75,7 +75,7 @@ class Socket(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self._awaited and (found := data.find(self._awaited[0])) >= 0:
             (marker, answer), self._awaited = self._awaited, None
-            answer.set_result(data[found + len(marker) :][:16])
+            answer.set_result(data[found + len(marker) :][:24])
         if marks := _MARKS(self._carry + data):
             self.count += len(marks)
             self.checksum = crc32(b"".join(marks), self.checksum)

@@ -22,11 +22,15 @@ class Workload(NamedTuple):
 
 WORKLOADS = {
     "history": Workload(workloads.history, ["pages"]),
+    "history-changing": Workload(partial(workloads.history, writes=1000), ["pages"]),
     "history-by-http": Workload(workloads.history, ["pages"], "http"),
     "big-room": Workload(workloads.big_room, ["messages"]),
     "mixed-room": Workload(workloads.mixed_room, ["deliveries"], peers=()),
     "small-rooms": Workload(workloads.small_rooms, ["messages"]),
     "small-rooms-by-http": Workload(workloads.small_rooms, ["messages"], "http"),
+    "members": Workload(workloads.members, ["messages"]),
+    "edits": Workload(workloads.edits, ["messages"]),
+    "reactions": Workload(workloads.reactions, ["reactions"]),
     **{f"delay-{n}": Workload(partial(workloads.delay, rate=n), ["p50", "p99"]) for n in (20, 60, 200)},
     "idle": Workload(workloads.idle, ["connects", "KiB each"]),
     "resume": Workload(workloads.resume, ["seconds"], peers=()),

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import getrandbits
+from typing import Literal
 from urllib.parse import urlsplit
 
 import asyncpg
@@ -25,6 +26,8 @@ from testbed.ports import reserve_port
 from testbed.seeding import Plan, Room, User, seed_hearth, wait_for_search_index
 
 OPERATOR_KEY = "the-operator-key-of-the-benchmarks"
+
+Change = Literal["edit", "react", "unreact"]
 
 
 class Postgres:
@@ -65,6 +68,8 @@ class Contender:
     ready = b"READY"
     ping = b"\x89\x00"
     paged: bytes
+    sent = b'"status":201,"id":'
+    """What comes before a new message's id in its ack."""
 
     def __init__(self, postgres: Postgres, plan: Plan, database: str = "") -> None:
         self.postgres = postgres
@@ -136,6 +141,10 @@ class Contender:
     def send_frame(self, room: Room, body: str, ref: int) -> bytes:
         raise NotImplementedError
 
+    def change_frame(self, change: Change, room: Room, message_id: int, text: str) -> bytes:
+        """`text` is the new body, or the emoji."""
+        raise NotImplementedError
+
     def page_frame(self, room: Room) -> bytes:
         """Asks for a room's latest page. Its answer holds `paged`."""
         raise NotImplementedError
@@ -161,6 +170,9 @@ class Bun(Contender):
     def send_frame(self, room: Room, body: str, ref: int) -> bytes:
         return orjson.dumps({"type": "send", "ref": ref, "channel": room.general, "content": body})
 
+    def change_frame(self, change: Change, room: Room, message_id: int, text: str) -> bytes:
+        return orjson.dumps({"type": change, "ref": 0, "channel": room.general, "id": message_id, "text": text})
+
     def page_frame(self, room: Room) -> bytes:
         return orjson.dumps({"type": "page", "ref": 0, "channel": room.general})
 
@@ -175,6 +187,9 @@ class SocketIO(Contender):
         _peer_packages()
         return ["node", str(PEERS / "socketio.js")]
 
+    def change_frame(self, change: Change, room: Room, message_id: int, text: str) -> bytes:
+        return b"420" + orjson.dumps([change, {"channel": room.general, "id": message_id, "text": text}])
+
     def page_frame(self, room: Room) -> bytes:
         return b"420" + orjson.dumps(["page", {"channel": room.general}])
 
@@ -188,10 +203,18 @@ class SocketIO(Contender):
         return b"42%d%b" % (ref, orjson.dumps(["send", {"channel": room.general, "content": body}]))
 
 
+_CHANGES = {
+    "edit": ("message.edit", "body"),
+    "react": ("reaction.add", "emoji"),
+    "unreact": ("reaction.remove", "emoji"),
+}
+
+
 class Hearth(Contender):
     name = "Hearth"
     ready = b'"type":"ready"'
     paged = b'"asOf":'
+    sent = b'"status":201,"messageId":'
 
     def seed(self, plan: Plan) -> None:
         bridge.run(migrate, self.dsn)
@@ -212,6 +235,10 @@ class Hearth(Contender):
     def send_frame(self, room: Room, body: str, ref: int) -> bytes:
         frame = {"type": "message.send", "ref": ref, "channelId": room.general, "body": body, "nonce": _nonce()}
         return orjson.dumps(frame)
+
+    def change_frame(self, change: Change, room: Room, message_id: int, text: str) -> bytes:
+        kind, field = _CHANGES[change]
+        return orjson.dumps({"type": kind, "ref": 0, "messageId": message_id, field: text})
 
     def page_frame(self, room: Room) -> bytes:
         return orjson.dumps({"type": "get", "ref": 0, "path": f"/channels/{room.general}/messages"})

@@ -35,7 +35,7 @@ def room_sizes(postgres: Postgres, seconds: float) -> None:
 
 async def _one_room(server: Hearth, room: Room, seconds: float) -> list[str]:
     talk = await Talk.open(server, [room])
-    deliveries = (await workloads.flat_out(talk, 16, "socket", seconds))["deliveries"]
+    deliveries = (await workloads.flat_out(talk, talk.senders(16, "socket"), 16, seconds))["deliveries"]
     delays = talk.time_deliveries()
     await workloads.at_rate(talk.senders(16, "socket"), 2, seconds)
     await talk.check()

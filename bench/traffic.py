@@ -18,29 +18,41 @@ Way = Literal["socket", "http"]
 SETTLE_SECONDS = 60
 
 _STATUSES = re.compile(rb'"status":(\d+)').findall
+_NUMBERS = re.compile(rb"\d+").findall
 _numbers = count()
 
 
 class Sender:
-    """Sends one message at a time."""
+    """Sends one message at a time, and starts them at least `apart` seconds apart."""
 
-    def __init__(self, talk: "Talk", room: Room, socket: Socket, way: Way) -> None:
+    def __init__(self, talk: "Talk", room: Room, socket: Socket, way: Way, apart: float = 0) -> None:
+        self._apart, self._free_at = apart, 0.0
         self._talk, self._room, self._socket, self._way = talk, room, socket, way
         self._http = Http(talk.server)
+        self._edited_id: int | None = None
         self._mark = b""
         self._awaited = 0
         self._done: asyncio.Future[None] | None = None
         talk.watch(socket, self._heard)
 
+    async def start_editing(self) -> None:
+        """From now on, each text that it sends is an edit of one message."""
+        self._edited_id = await self._talk.post(self._room, self._socket)
+
     async def send(self) -> None:
-        """Returns once the message has been acknowledged and has come back, so that no backlog can pass for speed."""
+        """Returns once the message has been acknowledged and has come back."""
+        if (early := self._free_at - perf_counter()) > 0:
+            await asyncio.sleep(early)
+        self._free_at = perf_counter() + self._apart
         talk, room, user = self._talk, self._room, self._socket.user
         number = next(_numbers)
         body = f"{talk.bodies[number % len(talk.bodies)]} {mark(number)}"
         self._mark, self._awaited = mark(number).encode(), 2 if self._way == "socket" else 1
         self._done = asyncio.get_running_loop().create_future()
         talk.sent[room.id][self._mark] = user, perf_counter()
-        if self._way == "socket":
+        if self._edited_id:
+            self._socket.send(talk.server.change_frame("edit", room, self._edited_id, body))
+        elif self._way == "socket":
             self._socket.send(talk.server.send_frame(room, body, number))
         else:
             request = talk.server.send_request(body)
@@ -54,7 +66,7 @@ class Sender:
         if refused := {status for status in statuses if not status.startswith(b"2")}:
             self._done.set_exception(RuntimeError(f"A send was refused with {refused}."))
             return
-        self._awaited -= statuses.count(b"201") + (self._mark in marks)
+        self._awaited -= len(statuses) + (self._mark in marks)
         if not self._awaited:
             self._done.set_result(None)
 
@@ -87,6 +99,11 @@ class Talk:
         rooms = self.rooms
         picks = [(rooms[n % len(rooms)], n // len(rooms)) for n in range(number)]
         return [Sender(self, room, self.sockets[room.moderators[turn]], way) for room, turn in picks]
+
+    async def post(self, room: Room, socket: Socket) -> int:
+        """Send a message that isn't checked, and return its id."""
+        answer = await socket.request(self.server.send_frame(room, "Hello.", 0), self.server.sent)
+        return int(_NUMBERS(answer)[0])
 
     @property
     def deliveries(self) -> int:

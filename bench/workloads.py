@@ -4,8 +4,10 @@ import asyncio
 import random
 import re
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import cycle
 from time import perf_counter, process_time
 
 import numpy as np
@@ -17,6 +19,7 @@ from bench.traffic import Sender, Talk, Way
 from testbed.seeding import Plan, Room
 
 Figures = dict[str, float]
+Step = Callable[[], Awaitable[object]]
 
 WARM_UP_SECONDS = 2
 SETTLING_SECONDS = 12  # Leaves time for the garbage collection that follows 10,000 connects.
@@ -28,7 +31,8 @@ BIG_ROOM = plan.add_room(_crowd, _crowd[:200])
 MIXED_ROOM = plan.add_room(_mixed, _mixed_people[:16])
 plan.blocks += [(blocker, MIXED_ROOM.moderators[n % 16]) for n, blocker in enumerate(_mixed_people[-50:])]
 HISTORY_ROOMS = [plan.add_room(five := plan.add_users(5), five, messages=250) for _ in range(200)]
-SMALL_ROOMS = [plan.add_room(five := plan.add_users(5), five) for _ in range(2000)]
+SMALL_ROOMS = [plan.add_room(five := plan.add_users(5), five[: 5 if n < 200 else 1]) for n in range(2000)]
+"""In the first 200, everyone is a moderator."""
 
 
 @contextmanager
@@ -48,12 +52,12 @@ def measuring(server: Contender, **counters: Callable[[], float]) -> Iterator[Fi
 
 
 async def closed_loop(
-    server: Contender, steps: Sequence[Callable[[], Awaitable[object]]], seconds: float, **counters: Callable[[], float]
+    server: Contender, steps: Sequence[Step], seconds: float, **counters: Callable[[], float]
 ) -> Figures:
     """Repeat each step as soon as it has finished."""
     going = True
 
-    async def repeat(step: Callable[[], Awaitable[object]]) -> None:
+    async def repeat(step: Step) -> None:
         while going:
             await step()
 
@@ -67,13 +71,23 @@ async def closed_loop(
     return figures
 
 
-async def flat_out(talk: Talk, senders: int, way: Way, seconds: float) -> Figures:
-    steps = [sender.send for sender in talk.senders(senders, way)]
-    figures = await closed_loop(
-        talk.server, steps, seconds, deliveries=lambda: talk.deliveries, messages=lambda: talk.messages
-    )
+def in_turn(steps: Iterable[Step], at_once: int) -> list[Step]:
+    """A few steps that go round many."""
+    turns = deque(steps)
+
+    async def take_next() -> None:
+        await (step := turns.popleft())()
+        turns.append(step)
+
+    return [take_next] * at_once
+
+
+async def flat_out(talk: Talk, senders: list[Sender], at_once: int, seconds: float) -> Figures:
+    """A message counts only as far as it has been delivered, so no backlog can pass for speed."""
+    steps, size = in_turn([sender.send for sender in senders], at_once), len(talk.rooms[0].members)
+    figures = await closed_loop(talk.server, steps, seconds, deliveries=lambda: talk.deliveries)
     await talk.check()
-    return figures
+    return figures | {"messages": figures["deliveries"] / size}
 
 
 async def at_rate(senders: list[Sender], rate: float, seconds: float) -> None:
@@ -100,11 +114,56 @@ def percentiles(delays: list[float]) -> Figures:
 
 
 async def big_room(server: Contender, seconds: float, way: Way) -> Figures:
-    return await flat_out(await Talk.open(server, [BIG_ROOM]), 16, way, seconds)
+    talk = await Talk.open(server, [BIG_ROOM])
+    return await flat_out(talk, talk.senders(16, way), 16, seconds)
 
 
 async def small_rooms(server: Contender, seconds: float, way: Way) -> Figures:
-    return await flat_out(await Talk.open(server, SMALL_ROOMS[:200]), 64, way, seconds)
+    talk = await Talk.open(server, SMALL_ROOMS[:200])
+    return await flat_out(talk, talk.senders(64, way), 64, seconds)
+
+
+async def members(server: Contender, seconds: float, way: Way) -> Figures:
+    """7,200 ordinary members, in 1,800 rooms of 5, send in turn. The sending limit allows each one message a second."""
+    talk = await Talk.open(server, SMALL_ROOMS[200:])
+    senders = [Sender(talk, room, talk.sockets[room.members[n]], way, 1.05) for n in range(1, 5) for room in talk.rooms]
+    return await flat_out(talk, senders, 64, seconds)
+
+
+async def edits(server: Contender, seconds: float, way: Way) -> Figures:
+    """1,000 people, in 200 rooms of 5, each edit a message in turn."""
+    talk = await Talk.open(server, SMALL_ROOMS[:200])
+    senders = talk.senders(1000, way)
+    for sender in senders:
+        await sender.start_editing()
+    return await flat_out(talk, senders, 64, seconds)
+
+
+async def reactions(server: Contender, seconds: float, way: Way) -> Figures:
+    """The same people each add a reaction to a message of their own, or take it back."""
+    talk, asked, told = await Talk.open(server, SMALL_ROOMS[:200]), 0, 0
+
+    def count(_: object, data: bytes) -> None:
+        nonlocal told
+        told += data.count("🎉".encode())
+
+    async def reactor(room: Room, socket: Socket) -> Step:
+        id = await talk.post(room, socket)
+        frames = cycle([server.change_frame(change, room, id, "🎉") for change in ("react", "unreact")])
+        talk.watch(socket, count)
+
+        async def react() -> None:
+            nonlocal asked
+            assert (await socket.request(next(frames), b'"status":')).startswith(b"2")
+            asked += 1
+
+        return react
+
+    steps = [await reactor(room, talk.sockets[room.members[n]]) for n in range(5) for room in talk.rooms]
+    figures = await closed_loop(server, in_turn(steps, 64), seconds, reactions=lambda: told / 5)
+    await asyncio.sleep(1)
+    assert told == 5 * asked
+    return figures
 
 
 async def mixed_room(server: Contender, seconds: float, way: Way) -> Figures:
@@ -120,7 +179,7 @@ async def mixed_room(server: Contender, seconds: float, way: Way) -> Figures:
             await asyncio.sleep(1)
 
     marking = [asyncio.create_task(keep_marking(socket)) for socket in talk.sockets.values()]
-    figures = await flat_out(talk, 16, way, seconds)
+    figures = await flat_out(talk, talk.senders(16, way), 16, seconds)
     for task in marking:
         task.cancel()
     return figures
@@ -137,30 +196,25 @@ async def delay(server: Contender, seconds: float, way: Way, rate: int, room: Ro
     return figures | percentiles(delays)
 
 
-async def history(server: Contender, seconds: float, way: Way) -> Figures:
-    """32 readers go round 200 channels, while 100 messages a second are written to those."""
+async def history(server: Contender, seconds: float, way: Way, writes: int = 100) -> Figures:
+    """32 readers go round 200 channels, while `writes` messages a second are written to those."""
     pages, talk = 0, await Talk.open(server, HISTORY_ROOMS)
-    turns = deque(zip(HISTORY_ROOMS, await connect(server, [room.members[-1] for room in HISTORY_ROOMS]), strict=True))
+    readers = await connect(server, [room.members[-1] for room in HISTORY_ROOMS])
+    links = deque(Http(server) for _ in range(32))
 
-    def reader() -> Callable[[], Awaitable[None]]:
-        http = Http(server)
+    async def read(room: Room, socket: Socket) -> None:
+        nonlocal pages
+        if way == "socket":
+            await socket.request(server.page_frame(room), server.paged)
+        else:
+            page = await (http := links.popleft()).request(socket.user, "GET", f"/channels/{room.general}/messages")
+            assert page.count(b'"author"') == 50
+            links.append(http)
+        pages += 1
 
-        async def read() -> None:
-            nonlocal pages
-            room, socket = turn = turns.popleft()
-            if way == "socket":
-                await socket.request(server.page_frame(room), server.paged)
-            else:
-                page = await http.request(socket.user, "GET", f"/channels/{room.general}/messages")
-                assert page.count(b'"author"') == 50
-            turns.append(turn)
-            pages += 1
-
-        return read
-
-    writing = at_rate(talk.senders(len(HISTORY_ROOMS), "socket"), 100, WARM_UP_SECONDS + seconds)
-    reading = closed_loop(server, [reader() for _ in range(32)], seconds, pages=lambda: pages)
-    figures, _ = await asyncio.gather(reading, writing)
+    steps = in_turn([partial(read, *each) for each in zip(HISTORY_ROOMS, readers, strict=True)], len(links))
+    writing = at_rate(talk.senders(len(HISTORY_ROOMS), "socket"), writes, WARM_UP_SECONDS + seconds)
+    figures, _ = await asyncio.gather(closed_loop(server, steps, seconds, pages=lambda: pages), writing)
     await talk.check()
     return figures
 

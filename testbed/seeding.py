@@ -158,7 +158,7 @@ async def wait_for_search_index(dsn: str) -> None:
     db = await asyncpg.connect(dsn)
     behind = f"""select exists(select from servers s where {CHUNK_BYTES // MIN_BYTES} < (
         select count(*) from messages where home_id = s.id and id > {indexed_until("s.id")}
-    ))"""
+    )) or exists(select from search_chunks where signature is null)"""
     while await db.fetchval(behind):  # noqa: ASYNC110 - another process does the work
         await asyncio.sleep(1)
     await db.execute("vacuum analyze search_chunks")

@@ -21,12 +21,11 @@ class Poller:
         self._selector.unregister(sock)
 
     async def run(self) -> None:
+        watched = self._selector.get_map()
         while True:
             await trio.lowlevel.wait_readable(self._selector)
             for count, (key, _) in enumerate(self._selector.select(0), 1):
-                if (
-                    count <= SOCKETS_PER_TURN or self._selector.get_map().get(key.fd) is key
-                ):  # It may have been forgotten since.
+                if watched.get(key.fd) is key:  # It may have been forgotten since.
                     key.data()
                 if count % SOCKETS_PER_TURN == 0:
                     await trio.lowlevel.checkpoint()

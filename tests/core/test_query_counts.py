@@ -25,7 +25,7 @@ EXPECTED = {
     "GET /servers/<server_id>/channels": 5,
     "GET /servers/<server_id>/members": 5,
     "GET /conversations": 4,
-    "GET /channels/<channel_id>/messages": 5,
+    "GET /channels/<channel_id>/messages": 1,
     "GET /messages/<message_id>/replies": 6,
     "POST /channels/<channel_id>/read": 4,
     "PUT /messages/<message_id>/reactions/<emoji>": 6,

@@ -8,6 +8,7 @@ from websockets.server import ServerProtocol
 
 from hearth.core.access.viewer import Viewer
 from hearth.core.actor.mailbox import Receiver
+from hearth.gateway.poller import Poller
 from hearth.gateway.roster import Roster
 from hearth.gateway.wire import QUEUE_BYTES, Wire
 from hearth.log.entries import read_control
@@ -56,10 +57,10 @@ async def test_a_full_queue_and_missed_pings_are_told_apart(frames, cause):
     ours, unread = socket.socketpair()
     with ours, unread:
         ours.setblocking(False)
-        wire = Wire(ours, ServerProtocol(state=State.OPEN), b"")
+        wire = Wire(ours, ServerProtocol(state=State.OPEN), b"", Poller())
         receiver = Receiver(wire, Viewer(account, 2, None, False, None, [], []), None, 0)
         connection = SimpleNamespace(wire=wire, receiver=receiver, person=SimpleNamespace(account=account))
-        wire.closed = roster.add(connection, "127.0.0.1")
+        wire.open(SimpleNamespace(start=lambda _: None, closed=roster.add(connection, "127.0.0.1")))
         for _ in range(frames):
             wire.send(b"x" * 50_000)
         wire.close(Close.TOO_SLOW)

@@ -2,7 +2,12 @@
 
 import re
 
+import pytest
+
 from hearth.api.routes import ROUTES
+from hearth.core.writes.jobs import Done
+from hearth.gateway import frames
+from hearth.models.frames import Ack
 from testbed.postgres import sql
 from testbed.things import MISSING_ID, each, only, read
 
@@ -64,3 +69,10 @@ async def test_edits_reactions_and_deletes_keep_their_order_and_their_refusals(a
     assert each(events, "type") == ["reaction.changed", "message.updated", "reaction.changed", "message.deleted"]
     assert only(events, "message.updated").message.body == "changed"
     assert (await ask(socket, "message.delete", messageId=(await ana.send(general)).id)).code == "not_author"
+
+
+@pytest.mark.parametrize("outcome", [Done(204), Done(201, b"{}", 7)])
+@pytest.mark.parametrize("ref", [0, "a", None])
+def test_an_ack_is_what_its_model_would_write(ref, outcome):
+    ack = frames.ack(ref, outcome)
+    assert ack == Ack.model_validate_json(ack).to_json()

@@ -76,9 +76,8 @@ async def batching(pool, **settings):
 
 
 async def write(pool, user, action, target, request=None, **settings):
-    """Run one job. Returns its answer, or its refusal."""
+    """Run one job, and return its outcome."""
     answers, answered = trio.open_memory_channel(1)
     async with batching(pool, **settings) as batcher:
         batcher.submit(Job(action, await viewer_of(pool, user), target, request, answers.send_nowait))
-        outcome = await answered.receive()
-    return getattr(outcome, "answer", outcome)
+        return await answered.receive()

@@ -20,6 +20,8 @@ FIRST_LOOK = 128  # How many ranges of ids the first query asks for. That is eno
 FIRST_ROUND, MAX_ROUND = 8, 64  # How many ranges are read at once.
 BITS_TESTED = 20  # Testing more bits of a filter would rule out hardly any more chunks.
 
+_HAS_BITS = " and ".join(f"get_bit(signature, ${n + 5}) = 1" for n in range(BITS_TESTED))
+
 # The newest $4 ranges of ids before $3 that may hold a match: each home's messages that aren't indexed yet, and the
 # chunks whose filters pass.
 _RANGES = f"""
@@ -32,7 +34,7 @@ _RANGES = f"""
         union all (
             select first_id, last_id from search_chunks
             where home_id = home and last_id < $3
-                and {" and ".join(f"get_bit(signature, ${n + 5}) = 1" for n in range(BITS_TESTED))}
+                and (signature is null or {_HAS_BITS})
             order by last_id desc limit $4
         )
     ) ranges(first_id, last_id)
@@ -57,7 +59,8 @@ _TEXTS = f"""
         select id, body from messages
         where home_id = home and id between first_id and last_id and coalesce(channel_id, conversation_id) = any(feeds)
             and {rules.sees("agent_traffic", "sees_agents")} and {rules.not_blocked("author_id", "$1")}
-            and (strpos(lower(body collate "C"), $5) > 0 or body ~ '[{FOLDING_TO_ASCII}]')
+            and (strpos(lower(body collate "C"), $5) > 0
+                 or (octet_length(body) > length(body) and body ~ '[{FOLDING_TO_ASCII}]'))
         offset 0
     ) m
 """

@@ -1,17 +1,18 @@
 """An index for finding any run of two or more characters, in any script and whatever the database's locale.
 
-Each home's messages are cut into chunks of consecutive ids. A chunk's signature is a Bloom filter of the 2-, 3- and
-4-character runs in its text, so a search reads only the chunks that may match. Chunks are made in the background,
-and a home's latest messages are simply read: a send pays nothing, and a search is never behind.
+Each home's messages are cut into chunks of consecutive ids. A chunk's signature is a Bloom filter of the short runs
+of characters in its text, so a search reads only the chunks that may match. Chunks are cut and then signed in the
+background, and whatever has no signature yet is simply read: a send pays nothing, and a search is never behind.
 """
 
 from collections.abc import Collection
 
 from hearth.db.connection import DbConnection
 
-CHUNK_BYTES = 5000  # This much UTF-8 sets about a third of the bits, in any script.
+CHUNK_BYTES = 5000  # This much UTF-8 sets about two fifths of the bits, in any script.
 MIN_BYTES = 20  # A shorter message counts as this long, which caps the messages in a chunk.
-STEP = 500
+CUT_AT_ONCE = 2000  # Messages.
+SIGNED_AT_ONCE = 16  # Chunks.
 
 
 def indexed_until(home: str) -> str:
@@ -20,12 +21,12 @@ def indexed_until(home: str) -> str:
 
 
 async def add_edits(db: DbConnection, edits: Collection[tuple[int, int, str]]) -> None:
-    """Add each (home, message, new text) to the message's chunk, if it is in one. The homes must be locked."""
+    """Add each (home, message, new text) to the message's chunk, if that is signed. The homes must be locked."""
     rows = await db.rows(
         """select home_id, last_id, signature, body
            from unnest($1::bigint[], $2::bigint[], $3::text[]) edit(home, id, body), lateral (
                select * from search_chunks where home_id = home and last_id >= id order by last_id limit 1
-           ) chunk""",
+           ) chunk where signature is not null""",
         *zip(*edits, strict=True),
     )
     signatures: dict[tuple[int, int], bytes] = {}
@@ -56,9 +57,9 @@ class Indexer:
             now = await db.value("select coalesce(max(id), 0) from messages")
             self._behind = await _homes_behind(db, self._looked_at)
             self._looked_at = now
-        if self._behind and not await _index_some(db, self._behind[-1]):
+        if self._behind and not await _cut_some(db, self._behind[-1]):
             self._behind.pop()
-        return bool(self._behind)
+        return await _sign_some(db) or bool(self._behind)
 
 
 async def _homes_behind(db: DbConnection, active_since: int | None) -> list[int]:
@@ -69,51 +70,76 @@ async def _homes_behind(db: DbConnection, active_since: int | None) -> list[int]
         f"""select home from ({every if active_since is None else active}) homes(home) where {CHUNK_BYTES} <= (
                 select sum(greatest(octet_length(body), {MIN_BYTES})) from (
                     select body from messages where home_id = home and id > {indexed_until("home")}
-                    order by id limit {STEP}
+                    order by id limit {CHUNK_BYTES // MIN_BYTES}
                 ) waiting
             )""",
         *(() if active_since is None else (active_since,)),
     )
 
 
-async def _index_some(db: DbConnection, home_id: int) -> bool:
-    """Make the home's next few chunks. Returns True if there may be more."""
-    from hearth.core.messages.signatures import signature_of
-
+async def _cut_some(db: DbConnection, home_id: int) -> bool:
+    """Cut the home's next few chunks. Returns True if there may be more."""
     until = await db.value(f"select {indexed_until('$1')}", home_id)
     rows = await db.rows(
-        f"select id, body from messages where home_id = $1 and id > $2 order by id limit {STEP}", home_id, until
+        f"select id, octet_length(body) from messages where home_id = $1 and id > $2 order by id limit {CUT_AT_ONCE}",
+        home_id,
+        until,
     )
     chunks, start, size = [], 0, 0
-    for end, (last_id, body) in enumerate(rows, 1):
-        size += max(len(body.encode()), MIN_BYTES)
+    for end, (last_id, length) in enumerate(rows, 1):
+        size += max(length, MIN_BYTES)
         if size >= CHUNK_BYTES:
-            text = "\n".join(row["body"] for row in rows[start:end])
-            chunks.append((last_id, rows[start]["id"], signature_of(text)))
+            chunks.append((rows[start]["id"], last_id))
             start, size = end, 0
-    return bool(chunks) and await _store(db, home_id, until, chunks) and len(rows) == STEP
-
-
-async def _store(db: DbConnection, home_id: int, until: int, chunks: list[tuple[int, int, bytes]]) -> bool:
-    """The home is locked only now, so its writers don't wait for the hashing. Returns False if it stayed locked."""
+    if not chunks:
+        return False
     async with db.transaction():
         if not await db.value("select lock_soon($1)", home_id):
             return False
-        if await db.execute(  # Another node may have been quicker.
-            f"""insert into search_chunks select $1, * from unnest($3::bigint[], $4::bigint[], $5::bytea[])
-                where {indexed_until("$1")} = $2""",
+        await db.execute(  # Another node may have been quicker.
+            f"""insert into search_chunks (home_id, first_id, last_id)
+                select $1, * from unnest($3::bigint[], $4::bigint[]) where {indexed_until("$1")} = $2""",
             home_id,
             until,
             *zip(*chunks, strict=True),
-        ):
-            # Any of these may have been edited since it was read.
-            edited = await db.rows(
-                """select home_id, id, body from messages
-                   where home_id = $1 and id > $2 and id <= $3 and edited_at is not null""",
-                home_id,
-                until,
-                chunks[-1][0],
-            )
-            if edited:
-                await add_edits(db, [tuple(row) for row in edited])
+        )
+    return len(rows) == CUT_AT_ONCE
+
+
+async def _sign_some(db: DbConnection) -> bool:
+    """Sign a few of one home's chunks. Returns False if there were none, or the home stayed locked."""
+    chunks = await db.rows(
+        f"""select home_id, first_id, last_id, array_to_string(array(
+                select body from messages where home_id = c.home_id and id between first_id and last_id
+            ), E'\\n') as text
+            from search_chunks c
+            where signature is null and home_id = (select min(home_id) from search_chunks where signature is null)
+            order by last_id desc limit {SIGNED_AT_ONCE}"""
+    )
+    if not chunks:
+        return False
+    from hearth.core.messages.signatures import signature_of
+
+    home_id, signatures = chunks[0]["home_id"], [signature_of(chunk["text"]) for chunk in chunks]
+    async with db.transaction():  # The home is locked only now, so its writers don't wait for the hashing.
+        if not await db.value("select lock_soon($1)", home_id):
+            return False
+        await db.execute(
+            """update search_chunks c set signature = new.signature
+               from unnest($2::bigint[], $3::bytea[]) new(id, signature)
+               where (home_id, last_id) = ($1, id) and c.signature is null""",
+            home_id,
+            [chunk["last_id"] for chunk in chunks],
+            signatures,
+        )
+        # Any of these may have been edited since it was read.
+        edited = await db.rows(
+            """select home_id, id, body from messages
+               where home_id = $1 and id between $2 and $3 and edited_at is not null""",
+            home_id,
+            chunks[-1]["first_id"],
+            chunks[0]["last_id"],
+        )
+        if edited:
+            await add_edits(db, [tuple(row) for row in edited])
     return True

@@ -41,6 +41,10 @@ class Outlet:
     def seen(self):
         return [frame.get("seq", frame["type"]) for frame in self.frames]
 
+    @property
+    def positions(self):
+        return [frame["at"] for frame in self.frames if "at" in frame]
+
 
 @asynccontextmanager
 async def open_registry(writers=None):
@@ -49,18 +53,18 @@ async def open_registry(writers=None):
         nursery.cancel_scope.cancel()
 
 
-def join(registry, account_id, since=0, listen=trio.sleep_forever, server_ids=None, room=ROOM):
+def join(registry, account_id, since=0, listen=lambda: None, server_ids=None, rooms=(ROOM,)):
     account = Account(id=account_id, username="ana", kind="agent")
     viewer = Viewer(account, account_id, "initial", False, server_ids, [], [])
-    person = registry.person_for(Arrival(viewer, 0, [room]), 0)
+    person = registry.person_for(Arrival(viewer, 0, list(rooms)))
     receiver = person.connect(Outlet(), viewer)
     ready = Ready(account=account, last_seq=receiver.seq, epoch="e", heartbeat_seconds=25)
     person.start(receiver, partial(person.greet, receiver, Greeting(ready, 0, since), listen))
     return person, receiver
 
 
-def effect(position, home_id=ROOM):
-    return position, ROOM, home_id, b'{"type":"x"}', None
+def effect(position, home_id=ROOM, stream=ROOM):
+    return position, stream, home_id, b'{"type":"x","at":%d}' % position, None
 
 
 def control(position, **changes):
@@ -102,7 +106,7 @@ async def test_an_actor_lingers_with_its_replay_buffer_and_then_ends(autojump_cl
 
 
 async def test_a_fault_stays_in_its_actor():
-    async def broken():
+    def broken():
         raise ZeroDivisionError
 
     async with open_registry() as registry:
@@ -129,11 +133,11 @@ class Writers(set):
 async def test_a_small_room_is_served_while_a_large_one_is_still_being_written_to():
     async with open_registry(writers := Writers()) as registry:
         crowd = [join(registry, id)[1].outlet for id in range(1, 501)]
-        bystander = join(registry, 501, room=7)[1].outlet
+        bystander = join(registry, 501, rooms=[7])[1].outlet
         await wait_all_tasks_blocked()
         large = b'{"type":"x","body":"%b"}' % (b"%" * (rounds.BACKLOG_BYTES // 2))
         registry.take([effect(1)])
-        registry.take([(2, ROOM, ROOM, large, None), (3, ROOM, ROOM, large, None), (4, 7, 7, b'{"type":"x"}', None)])
+        registry.take([(2, ROOM, ROOM, large, None), (3, ROOM, ROOM, large, None), effect(4, 7, 7)])
         assert bystander.seen == ["ready", 1]
         assert not any(outlet.seen[1:] for outlet in crowd)
         assert writers == {ROOM} and await registry.rounds.backlogged() == [ROOM]
@@ -148,3 +152,18 @@ async def test_a_revocation_comes_after_what_was_waiting_for_its_round():
         await wait_all_tasks_blocked()
         registry.take([effect(1), control(2, revoke=[[1, 1]])])
         assert (first.seen, first.closed_with) == (["ready", 1], Close.SIGNED_OUT)
+
+
+async def test_the_log_s_order_holds_across_large_and_small_audiences_and_changes_of_subscription():
+    async with open_registry(Writers()) as registry:
+        crowd = [join(registry, id, rooms=[ROOM, 200])[1].outlet for id in range(1, 101)]
+        both, leaver = (join(registry, id, rooms=[ROOM, 200, 7])[1].outlet for id in (101, 102))
+        joiner = join(registry, 103, rooms=[])[1].outlet
+        await wait_all_tasks_blocked()
+        swap = control(4, unsubscribe=[[102, ROOM]], subscribe=[[103, ROOM]])
+        registry.take([effect(1), effect(2, 200, 200), effect(3), swap, effect(5), effect(6, 7, 7), effect(7)])
+        await wait_all_tasks_blocked()
+        assert all(outlet.positions == [1, 2, 3, 5, 7] for outlet in crowd)
+        assert both.positions == [1, 2, 3, 5, 6, 7]
+        assert leaver.positions == [1, 2, 3, 6]
+        assert joiner.positions == [5, 7]

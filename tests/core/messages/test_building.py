@@ -1,16 +1,35 @@
+from datetime import UTC, datetime
+
+import orjson
+import pytest
+
 from hearth.core.messages import building
 from hearth.models.shapes import Message
 
 
-class LaterMessage(Message):
-    secret: str | None = None
+def stored(id=3, edited_at=None, author=(4, "ben", "human"), reactions="[[0, 1, 0], [2, 5, 1]]"):
+    return id, 1, 2, None, None, 'a "fox" \N{FOX FACE}\n\\ \u2028', edited_at, *author, 2, reactions
+
+
+@pytest.mark.parametrize("blocked", [[], [4]])
+@pytest.mark.parametrize(
+    "row",
+    [
+        stored(),
+        stored(id=2**52 + 12345, reactions=None),
+        stored(author=(None, None, None)),
+        stored(edited_at=datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)),
+        stored(edited_at=datetime(2026, 1, 2, 3, 4, 5, 120000, tzinfo=UTC)),
+    ],
+)
+def test_a_built_message_is_exactly_what_the_model_would_write(row, blocked):
+    built = building.encode(building.fields_of(row, blocked))
+    written = Message.model_validate_json(built).to_json()
+    assert orjson.loads(built) == orjson.loads(written)
 
 
 def test_a_new_field_is_hidden_from_those_who_block_the_author():
-    place = {"server_id": 1, "channel_id": 2, "conversation_id": None, "parent_id": None}
-    text = {"id": 3, "body": "hello", "edited_at": None, "reply_count": 2, "reactions": [[0, 1, False]]}
-    row = place | text | {"author_id": 4, "author_name": "ben", "author_kind": "human"}
-    blocked = building.as_blocked(LaterMessage(**building.fields_of(row), secret="a source"))
-    assert (blocked.secret, blocked.author, blocked.body, blocked.blocked) == (None, None, "", True)
-    assert blocked.model_dump(exclude={"secret"}) == building.message_of(row, blocked=[4]).model_dump()
-    assert (blocked.reply_count, blocked.reactions[0].count) == (2, 1)
+    blocked = building.as_blocked(building.fields_of(stored()) | {"secret": "a source"})
+    assert blocked == building.fields_of(stored(), blocked=[4])
+    assert (blocked["author"], blocked["body"], blocked["blocked"]) == (None, "", True)
+    assert (blocked["replyCount"], blocked["reactions"][0]["count"]) == (2, 1)

@@ -13,7 +13,7 @@ from hearth.models.text import folded
 from testbed.seeding import Plan
 from tests.harness.in_process import finish, given, on_postgres, read, value, write
 
-texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=30)
+texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=30) | st.text("ab ", max_size=30)
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -23,8 +23,13 @@ def test_a_text_has_all_the_bits_of_any_part_of_it(before, part, after):
 
 
 def test_the_stored_signatures_keep_their_meaning():
-    """If this changes, chunks made by an earlier release stop matching: empty `search_chunks` in a migration."""
+    """If this changes, chunks made by an earlier release stop matching: clear their signatures in a migration."""
     assert bits_of("Hi").tolist() == [30831, 6403, 7888]
+    assert bits_of("hello there").tolist()[-5:] == [18999, 21642, 12523, 17481, 11653]
+
+
+def test_a_phrase_has_bits_that_its_pairs_of_words_lack():
+    assert set(bits_of("the to and the")) - set(bits_of("the to\nto and\nand the\ne to a\no and t"))
 
 
 @on_postgres
@@ -50,7 +55,9 @@ async def test_search_through_the_index_equals_reading_everything(seeded):
         sql = "select array_agg((id, body) order by id desc) from messages where server_id <> $1"
         everything = await value(pool, sql, unseen.id)
         cuts = [(body, rng.randrange(len(body))) for _, body in rng.sample(everything, 60)]
-        parts = [body[start : start + rng.randrange(2, 12)].strip().swapcase() for body, start in cuts]
+        parts = [body[start : start + rng.randrange(2, 20)].strip().swapcase() for body, start in cuts]
+        # As after an upgrade, some chunks have yet to be signed.
+        await value(pool, "update search_chunks set signature = null where last_id % 3 = 0 and first_id > $1", oldest)
         for q in ["STRASSE", "qqxx", "明天", "nowhere at all", *(part for part in parts if len(part) > 1)]:
             found = await read(pool, users[0], search.search, given(Search, q=q))
             expected = [id for id, body in everything if q.casefold() in body.casefold()][:50]

@@ -1,7 +1,10 @@
+from collections import Counter
+
 import orjson
 import trio
 
 from hearth.core.access.transactions import account_locks, take_locks
+from hearth.core.messages import building
 from hearth.core.writes import backlogs
 from hearth.core.writes.jobs import Action, Job, Target
 from hearth.log import reading
@@ -25,7 +28,7 @@ class Sender:
         return [await self._answered.receive() for _ in range(count)]
 
     async def bodies(self, count):
-        return [outcome.answer.body for outcome in await self.outcomes(count)]
+        return [orjson.loads(outcome.json)["body"] for outcome in await self.outcomes(count)]
 
 
 def send(user, room, body):
@@ -120,8 +123,8 @@ async def test_a_crowd_joins_and_reacts_in_few_events(seeded):
     async with seeded(plan) as pool, batching(pool) as batcher:
         sender = Sender(batcher, pool)
         await sender.jobs(*[(user, Action.JOIN, None, given(Join, code=f"code{room.id}")) for user in crowd])
-        assert {outcome.answer.id for outcome in await sender.outcomes(200)} == {room.id}
-        message = Target("message", (await write(pool, *send(owner, room, "news"))).id)
+        assert {orjson.loads(outcome.json)["id"] for outcome in await sender.outcomes(200)} == {room.id}
+        message = Target("message", (await write(pool, *send(owner, room, "news"))).message_id)
         await sender.jobs(*[(user, Action.REACT, message, given(ReactionEmoji, emoji="🎉")) for user in crowd])
         assert {outcome.status for outcome in await sender.outcomes(200)} == {204}
         counts = await value(pool, "select array(select (payload->>'count')::int from log order by position)")
@@ -137,4 +140,31 @@ async def test_a_fault_in_one_answer_does_not_stop_the_others(seeded):
         viewer, target = await viewer_of(pool, room.members[0]), Target("channel", room.general)
         for body, done in [("first", lambda _: 1 / 0), ("second", answers.send_nowait)]:
             batcher.submit(Job(Action.SEND, viewer, target, given(NewMessage, body=body), done))
-        assert (await answered.receive()).answer.body == "second"
+        assert orjson.loads((await answered.receive()).json)["body"] == "second"
+
+
+@on_postgres
+async def test_a_fault_in_one_job_fails_only_its_own_account(seeded, monkeypatch):
+    plan = Plan()
+    ana, ben, cyd = users = plan.add_users(3)
+    room, build = plan.add_room(users), building.new_message
+    monkeypatch.setattr(building, "new_message", lambda *given: 1 / 0 if given[-1] == "poison" else build(*given))
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        await sender.jobs(send(ana, room, "first"), send(ben, room, "poison"), send(cyd, room, "last"))
+        assert [outcome.status for outcome in await sender.outcomes(3)] == [201, 500, 201]
+        assert await value(pool, "select array(select body from messages order by id)") == ["first", "last"]
+
+
+@on_postgres
+async def test_a_newcomer_who_leaves_at_once_is_gone_and_the_owner_may_not_go(seeded):
+    plan = Plan()
+    owner, newcomer, *crowd = plan.add_users(102)
+    room = plan.add_room([owner, *crowd])
+    join = newcomer, Action.JOIN, None, given(Join, code=f"code{room.id}")
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        await sender.jobs(join, *[(user, Action.LEAVE, Target("server", room.id), None) for user in plan.users * 2])
+        statuses = Counter(outcome.status for outcome in await sender.outcomes(205))
+        assert statuses == {200: 1, 204: 101, 404: 101, 403: 2}
+        assert await value(pool, "select array(select account_id from members)") == [owner.id]
