@@ -13,6 +13,8 @@ import trio
 from hearth.ingress.turns import Lines
 
 TURNS_BETWEEN = 3  # Of the event loop. Other requests each take a step in every one.
+CROWD = int(__import__("os").environ.get("HEARTH_ZC", 16))
+CROWD_PAUSE_SECONDS = float(__import__("os").environ.get("HEARTH_ZP", 0.002))
 
 _SUBJECT = re.compile(rb"[A-Z]{3,6} /api/([a-z]{1,20}(?:/[\w-]{1,20})?)")
 
@@ -30,6 +32,8 @@ class Pacer:
         await self._lines.enter(subject, seconds=inf)
         try:
             await trio.lowlevel.checkpoint()
+            if self._lines.waiting(subject) >= CROWD:
+                await trio.sleep(CROWD_PAUSE_SECONDS)
             for _ in range(TURNS_BETWEEN if self._lines.waiting(subject) else 0):
                 await trio.lowlevel.checkpoint()
         finally:

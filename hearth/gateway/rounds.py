@@ -15,7 +15,9 @@ from hearth.core.actor.person import Person
 from hearth.gateway.streams import Deferred
 from hearth.runtime.tasks import Doorbell
 
-TURN_SECONDS = 0.0005
+_E = __import__("os").environ.get
+TURN_SECONDS = float(_E("HEARTH_ZT", 0.0005))
+YIELD_SECONDS = float(_E("HEARTH_ZY", 0.001))
 # These three count the bytes that wait for each member until the next round.
 HOLD_BYTES = 32 * 1024  # This process's writes to the home wait.
 BACKLOG_BYTES = 64 * 1024  # Every process's do.
@@ -41,6 +43,15 @@ def _for_one_turn(people: set[Person]) -> Iterator[Person]:
     end = perf_counter() + TURN_SECONDS
     while people and perf_counter() < end:
         yield people.pop()
+
+
+async def _let_others_finish() -> None:
+    """A send takes some twenty steps. If a turn came between each two of them, it would take twenty turns."""
+    end = perf_counter() + YIELD_SECONDS
+    quiet = 0
+    while quiet < int(_E("HEARTH_ZQ", 2)) and perf_counter() < end:
+        await trio.lowlevel.checkpoint()
+        quiet = 0 if trio.lowlevel.current_statistics().tasks_runnable else quiet + 1
 
 
 class Rounds:
@@ -85,7 +96,7 @@ class Rounds:
             while not self._current:
                 await self._doorbell.wait()
             self._take_turn(next(iter(self._current)))
-            await trio.lowlevel.checkpoint()
+            await _let_others_finish()
 
     def _take_turn(self, home_id: int) -> None:
         round = self._current.pop(home_id)
