@@ -144,7 +144,9 @@ class Wire:
         """Write what the protocol has to say: pings, pongs and closing."""
         if not (writes := self._protocol.data_to_send()):
             return
-        self.write(b"")
+        if self._unwritten and self._open:
+            writes, self._unwritten = [self._unwritten, *writes], b""
+        # This comes before any write, since one that overflowed the queue would close the protocol a second time.
         if self._open and self._protocol.state is not State.OPEN:
             stalled = self._queue or self.close_code == Close.TOO_SLOW
             self._release_after(STALLED_CLOSING_SECONDS if stalled else CLOSING_SECONDS)
