@@ -1,6 +1,6 @@
 """Takes jobs in, and runs their batches. It takes what is waiting, and never waits to fill a batch."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from random import uniform
@@ -128,7 +128,9 @@ class Batcher:
                 self._pause(job, delay)
 
     async def _run_batch(self, lane: Lane, jobs: list[Job]) -> None:
-        await self._commit(lane, jobs)
+        # Nothing is awaited between pausing and settling, since a job must be back in the queue when its pause ends.
+        for job in await self._commit(lane, jobs):
+            self._try_later(job)
         self._queue.settle(jobs)
         self._running[lane] -= 1
         self._doorbell.ring()
@@ -136,25 +138,30 @@ class Batcher:
             if job.outcome is not None:
                 self._answer(job, job.outcome)
 
-    async def _commit(self, lane: Lane, jobs: list[Job]) -> None:
-        """After a fault, each account's jobs are tried by themselves, so that only those which cause it fail."""
+    async def _commit(self, lane: Lane, jobs: list[Job]) -> list[Job]:
+        """Returns the jobs that were locked out."""
         try:
             async with self._pools[lane].connection() as db:
                 left = await self._committer.commit(db, jobs, wait_for_home=lane is Lane.CONTENDED)
         except Exception as error:
-            account_ids = dict.fromkeys(job.account.id for job in jobs)
-            is_final = isinstance(error, Refusal) or len(account_ids) == 1
-            refusal = refusal_for(error, "batch failed", jobs=len(jobs)) if is_final else None
+            if not isinstance(error, Refusal) and len({job.account.id for job in jobs}) > 1:
+                return await self._commit_by_account(lane, jobs)
+            refusal = refusal_for(error, "batch failed", jobs=len(jobs))
             for job in jobs:
                 job.outcome = refusal
-            for account_id in () if is_final else account_ids:
-                await self._commit(lane, [job for job in jobs if job.account.id == account_id])
-        else:
-            for home_id in left.backlogged_homes:
-                self.hold(home_id)
-                self._after(BACKLOG_SECONDS, partial(self.release, home_id))
-            for job in left.locked_out:
-                self._try_later(job)
+            return []
+        for home_id in left.backlogged_homes:
+            self.hold(home_id)
+            self._after(BACKLOG_SECONDS, partial(self.release, home_id))
+        return left.locked_out
+
+    async def _commit_by_account(self, lane: Lane, jobs: list[Job]) -> list[Job]:
+        """After a fault, each account's jobs are tried by themselves, so that only those which cause it fail."""
+        by_account = defaultdict(list)
+        for job in jobs:
+            job.outcome = None
+            by_account[job.account.id].append(job)
+        return [job for its_jobs in by_account.values() for job in await self._commit(lane, its_jobs)]
 
     def _try_later(self, job: Job) -> None:
         """The pause grows with the time that the job has waited, so a lock that is held for long is tried rarely."""

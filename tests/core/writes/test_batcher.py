@@ -168,3 +168,19 @@ async def test_a_newcomer_who_leaves_at_once_is_gone_and_the_owner_may_not_go(se
         statuses = Counter(outcome.status for outcome in await sender.outcomes(205))
         assert statuses == {200: 1, 204: 101, 404: 101, 403: 2}
         assert await value(pool, "select array(select account_id from members)") == [owner.id]
+
+
+@on_postgres
+async def test_a_locked_out_job_keeps_its_turn_while_a_failed_batch_is_tried_in_parts(seeded, monkeypatch):
+    plan = Plan()
+    ana, ben, *others = users = plan.add_users(20)
+    room, build = plan.add_room(users), building.new_message
+    monkeypatch.setattr(building, "new_message", lambda *given: 1 / 0 if given[-1] == "poison" else build(*given))
+    async with seeded(plan) as pool, batching(pool) as batcher:
+        sender = Sender(batcher, pool)
+        async with pool.connection() as db, db.transaction():
+            await take_locks(db, account_locks([ana.id]), changes_access=False)
+            free = [send(user, room, "free") for user in others]
+            await sender.jobs(send(ana, room, "later"), send(ben, room, "poison"), *free)
+            assert Counter(outcome.status for outcome in await sender.outcomes(19)) == {500: 1, 201: 18}
+        assert await sender.bodies(1) == ["later"]
