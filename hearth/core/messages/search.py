@@ -47,6 +47,8 @@ FOLDING_TO_ASCII = "\xdf\u0130\u0149\u017f\u01f0\u037e\u1e96\u1e97\u1e98\u1e99\u
     map(chr, range(0xFB00, 0xFB07))
 )
 _ASCII_RUNS = re.compile(r"[\x01-\x7f]*")
+# This spares most texts the regular expression. In a SQL_ASCII database, `length` counts bytes, and so tells nothing.
+_MAY_NOT_BE_ASCII = "(octet_length(body) > length(body) or (select getdatabaseencoding() = 'SQL_ASCII'))"
 
 # Postgres can fold only ASCII, so it rules out the texts that lack $5, the search's longest run of that.
 _TEXTS = f"""
@@ -59,8 +61,7 @@ _TEXTS = f"""
         select id, body from messages
         where home_id = home and id between first_id and last_id and coalesce(channel_id, conversation_id) = any(feeds)
             and {rules.sees("agent_traffic", "sees_agents")} and {rules.not_blocked("author_id", "$1")}
-            and (strpos(lower(body collate "C"), $5) > 0
-                 or (octet_length(body) > length(body) and body ~ '[{FOLDING_TO_ASCII}]'))
+            and (strpos(lower(body collate "C"), $5) > 0 or ({_MAY_NOT_BE_ASCII} and body ~ '[{FOLDING_TO_ASCII}]'))
         offset 0
     ) m
 """

@@ -61,6 +61,7 @@ async def find_in_every_script(ana):
         "明天我们在图书馆开会": ["图书", "图书馆开"],
         "Ёлка Übung": ["ёлка", "übung", "ЁЛ", "üB"],
         "ΟΔΟΣ ΟΣΤΡΙΑ": ["οδος", "οδοσ", "ΔΟΣ", "οστ"],
+        "Hauptstraße": ["STRASSE"],
         "a 🦊🎉 b": ["🦊🎉", "a 🦊"],
     }
     await ana.fill(general, list(searches))
@@ -82,6 +83,12 @@ async def test_a_c_locale_database_searches_and_sorts_the_same(postgres, launch)
         assert each(await ana.get(server / "members"), "username") == [ana.name, zed.name]
         await zed.new_role(server, "Élite")
         await zed.post(server / "roles", 409, name="éLITE")
+
+
+async def test_a_database_without_an_encoding_searches_the_same(postgres, launch):
+    hearth = launch(postgres.new_database("TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE_PROVIDER libc LOCALE 'C'"))
+    async with open_world(hearth) as world:
+        await find_in_every_script(await world.person("ana"))
 
 
 async def test_a_search_in_one_server_keeps_to_it_and_to_the_tokens_limits(world):
