@@ -13,14 +13,14 @@ from hearth.db.pool import Pool
 from hearth.runtime.tasks import accept_forever, shielded_nursery
 from hearth.settings import Settings
 
-CONNECTIONS = 8
+CONNECTIONS = 6
 
 
 async def serve(settings: Settings, sock: socket.socket) -> None:
     """Runs until cancelled; then finishes the requests in flight."""
-    with closing(Pool(settings.dsn, CONNECTIONS)) as pool:
-        batcher = Batcher(settings.dsn, settings)
-        services = Services(settings, pool, batcher)
+    pool, batcher = Pool(settings.dsn, CONNECTIONS), Batcher(settings.dsn, settings)
+    services = Services(settings, pool, batcher)
+    with closing(pool), closing(services.reader):
         listener = Listener(make_app(services), Gateways(settings, pool, services.turns.account_ids), services.pacer)
         async with reporting(settings, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)

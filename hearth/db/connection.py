@@ -103,6 +103,10 @@ class DbConnection:
     async def rows(self, sql: str, *args: object) -> list[Row]:
         return await self._call(self._raw.fetch, sql, *args)
 
+    async def rows_of_each(self, sql: str, arguments: list[tuple[object, ...]]) -> list[Row]:
+        """Run `sql` once for each set of arguments, in one round trip."""
+        return await self._call(lambda: bridge.in_task(self._raw.fetchmany(sql, arguments)))
+
     async def row(self, sql: str, *args: object) -> Row | None:
         return await self._call(self._raw.fetchrow, sql, *args)
 

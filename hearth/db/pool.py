@@ -24,7 +24,7 @@ class Pool:
     def __init__(self, dsn: str, size: int, wait_seconds: float = 5) -> None:
         self.dsn = dsn
         self._free = trio.Semaphore(size)
-        self._wait_seconds = wait_seconds
+        self.wait_seconds = wait_seconds
         self._idle: list[DbConnection] = []
         self._uses: deque[tuple[float, bool]] = deque(maxlen=RECENT_USES)
 
@@ -40,7 +40,7 @@ class Pool:
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[DbConnection]:
-        if not await acquire_within(self._free, self._wait_seconds):
+        if not await acquire_within(self._free, self.wait_seconds):
             raise too_busy()
         failed = True
         try:

@@ -117,7 +117,7 @@ class Follower:
             entries = list(await db.rows(sql, first, last))
             if not entries or entries[0][0] != first:
                 raise reading.Pruned
-            for entry in entries if self._offered else ():
+            for entry in entries:
                 self._offered.pop(entry[0], None)
         self.position = entries[-1][0]
         self._reader.take(entries)

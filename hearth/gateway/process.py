@@ -27,7 +27,7 @@ from hearth.models.frames import Close
 from hearth.runtime.tasks import accept_forever, shielded_nursery, wait_until
 from hearth.settings import Settings
 
-READS_AT_ONCE = 6
+READS_AT_ONCE = 4
 REPLAYS_AT_ONCE = 2
 POOL_WAIT_SECONDS = 60
 STOPPING_SECONDS = 2
@@ -39,11 +39,12 @@ async def serve(settings: Settings) -> None:
         closing(Pool(settings.dsn, 1)) as backlog_pool,
         closing(Pool(settings.dsn, REPLAYS_AT_ONCE, POOL_WAIT_SECONDS)) as replay_pool,
         closing(Pool(settings.dsn, READS_AT_ONCE, POOL_WAIT_SECONDS)) as read_pool,
+        closing(Reader(read_pool, Turns())) as reader,
     ):
         batcher = Batcher(settings.dsn, settings)
         async with shielded_nursery() as lasting:
             registry = Registry(lasting, replay_pool, batcher)
-            services = Services(Poller(), batcher, Reader(read_pool, Turns()), Acks(registry.flush_now))
+            services = Services(Poller(), batcher, reader, Acks(registry.flush_now))
             hub = Hub(settings, registry, services)
             batcher.offer_commits(hub.follower.expecting)
             for service in (services.poller, batcher, services.acks):

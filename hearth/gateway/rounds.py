@@ -19,8 +19,8 @@ _E = __import__("os").environ.get
 TURN_SECONDS = float(_E("HEARTH_ZT", 0.0005))
 YIELD_SECONDS = float(_E("HEARTH_ZY", 0.001))
 # These three count the bytes that wait for each member until the next round.
-HOLD_BYTES = 32 * 1024  # This process's writes to the home wait.
-BACKLOG_BYTES = 64 * 1024  # Every process's do.
+HOLD_BYTES = int(_E("HEARTH_ZH", 32)) * 1024  # This process's writes to the home wait.
+BACKLOG_BYTES = 2 * HOLD_BYTES  # Every process's do.
 MAX_BYTES = 256 * 1024  # It is all written at once, before it can overflow the sockets' queues.
 
 
@@ -110,6 +110,7 @@ class Rounds:
 
     def _begin(self, home_id: int) -> _Round:
         round = self._next.pop(home_id)
+        if _E("HEARTH_ZL"): open("/tmp/rounds","a").write(f"{round.size//1024}:{int(perf_counter()*1000)%10000} ")
         if round.size > HOLD_BYTES:
             self._writers.release(home_id)
         return round

@@ -22,7 +22,7 @@ class HeaderLookup(Protocol):
 
 def read_query(query: str) -> dict[str, str]:
     """Bytes that aren't UTF-8 become lone surrogates, which validation refuses."""
-    return dict(parse_qsl(query, keep_blank_values=True, errors="surrogateescape"))
+    return dict(parse_qsl(query, keep_blank_values=True, errors="surrogateescape")) if query else {}
 
 
 @dataclass(frozen=True, slots=True)

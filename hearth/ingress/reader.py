@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 from hearth.core.access import transactions
 from hearth.core.access.transactions import Reading
 from hearth.core.access.viewer import Viewer
+from hearth.db.gatherer import Gatherer
 from hearth.db.pool import Pool
 from hearth.ingress.signature import Input, Signature
 from hearth.ingress.turns import Turns
 from hearth.models.errors import Invalid, NotFound
 from hearth.runtime.tasks import in_portions
+
+Identified = Callable[[Viewer], None]
+"""Called with the viewer before any answer or refusal is given."""
 
 
 class Answer(NamedTuple):
@@ -21,7 +25,10 @@ class Answer(NamedTuple):
 
 class Reader:
     def __init__(self, pool: Pool, turns: Turns) -> None:
-        self._pool, self._turns = pool, turns
+        self._pool, self._gatherer, self._turns = pool, Gatherer(pool), turns
+
+    def close(self) -> None:
+        self._gatherer.close()
 
     async def read(
         self, read: Signature, input: Input, digest: bytes, require_account: Callable[[int], object] | None = None
@@ -31,23 +38,27 @@ class Reader:
             if require_account:
                 require_account(viewer.id)
 
+        run = self._in_one_statement if read.context is Reading else self._in_snapshot
         # Without an id in its path, a crowd would be asking for the same route.
         async with self._turns.take(digest, read.subject(input) or read.action, writes=False):
-            if read.context is Reading:
-                async with self._pool.connection() as db:
-                    try:
-                        answer = await read.call(reading := Reading(db, digest), input)
-                    except (Invalid, NotFound):
-                        identified((await reading.viewer())[0])  # 401 ranks before these.
-                        raise
-                    viewer, seq = await reading.viewer()
-                    identified(viewer)
-            else:
-                async with transactions.snapshot(self._pool, digest) as snapshot:
-                    viewer, seq = snapshot.viewer, snapshot.seq
-                    identified(viewer)
-                    answer = await read.call(snapshot, input)
-            return Answer(await _encode(read, answer), seq, viewer)
+            return await run(read, input, digest, identified)
+
+    async def _in_snapshot(self, read: Signature, input: Input, digest: bytes, identified: Identified) -> Answer:
+        async with transactions.snapshot(self._pool, digest) as snapshot:
+            identified(snapshot.viewer)
+            answer = await read.call(snapshot, input)
+        return Answer(await _encode(read, answer), snapshot.seq, snapshot.viewer)
+
+    async def _in_one_statement(self, read: Signature, input: Input, digest: bytes, identified: Identified) -> Answer:
+        reading = Reading(self._gatherer, digest)
+        try:
+            answer = await read.call(reading, input)
+        except (Invalid, NotFound):
+            identified((await reading.viewer())[0])  # 401 ranks before these.
+            raise
+        viewer, seq = await reading.viewer()
+        identified(viewer)
+        return Answer(read.encode(answer), seq, viewer)
 
 
 async def _encode(read: Signature, answer: Any) -> bytes:

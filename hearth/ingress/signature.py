@@ -51,7 +51,9 @@ class Signature:
     def answer(self) -> Any:
         """The answer's type, if it has a body."""
         hint = self._hints["return"]
-        return None if hint is type(None) else get_args(hint)[1] if get_origin(hint) is Annotated else hint
+        if get_origin(hint) is Annotated:
+            return get_args(hint)[1]
+        return None if hint is type(None) else hint
 
     @cached_property
     def is_read(self) -> bool:

@@ -59,7 +59,8 @@ class Turns:
         account = self.account_ids.get(digest, digest)
         if self._accounts.waiting(account) >= MAX_WAITING_PER_ACCOUNT:
             raise TooMany("You have too many requests waiting; send fewer at once.", retry_after=1)
-        subjects, subject = self._writes if writes else self._reads, subject or object()
+        subjects = self._writes if writes else self._reads
+        subject = subject or object()  # With no subject, it has a line to itself.
         await self._accounts.enter(account)
         try:
             await subjects.enter(subject)

@@ -11,9 +11,8 @@ def seq_of(account: str) -> str:
     """SQL for the number of effects ever addressed to an account. Pruning doesn't change it."""
     return f"""(
         coalesce((select count from streams where id = {account}), 0) + (
-            select coalesce(sum(stream.count - sub.from_count), 0)::bigint
-            from subscriptions sub join streams stream on stream.id = sub.stream
-            where sub.account_id = {account} and sub.to_position is null
+            select coalesce(sum((select count from streams where id = sub.stream) - sub.from_count), 0)::bigint
+            from subscriptions sub where sub.account_id = {account} and sub.to_position is null
         )
     )"""
 

@@ -89,4 +89,5 @@ async def test_hot_routes_pin_their_number_of_queries(seeded, monkeypatch, membe
             await call(name, emoji="🎉")  # The first call fills the cache of access.
             await call(name)
             counts[name] = len(statements)
+        services.reader.close()
     assert counts == EXPECTED | EXPECTED_OF_SENDS

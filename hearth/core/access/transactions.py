@@ -9,6 +9,7 @@ from hearth.core.access import viewer as viewers
 from hearth.core.access.audience import Effects
 from hearth.core.access.viewer import Viewer, signed_out
 from hearth.db.connection import DbConnection, Row
+from hearth.db.gatherer import Gatherer
 from hearth.db.pool import Pool
 from hearth.log import reading
 
@@ -99,13 +100,14 @@ async def change(pool: Pool, viewer: Viewer) -> AsyncIterator[Change]:
 class Reading:
     """A read that is one statement, and so is its own snapshot. That statement finds the viewer and their seq, too."""
 
-    def __init__(self, db: DbConnection, digest: bytes) -> None:
+    def __init__(self, db: DbConnection | Gatherer, digest: bytes) -> None:
         self._db, self._digest = db, digest
         self._row: Row | None = None
 
     async def one(self, sql: str, *args: object) -> Row:
         """Run a statement that `with_viewer` has made."""
-        if (row := await self._db.row(sql, self._digest, *args)) is None:
+        row = await self._db.one(sql, self._digest, *args)
+        if row["credential_id"] is None:
             raise signed_out()
         self._row = row
         return row
@@ -117,12 +119,14 @@ class Reading:
 
 
 def with_viewer(query: str) -> str:
-    """SQL for the viewer, their seq, and the columns of a query, which are null if it finds nothing.
+    """SQL for one row: the viewer, their seq, and the columns of a query. Those that aren't found are null.
 
     The query may use the account `a`, the credential `cr`, and parameters from $2 on.
     """
-    return f"""select {viewers.COLUMNS}, {reading.seq_of("a.id")} as seq, found.*
-               from {viewers.SOURCE} left join lateral ({query} limit 1) found on true where cr.digest = $1"""
+    return f"""select signed_in.* from (select) always left join (
+        select {viewers.COLUMNS}, {reading.seq_of("a.id")} as seq, found.*
+        from {viewers.SOURCE} left join lateral ({query} limit 1) found on true where cr.digest = $1 limit 1
+    ) signed_in on true"""
 
 
 _VIEWER_ALONE = with_viewer("select")

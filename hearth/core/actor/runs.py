@@ -51,6 +51,6 @@ def joined(*runs: Run) -> Run:
 def _template(effects: Sequence[Effect], fewest_digits: int, digits: int, headers: FrameHeaders) -> bytes:
     """Frames with a gap for each seq. A frame's header holds its length, so a shorter seq is padded with spaces."""
     start = b'{"seq":%d,' if fewest_digits == digits else b'{"seq":%%-%dd,' % digits
-    extra = len(_NUMBERED % (0, b"")) - 1 + digits
-    parts = [(headers[len(effect.tail) + extra], effect.tail) for effect in effects]
+    start_length = len(start % 10 ** (digits - 1))
+    parts = [(headers[start_length + len(effect.tail)], effect.tail) for effect in effects]
     return b"".join([header.replace(b"%", b"%%") + start + tail.replace(b"%", b"%%") for header, tail in parts])

@@ -20,6 +20,9 @@ from hearth.models.text import PALETTE
 KEPT_BYTES = 8 * 1024 * 1024
 BYTES_PER_PAGE = 2048  # Besides its JSON.
 
+# Naming every emoji lets a reaction be found by its whole key, however many others the message has.
+_EVERY_EMOJI = f"array{list(range(len(PALETTE)))}::smallint[]"
+
 
 class _Kept(NamedTuple):
     """A page's messages as they show to anyone who has blocked none of their authors, and reacted to none of them."""
@@ -44,7 +47,7 @@ def _sql(forwards: bool) -> str:
                 or {rules.blocked_by("a.id")} && $7::bigint[]
                 or exists(
                     select from reactions
-                    where message_id = any($8) and emoji = any('{set(range(len(PALETTE)))}') and account_id = a.id
+                    where message_id = any($8) and emoji = any({_EVERY_EMOJI}) and account_id = a.id
                 )
             then {pages.messages_sql("a.id", "sees_agents", forwards)} end as messages
         from (

@@ -8,7 +8,8 @@ from tests.harness.world import PASSWORD
 
 
 @pytest.mark.parametrize("private", [False, True])
-async def test_a_shared_page_always_equals_one_that_is_built_afresh(ana, ben, cyd, dee, atlas, lab, private):
+async def test_a_shared_page_always_equals_one_that_is_built_afresh(world, ana, ben, cyd, dee, lab, private):
+    atlas = await (world.person() if private else world.agent())  # Agents have no way into a private channel here.
     await ana.patch(lab, allowAgents=True)
     for newcomer in (cyd, dee, atlas):
         await newcomer.join(lab)
