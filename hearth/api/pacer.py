@@ -13,8 +13,9 @@ import trio
 from hearth.ingress.turns import Lines
 
 TURNS_BETWEEN = 3  # Of the event loop. Other requests each take a step in every one.
-CROWD = int(__import__("os").environ.get("HEARTH_ZC", 16))
-CROWD_PAUSE_SECONDS = float(__import__("os").environ.get("HEARTH_ZP", 0.002))
+# A crowd that kept every core busy would also slow the gateways and Postgres, so its requests are spaced out in time.
+CROWD = 48
+CROWD_PAUSE_SECONDS = 0.003
 
 _SUBJECT = re.compile(rb"[A-Z]{3,6} /api/([a-z]{1,20}(?:/[\w-]{1,20})?)")
 

@@ -6,6 +6,7 @@ for each socket, so a busy home's rounds get cheaper for each event. If they sti
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 from time import perf_counter
 from typing import Protocol
 
@@ -15,12 +16,12 @@ from hearth.core.actor.person import Person
 from hearth.gateway.streams import Deferred
 from hearth.runtime.tasks import Doorbell
 
-_E = __import__("os").environ.get
-TURN_SECONDS = float(_E("HEARTH_ZT", 0.0005))
-YIELD_SECONDS = float(_E("HEARTH_ZY", 0.001))
+TURN_SECONDS = 0.0005
+YIELD_SECONDS = 0.001
+MAX_REST_SECONDS = 0.025
 # These three count the bytes that wait for each member until the next round.
-HOLD_BYTES = int(_E("HEARTH_ZH", 32)) * 1024  # This process's writes to the home wait.
-BACKLOG_BYTES = 2 * HOLD_BYTES  # Every process's do.
+HOLD_BYTES = 32 * 1024  # This process's writes to the home wait.
+BACKLOG_BYTES = 64 * 1024  # Every process's do.
 MAX_BYTES = 256 * 1024  # It is all written at once, before it can overflow the sockets' queues.
 
 
@@ -36,6 +37,8 @@ class _Round:
     people: set[Person] = field(default_factory=set)
     size: int = 0
     deliveries: int = 0
+    seconds: float = 0
+    """What its turns have taken."""
 
 
 def _for_one_turn(people: set[Person]) -> Iterator[Person]:
@@ -47,15 +50,18 @@ def _for_one_turn(people: set[Person]) -> Iterator[Person]:
 
 async def _let_others_finish() -> None:
     """A send takes some twenty steps. If a turn came between each two of them, it would take twenty turns."""
-    end = perf_counter() + YIELD_SECONDS
-    quiet = 0
-    while quiet < int(_E("HEARTH_ZQ", 2)) and perf_counter() < end:
+    end, quiet_ticks = perf_counter() + YIELD_SECONDS, 0
+    while quiet_ticks < 2 and perf_counter() < end:  # One isn't enough: trio doesn't count the rest of this tick.
         await trio.lowlevel.checkpoint()
-        quiet = 0 if trio.lowlevel.current_statistics().tasks_runnable else quiet + 1
+        quiet_ticks = 0 if trio.lowlevel.current_statistics().tasks_runnable else quiet_ticks + 1
 
 
 class Rounds:
-    """`flush` flushes some mailboxes and counts the deliveries. `finished` is told each round's runs and count."""
+    """`flush` flushes some mailboxes and counts the deliveries. `finished` is told each round's runs and count.
+
+    When one round would follow straight on another, the home first rests for as long as the last took. Its rounds
+    are then fewer and fuller, and leave time for others. A rest ends early rather than make writers wait.
+    """
 
     def __init__(
         self,
@@ -66,6 +72,7 @@ class Rounds:
         self._flush, self._finished, self._writers = flush, finished, writers
         self._current: dict[int, _Round] = {}
         self._next: dict[int, _Round] = {}
+        self._resting_until: dict[int, float] = {}
         self._doorbell = Doorbell()
         self._backlog_bell = Doorbell()
 
@@ -76,10 +83,11 @@ class Rounds:
         size = sum(len(effect.tail) for effect in deferred.run.effects)
         if round.size <= HOLD_BYTES < round.size + size:
             self._writers.hold(home_id)
+            self._resting_until.pop(home_id, None)
         round.size += size
         if round.size > MAX_BYTES:
             self._finished(round.runs, self._flush(self._begin(home_id).people))
-        elif home_id not in self._current:
+        elif home_id not in self._current and home_id not in self._resting_until:
             self._current[home_id] = self._begin(home_id)
             self._doorbell.ring()
         elif round.size > BACKLOG_BYTES:
@@ -93,24 +101,32 @@ class Rounds:
 
     async def run(self) -> None:
         while True:
-            while not self._current:
-                await self._doorbell.wait()
-            self._take_turn(next(iter(self._current)))
-            await _let_others_finish()
+            for home_id in [id for id, end in self._resting_until.items() if end <= trio.current_time()]:
+                del self._resting_until[home_id]
+                self._current[home_id] = self._begin(home_id)
+            if self._current:
+                self._take_turn(next(iter(self._current)))
+                await _let_others_finish()
+            else:
+                with trio.move_on_at(min(self._resting_until.values(), default=inf)):
+                    await self._doorbell.wait()
 
     def _take_turn(self, home_id: int) -> None:
-        round = self._current.pop(home_id)
+        round, start = self._current.pop(home_id), perf_counter()
         round.deliveries += self._flush(_for_one_turn(round.people))
+        round.seconds += perf_counter() - start
         if round.people:
             self._current[home_id] = round
             return
         self._finished(round.runs, round.deliveries)
-        if home_id in self._next:
-            self._current[home_id] = self._begin(home_id)
+        if waiting := self._next.get(home_id):
+            if waiting.size > HOLD_BYTES:
+                self._current[home_id] = self._begin(home_id)
+            else:
+                self._resting_until[home_id] = trio.current_time() + min(round.seconds, MAX_REST_SECONDS)
 
     def _begin(self, home_id: int) -> _Round:
         round = self._next.pop(home_id)
-        if _E("HEARTH_ZL"): open("/tmp/rounds","a").write(f"{round.size//1024}:{int(perf_counter()*1000)%10000} ")
         if round.size > HOLD_BYTES:
             self._writers.release(home_id)
         return round

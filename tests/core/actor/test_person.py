@@ -15,6 +15,7 @@ from hearth.gateway import rounds
 from hearth.gateway.registry import Registry
 from hearth.models.frames import Close, Ready
 from hearth.models.shapes import Account
+from tests.gateway.test_rounds import Writers
 
 ROOM = 100
 
@@ -126,10 +127,6 @@ async def test_a_fault_stays_in_its_actor():
         assert join(registry, 2)[0] is not old
 
 
-class Writers(set):
-    hold, release = set.add, set.remove
-
-
 async def test_a_small_room_is_served_while_a_large_one_is_still_being_written_to():
     async with open_registry(writers := Writers()) as registry:
         crowd = [join(registry, id)[1].outlet for id in range(1, 501)]
@@ -154,7 +151,7 @@ async def test_a_revocation_comes_after_what_was_waiting_for_its_round():
         assert (first.seen, first.closed_with) == (["ready", 1], Close.SIGNED_OUT)
 
 
-async def test_the_log_s_order_holds_across_large_and_small_audiences_and_changes_of_subscription():
+async def test_the_log_s_order_holds_across_large_and_small_audiences_and_changes_of_subscription(autojump_clock):
     async with open_registry(Writers()) as registry:
         crowd = [join(registry, id, rooms=[ROOM, 200])[1].outlet for id in range(1, 101)]
         both, leaver = (join(registry, id, rooms=[ROOM, 200, 7])[1].outlet for id in (101, 102))
@@ -162,7 +159,7 @@ async def test_the_log_s_order_holds_across_large_and_small_audiences_and_change
         await wait_all_tasks_blocked()
         swap = control(4, unsubscribe=[[102, ROOM]], subscribe=[[103, ROOM]])
         registry.take([effect(1), effect(2, 200, 200), effect(3), swap, effect(5), effect(6, 7, 7), effect(7)])
-        await wait_all_tasks_blocked()
+        await trio.sleep(1)
         assert all(outlet.positions == [1, 2, 3, 5, 7] for outlet in crowd)
         assert both.positions == [1, 2, 3, 5, 6, 7]
         assert leaver.positions == [1, 2, 3, 6]
