@@ -41,7 +41,7 @@ class Follower:
         """The latest position that is known to exist."""
         self.pruned = 0
         self._epoch: epochs.Epoch | None = None
-        self._run = ""
+        self._life = ""
         self._ring: Callable[[], object] = lambda: None
         self._offered: dict[int, Entry] = {}
         self._offers = Doorbell()
@@ -68,17 +68,17 @@ class Follower:
 
     def _forget_offers(self) -> None:
         self._offered.clear()
-        self.head, self._run = 0, ""
+        self.head, self._life = 0, ""
 
     async def check(self, db: DbConnection) -> None:
         epoch = await epochs.follow(db, self._epoch, self.position)
-        head, self.pruned, run = await db.one(f"select {reading.HEAD}, {reading.PRUNED}, log_run()")
+        head, self.pruned, life = await db.one(f"select {reading.HEAD}, {reading.PRUNED}, log_life()")
         is_new, self._epoch = epoch.name != self.epoch, epoch
         if is_new or self.position < self.pruned:
             self.position = head
             self._forget_offers()
             self._reader.lose_position()
-        self.head, self._run = max(self.head, head), run
+        self.head, self._life = max(self.head, head), life
 
     def offer(self, entries: Sequence[Entry]) -> None:
         """Take entries from the bus."""
@@ -96,7 +96,7 @@ class Follower:
             self._offers.ring()
 
     def _offer_own(self, appended: Appended) -> None:
-        if appended.run == self._run:  # In another run, the same positions may hold other entries.
+        if appended.life == self._life:  # In another life, the same positions may hold other entries.
             self._keep(appended.entries)
             self._grew(appended.entries[-1][0])
 

@@ -23,7 +23,8 @@ class _Unnumbered(NamedTuple):
 class Appended(NamedTuple):
     """What a transaction has added to the log, as a reader would find it."""
 
-    run: str
+    life: str
+    """Changes when Postgres restarts, or the log is restored."""
     entries: list[Entry]
 
 
@@ -60,8 +61,8 @@ class Appender:
         sql = f"{_append(self.control, first)} {_append(self._afterwards, last)} select report_head(); commit"
         if (notice := await db.notice_from(sql, _HEAD_NOTICE)) is None:
             return None
-        (head, run), entries = notice, first + last
-        return Appended(run, [(n, *entry) for n, entry in enumerate(entries, int(head) - len(entries) + 1)])
+        (head, life), entries = notice, first + last
+        return Appended(life, [(n, *entry) for n, entry in enumerate(entries, int(head) - len(entries) + 1)])
 
 
 def _entry_of(control: Control) -> list[_Unnumbered]:

@@ -7,6 +7,7 @@ reference counting, so full collections can be rare.
 
 import gc
 import sys
+from contextlib import suppress
 
 import psutil
 import trio
@@ -28,7 +29,9 @@ async def collect_sparingly() -> None:
         await trio.sleep(CHECK_SECONDS)
         if (blocks := sys.getallocatedblocks()) <= 2 * live:
             continue
-        before, sockets = sockets, await trio.to_thread.run_sync(process.num_fds)
+        before = sockets
+        with suppress(OSError):  # Counting them takes a descriptor, and there may be none to spare.
+            sockets = await trio.to_thread.run_sync(process.num_fds)
         if blocks - BLOCKS_PER_SOCKET * max(sockets - before, 0) > 2 * live:
             gc.collect()
         live = sys.getallocatedblocks()

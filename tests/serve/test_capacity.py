@@ -5,6 +5,7 @@ from hearth import host
 from hearth.api import process as api
 from hearth.core.writes import batcher
 from hearth.core.writes.queue import Lane
+from hearth.db import gatherer
 from hearth.gateway import process as gateway
 from hearth.serve import capacity
 from hearth.settings import Settings
@@ -14,8 +15,9 @@ from tests.harness.processes import children_of_kind
 
 def test_the_counts_follow_the_pools():
     writing = batcher.BATCHES_PER_LANE * len(Lane) + 1
-    assert capacity.CONNECTIONS["api"] == api.CONNECTIONS + writing + 1
-    assert capacity.CONNECTIONS["gateway"] == gateway.READS_AT_ONCE + gateway.REPLAYS_AT_ONCE + writing + 3
+    assert capacity.CONNECTIONS["api"] == api.CONNECTIONS + gatherer.CONNECTIONS + writing + 1
+    reading = gateway.READS_AT_ONCE + gateway.REPLAYS_AT_ONCE + gatherer.CONNECTIONS
+    assert capacity.CONNECTIONS["gateway"] == reading + writing + 3
 
 
 @pytest.mark.parametrize(

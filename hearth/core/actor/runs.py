@@ -36,9 +36,11 @@ class Run:
             return headers[len(text)] + text
         if account_id in self.varied:
             return frames(enumerate([effect.tails.get(account_id, effect.tail) for effect in effects], first), headers)
-        digits = len(str(first)), len(str(last))
-        if (template := self._templates.get(digits)) is None:
-            template = self._templates[digits] = _template(effects, *digits, headers)
+        # A frame's header holds its length, so people share a template only if their seqs have the same widths.
+        digits = len(str(first))
+        widths = digits, 0 if last < 10**digits else first
+        if (template := self._templates.get(widths)) is None:
+            template = self._templates[widths] = _template(effects, first, headers)
         return template % tuple(range(first, last + 1))
 
 
@@ -48,9 +50,10 @@ def joined(*runs: Run) -> Run:
     return Run([effect for run in runs for effect in run.effects])
 
 
-def _template(effects: Sequence[Effect], fewest_digits: int, digits: int, headers: FrameHeaders) -> bytes:
-    """Frames with a gap for each seq. A frame's header holds its length, so a shorter seq is padded with spaces."""
-    start = b'{"seq":%d,' if fewest_digits == digits else b'{"seq":%%-%dd,' % digits
-    start_length = len(start % 10 ** (digits - 1))
-    parts = [(headers[start_length + len(effect.tail)], effect.tail) for effect in effects]
-    return b"".join([header.replace(b"%", b"%%") + start + tail.replace(b"%", b"%%") for header, tail in parts])
+def _template(effects: Sequence[Effect], first_seq: int, headers: FrameHeaders) -> bytes:
+    """Frames with a `%d` for each seq."""
+    parts: list[bytes] = []
+    for seq, effect in enumerate(effects, first_seq):
+        header = headers[len(_NUMBERED % (seq, b"")) + len(effect.tail)]
+        parts += header.replace(b"%", b"%%"), b'{"seq":%d,', effect.tail.replace(b"%", b"%%")
+    return b"".join(parts)

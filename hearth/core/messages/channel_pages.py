@@ -51,7 +51,7 @@ def _sql(forwards: bool) -> str:
                 )
             then {pages.messages_sql("a.id", "sees_agents", forwards)} end as messages
         from (
-            select me.sees_agents, concat_ws(' ', log_run(), me.sees_agents, (
+            select me.sees_agents, concat_ws(' ', log_life(), me.sees_agents, (
                 select sum(count) from streams
                 where id = any(array[c.id, s.id, {audience.view_stream_sql("s.id", "me.sees_agents")}])
             )) as version

@@ -92,12 +92,12 @@ def test_a_low_disk_on_another_node_is_shown(page, town, other, ana, tmp_path):
 def test_a_key_that_has_changed_is_dropped_at_the_first_401(page):
     expect(card(page, "Connections")).to_be_visible()
     page.clock.install()
-    asked = []
     page.route("**/api/**", lambda route: route.continue_(headers={"X-Operator-Key": "the-key-before-this-one"}))
     expect(page.get_by_role("alert")).to_have_text("The operator key has changed; enter the new one.")
     page.unroute_all(behavior="wait")
-    page.on("request", lambda request: "/api/" in request.url and asked.append(request.url))
+    # Recorded in the page, since Playwright may report a request late that was made before the 401.
+    page.evaluate("() => { const real = fetch; asked = []; fetch = (...all) => (asked.push(all[0]), real(...all)); }")
     page.clock.run_for(60_000)
     with page.expect_response("**/operator/accounts?*"):
         sign_in(page)
-    assert asked[0].endswith("suspended=true&limit=1")
+    assert page.evaluate("asked[0]").endswith("suspended=true&limit=1")

@@ -112,10 +112,11 @@ export function signOut(): void {
 /** The first 401 drops the key, because Hearth counts each further request with it as a guess. */
 async function withKey<T>(request: (http: Http) => Promise<T>): Promise<T> {
   const { key } = useOperator.getState();
+  if (key === null) throw new Refusal("Enter the operator key.", 401); // A poll can come due just as the key is dropped.
   try {
-    return await request(httpWith(key ?? ""));
+    return await request(httpWith(key));
   } catch (error) {
-    if (asRefusal(error).status === 401 && key !== null && key === useOperator.getState().key) {
+    if (asRefusal(error).status === 401 && key === useOperator.getState().key) {
       forgetKey();
       showAlert(KEY_FORM, "The operator key has changed; enter the new one.");
     }

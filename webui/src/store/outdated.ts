@@ -103,4 +103,4 @@ function subjectOf(query: Query): number | undefined {
 }
 
 const when = (outdated: boolean, within: number) => (outdated ? within : undefined);
-const fold = (text: string) => text.toLowerCase().toUpperCase();
+const fold = (text: string) => text.normalize().toLowerCase().toUpperCase();
