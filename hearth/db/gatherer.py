@@ -14,7 +14,8 @@ MAX_GATHERED = 16
 @dataclass
 class _Group:
     arguments: list[tuple[object, ...]] = field(default_factory=list)
-    result: list[Row] | Exception = field(default_factory=list)
+    result: list[Row] | Exception | None = None
+    """It stays None if the first caller, who runs the statement for all, is cancelled before that."""
     done: trio.Event = field(default_factory=trio.Event)
 
 
@@ -38,8 +39,9 @@ class Gatherer:
         if index:
             await group.done.wait()
         else:
-            with trio.CancelScope(shield=True):  # The others depend on the first.
-                await self._run(sql, group)
+            await self._run(sql, group)
+        if group.result is None:
+            return await self.one(sql, *args)
         if isinstance(group.result, Exception):
             raise group.result
         return group.result[index]
@@ -50,9 +52,10 @@ class Gatherer:
                 self._stop_gathering(sql, group)
                 group.result = await db.rows_of_each(sql, group.arguments)
         except Exception as error:
-            self._stop_gathering(sql, group)
             group.result = error
-        group.done.set()
+        finally:
+            self._stop_gathering(sql, group)
+            group.done.set()
 
     def _stop_gathering(self, sql: str, group: _Group) -> None:
         if self._waiting.get(sql) is group:

@@ -40,3 +40,21 @@ async def test_a_caller_who_leaves_strands_nobody(seeded):
                 scope.cancel()
         assert 9 in answers
         gatherer.close()
+
+
+@on_postgres
+async def test_callers_who_wait_for_a_connection_can_be_cancelled(seeded):
+    """Otherwise a process that is stopping would wait for every group's turn on a Postgres that has frozen."""
+    async with seeded(Plan()) as pool, trio.open_nursery() as nursery:
+        gatherer, finished = Gatherer(pool), []
+
+        async def occupy():
+            finished.append(await gatherer.one("select pg_sleep(2)"))
+
+        for _ in range(CONNECTIONS):
+            nursery.start_soon(occupy)
+            await trio.sleep(0.3)
+        with trio.move_on_after(0.05):
+            await gatherer.one(ECHO, 0)
+        assert not finished
+    gatherer.close()
