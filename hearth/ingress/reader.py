@@ -9,7 +9,7 @@ from hearth.core.access.viewer import Viewer
 from hearth.db.gatherer import Gatherer
 from hearth.db.pool import Pool
 from hearth.ingress.signature import Input, Signature
-from hearth.ingress.turns import Turns
+from hearth.ingress.turns import Lines, Turns
 from hearth.models.errors import Invalid, NotFound
 from hearth.runtime.tasks import in_portions
 
@@ -26,6 +26,8 @@ class Answer(NamedTuple):
 class Reader:
     def __init__(self, pool: Pool, turns: Turns) -> None:
         self._pool, self._gatherer, self._turns = pool, Gatherer(pool), turns
+        # The gatherer has so few connections that one account's slow statements could otherwise take them all.
+        self._gathering = Lines(at_once=1)
 
     def close(self) -> None:
         self._gatherer.close()
@@ -50,12 +52,15 @@ class Reader:
         return Answer(await _encode(read, answer), snapshot.seq, snapshot.viewer)
 
     async def _in_one_statement(self, read: Signature, input: Input, digest: bytes, identified: Identified) -> Answer:
-        reading = Reading(self._gatherer, digest)
+        reading, account = Reading(self._gatherer, digest), self._turns.account_ids.get(digest, digest)
+        await self._gathering.enter(account)
         try:
             answer = await read.call(reading, input)
         except (Invalid, NotFound):
             identified((await reading.viewer())[0])  # 401 ranks before these.
             raise
+        finally:
+            self._gathering.leave(account)
         viewer, seq = await reading.viewer()
         identified(viewer)
         return Answer(read.encode(answer), seq, viewer)
