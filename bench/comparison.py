@@ -1,5 +1,6 @@
 """Runs Hearth and the peers in turn, on one Postgres, and prints the ratios."""
 
+from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from statistics import median
@@ -22,7 +23,7 @@ class Workload(NamedTuple):
 
 WORKLOADS = {
     "history": Workload(workloads.history, ["pages"]),
-    "history-changing": Workload(partial(workloads.history, writes=1000), ["pages"]),
+    "history-unshared": Workload(partial(workloads.history, unshared=True), ["pages"]),
     "history-by-http": Workload(workloads.history, ["pages"], "http"),
     "big-room": Workload(workloads.big_room, ["messages"]),
     "mixed-room": Workload(workloads.mixed_room, ["deliveries"], peers=()),
@@ -46,13 +47,15 @@ def compare(postgres: Postgres, names: Sequence[str], runs: int, seconds: float,
     servers: dict[type[Contender], Contender] = {}
     for name in filter(names.__contains__, WORKLOADS):
         workload = WORKLOADS[name]
-        results: Results = {}
+        kinds = deque([Hearth, *(() if alone else workload.peers)])
+        results: Results = {kind.name: [] for kind in kinds}
         for _ in range(runs):
-            for kind in (Hearth, *(() if alone else workload.peers)):
+            kinds.rotate()
+            for kind in kinds:
                 server = servers[kind] = servers.get(kind) or kind(postgres, workloads.plan)
                 with server.running():
                     figures = uvloop.run(workload.run(server, seconds, workload.way))
-                results.setdefault(server.name, []).append(figures)
+                results[server.name].append(figures)
         _report(name, workload, results)
 
 

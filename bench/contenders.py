@@ -145,8 +145,8 @@ class Contender:
         """`text` is the new body, or the emoji."""
         raise NotImplementedError
 
-    def page_frame(self, room: Room) -> bytes:
-        """Asks for a room's latest page. Its answer holds `paged`."""
+    def page_frame(self, room: Room, unshared: bool) -> bytes:
+        """Asks for a room's latest page. Its answer holds `paged`. With `unshared`, no kept page may answer it."""
         raise NotImplementedError
 
     def send_request(self, body: str) -> bytes:
@@ -173,7 +173,7 @@ class Bun(Contender):
     def change_frame(self, change: Change, room: Room, message_id: int, text: str) -> bytes:
         return orjson.dumps({"type": change, "ref": 0, "channel": room.general, "id": message_id, "text": text})
 
-    def page_frame(self, room: Room) -> bytes:
+    def page_frame(self, room: Room, unshared: bool) -> bytes:
         return orjson.dumps({"type": "page", "ref": 0, "channel": room.general})
 
 
@@ -190,7 +190,7 @@ class SocketIO(Contender):
     def change_frame(self, change: Change, room: Room, message_id: int, text: str) -> bytes:
         return b"420" + orjson.dumps([change, {"channel": room.general, "id": message_id, "text": text}])
 
-    def page_frame(self, room: Room) -> bytes:
+    def page_frame(self, room: Room, unshared: bool) -> bytes:
         return b"420" + orjson.dumps(["page", {"channel": room.general}])
 
     def socket_path(self) -> str:
@@ -240,8 +240,9 @@ class Hearth(Contender):
         kind, field = _CHANGES[change]
         return orjson.dumps({"type": kind, "ref": 0, "messageId": message_id, field: text})
 
-    def page_frame(self, room: Room) -> bytes:
-        return orjson.dumps({"type": "get", "ref": 0, "path": f"/channels/{room.general}/messages"})
+    def page_frame(self, room: Room, unshared: bool) -> bytes:
+        query = f"?before={2**53 - 1 - getrandbits(40)}" if unshared else ""
+        return orjson.dumps({"type": "get", "ref": 0, "path": f"/channels/{room.general}/messages{query}"})
 
     def send_request(self, body: str) -> bytes:
         return orjson.dumps({"body": body, "nonce": _nonce()})

@@ -22,7 +22,6 @@ Figures = dict[str, float]
 Step = Callable[[], Awaitable[object]]
 
 WARM_UP_SECONDS = 2
-SETTLING_SECONDS = 12  # Leaves time for the garbage collection that follows 10,000 connects.
 
 plan = Plan()
 _crowd, _mixed = plan.add_users(1000), plan.add_users(1000, agent_every=3)
@@ -196,26 +195,33 @@ async def delay(server: Contender, seconds: float, way: Way, rate: int, room: Ro
     return figures | percentiles(delays)
 
 
-async def history(server: Contender, seconds: float, way: Way, writes: int = 100) -> Figures:
-    """32 readers go round 200 channels, while `writes` messages a second are written to those."""
-    pages, talk = 0, await Talk.open(server, HISTORY_ROOMS)
+async def history(server: Contender, seconds: float, way: Way, unshared: bool = False) -> Figures:
+    """32 readers go round 200 channels, while 100 messages a second are written to those."""
+    pages, messages, talk = 0, 0, await Talk.open(server, HISTORY_ROOMS)
     readers = await connect(server, [room.members[-1] for room in HISTORY_ROOMS])
     links = deque(Http(server) for _ in range(32))
+
+    def count(_: object, data: bytes) -> None:
+        nonlocal messages
+        messages += data.count(b'"author"')
 
     async def read(room: Room, socket: Socket) -> None:
         nonlocal pages
         if way == "socket":
-            await socket.request(server.page_frame(room), server.paged)
+            await socket.request(server.page_frame(room, unshared), server.paged)
         else:
-            page = await (http := links.popleft()).request(socket.user, "GET", f"/channels/{room.general}/messages")
-            assert page.count(b'"author"') == 50
+            http = links.popleft()
+            count(None, await http.request(socket.user, "GET", f"/channels/{room.general}/messages"))
             links.append(http)
         pages += 1
 
+    for socket in readers:
+        socket.watch = count
     steps = in_turn([partial(read, *each) for each in zip(HISTORY_ROOMS, readers, strict=True)], len(links))
-    writing = at_rate(talk.senders(len(HISTORY_ROOMS), "socket"), writes, WARM_UP_SECONDS + seconds)
+    writing = at_rate(talk.senders(len(HISTORY_ROOMS), "socket"), 100, WARM_UP_SECONDS + seconds)
     figures, _ = await asyncio.gather(closed_loop(server, steps, seconds, pages=lambda: pages), writing)
     await talk.check()
+    assert messages >= 50 * pages and talk.messages >= 95 * (WARM_UP_SECONDS + seconds)
     return figures
 
 
@@ -225,9 +231,8 @@ async def idle(server: Contender, seconds: float, way: Way) -> Figures:
     before, start = server.memory(), perf_counter()
     sockets = await connect(server, [user for room in SMALL_ROOMS for user in room.members])
     connects = len(sockets) / (perf_counter() - start)
-    await asyncio.sleep(SETTLING_SECONDS)
     with measuring(server) as figures:
-        await asyncio.sleep(max(seconds, 25))
+        await asyncio.sleep(max(seconds, 26))
     assert not any(socket.lost for socket in sockets)
     return figures | {"connects": connects, "KiB each": (server.memory() - before) / len(sockets) / 1024}
 

@@ -1,6 +1,6 @@
 """Letting a crowd's requests in, and its answers out, one at a time.
 
-Each takes half a millisecond. A thousand that come together would take half a second of one turn of the event loop,
+Each takes half a millisecond. A thousand that come together would take half a second of one tick of the event loop,
 and everybody else's requests would wait for all of them.
 """
 
@@ -10,9 +10,9 @@ from math import inf
 
 import trio
 
-from hearth.ingress.turns import Lines
+from hearth.ingress.lines import Lines
 
-TURNS_BETWEEN = 3  # Of the event loop. Other requests each take a step in every one.
+TICKS_BETWEEN = 3  # Of the event loop. Other requests each take a step in every one.
 # A crowd that kept every core busy would also slow the gateways and Postgres, so its requests are spaced out in time.
 CROWD = 48
 CROWD_PAUSE_SECONDS = 0.003
@@ -22,7 +22,7 @@ _SUBJECT = re.compile(rb"[A-Z]{3,6} /api/([a-z]{1,20}(?:/[\w-]{1,20})?)")
 
 class Pacer:
     def __init__(self) -> None:
-        self._lines = Lines(at_once=1)
+        self._lines = Lines(at_once=1, from_both_ends=True)
 
     async def before_request(self, data: bytes) -> None:
         """If this is the start of a request, wait for those that came with it for the same subject."""
@@ -35,7 +35,7 @@ class Pacer:
             await trio.lowlevel.checkpoint()
             if self._lines.waiting(subject) >= CROWD:
                 await trio.sleep(CROWD_PAUSE_SECONDS)
-            for _ in range(TURNS_BETWEEN if self._lines.waiting(subject) else 0):
+            for _ in range(TICKS_BETWEEN if self._lines.waiting(subject) else 0):
                 await trio.lowlevel.checkpoint()
         finally:
             self._lines.leave(subject)

@@ -134,11 +134,14 @@ class DbConnection:
             if notice.sqlstate == code:
                 notices.append((notice.message, notice.detail))
 
-        self._raw.add_log_listener(hear)
-        try:
-            await self.execute(sql)
-        finally:
-            self._raw.remove_log_listener(hear)
+        async def execute() -> None:
+            self._raw.add_log_listener(hear)
+            try:
+                await self._raw.execute(sql)
+            finally:
+                self._raw.remove_log_listener(hear)
+
+        await self._call(execute)
         return notices[0] if notices else None
 
     async def copy_out(self, table: str, columns: list[str], write: Callable[[bytes], object]) -> None:

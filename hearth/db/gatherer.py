@@ -23,7 +23,7 @@ class Gatherer:
     """Calls gather only while they wait for a connection, so a lone one is not delayed."""
 
     def __init__(self, pool: Pool) -> None:
-        self._pool = Pool(pool.dsn, CONNECTIONS, pool.wait_seconds)  # Slow reads can't take these.
+        self._pool = pool.sibling(CONNECTIONS)  # Slow reads can't take these.
         self._waiting: dict[str, _Group] = {}
 
     def close(self) -> None:

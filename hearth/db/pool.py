@@ -24,9 +24,15 @@ class Pool:
     def __init__(self, dsn: str, size: int, wait_seconds: float = 5) -> None:
         self.dsn = dsn
         self._free = trio.Semaphore(size)
-        self.wait_seconds = wait_seconds
+        self._wait_seconds = wait_seconds
         self._idle: list[DbConnection] = []
         self._uses: deque[tuple[float, bool]] = deque(maxlen=RECENT_USES)
+
+    def sibling(self, size: int) -> "Pool":
+        """A pool with connections of its own, whose uses count towards this one's `is_failing`."""
+        sibling = Pool(self.dsn, size, self._wait_seconds)
+        sibling._uses = self._uses
+        return sibling
 
     @property
     def is_failing(self) -> bool:
@@ -40,7 +46,7 @@ class Pool:
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[DbConnection]:
-        if not await acquire_within(self._free, self.wait_seconds):
+        if not await acquire_within(self._free, self._wait_seconds):
             raise too_busy()
         failed = True
         try:

@@ -16,7 +16,7 @@ from hearth.core.actor.person import Person
 from hearth.gateway.streams import Deferred
 from hearth.runtime.tasks import Doorbell
 
-TURN_SECONDS = 0.0005
+SLICE_SECONDS = 0.0005
 YIELD_SECONDS = 0.001
 MAX_REST_SECONDS = 0.025
 # These three count the bytes that wait for each member until the next round.
@@ -38,20 +38,21 @@ class _Round:
     size: int = 0
     deliveries: int = 0
     seconds: float = 0
-    """What its turns have taken."""
+    """What its slices have taken."""
 
 
-def _for_one_turn(people: set[Person]) -> Iterator[Person]:
-    """A turn is timed, since the cost of a person ranges from one small write to tens of kilobytes."""
-    end = perf_counter() + TURN_SECONDS
+def _for_one_slice(people: set[Person]) -> Iterator[Person]:
+    """A slice of a round is timed, since the cost of a person ranges from one small write to tens of kilobytes."""
+    end = perf_counter() + SLICE_SECONDS
     while people and perf_counter() < end:
         yield people.pop()
 
 
 async def _let_others_finish() -> None:
-    """A send takes some twenty steps. If a turn came between each two of them, it would take twenty turns."""
+    """Wait until no other task can run, so that a send isn't held up by a slice at each of its many awaits."""
     end, quiet_ticks = perf_counter() + YIELD_SECONDS, 0
-    while quiet_ticks < 2 and perf_counter() < end:  # One isn't enough: trio doesn't count the rest of this tick.
+    # `tasks_runnable` leaves out the tasks that have yet to run in this tick, so it must be 0 twice in a row.
+    while quiet_ticks < 2 and perf_counter() < end:
         await trio.lowlevel.checkpoint()
         quiet_ticks = 0 if trio.lowlevel.current_statistics().tasks_runnable else quiet_ticks + 1
 
@@ -105,15 +106,15 @@ class Rounds:
                 del self._resting_until[home_id]
                 self._current[home_id] = self._begin(home_id)
             if self._current:
-                self._take_turn(next(iter(self._current)))
+                self._write_slice(next(iter(self._current)))
                 await _let_others_finish()
             else:
                 with trio.move_on_at(min(self._resting_until.values(), default=inf)):
                     await self._doorbell.wait()
 
-    def _take_turn(self, home_id: int) -> None:
+    def _write_slice(self, home_id: int) -> None:
         round, start = self._current.pop(home_id), perf_counter()
-        round.deliveries += self._flush(_for_one_turn(round.people))
+        round.deliveries += self._flush(_for_one_slice(round.people))
         round.seconds += perf_counter() - start
         if round.people:
             self._current[home_id] = round

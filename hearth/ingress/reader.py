@@ -8,8 +8,9 @@ from hearth.core.access.transactions import Reading
 from hearth.core.access.viewer import Viewer
 from hearth.db.gatherer import Gatherer
 from hearth.db.pool import Pool
+from hearth.ingress.lines import Lines
 from hearth.ingress.signature import Input, Signature
-from hearth.ingress.turns import Lines, Turns
+from hearth.ingress.turns import Turns
 from hearth.models.errors import Invalid, NotFound
 from hearth.runtime.tasks import in_portions
 

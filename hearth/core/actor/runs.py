@@ -37,6 +37,7 @@ class Run:
         if account_id in self.varied:
             return frames(enumerate([effect.tails.get(account_id, effect.tail) for effect in effects], first), headers)
         # A frame's header holds its length, so people share a template only if their seqs have the same widths.
+        # If a seq gains a digit within the run, where it does so depends on the first.
         digits = len(str(first))
         widths = digits, 0 if last < 10**digits else first
         if (template := self._templates.get(widths)) is None:
