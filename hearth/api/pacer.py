@@ -30,12 +30,9 @@ class Pacer:
             await self.wait(subject[1])
 
     async def wait(self, subject: Hashable) -> None:
-        await self._lines.enter(subject, seconds=inf)
-        try:
+        with await self._lines.enter(subject, seconds=inf):
             await trio.lowlevel.checkpoint()
             if self._lines.waiting(subject) >= CROWD:
                 await trio.sleep(CROWD_PAUSE_SECONDS)
             for _ in range(TICKS_BETWEEN if self._lines.waiting(subject) else 0):
                 await trio.lowlevel.checkpoint()
-        finally:
-            self._lines.leave(subject)

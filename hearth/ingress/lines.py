@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import trio
 from trio.lowlevel import Abort, Task
@@ -16,7 +17,7 @@ class _Line(OrderedDict[Task, None]):
 
 
 class Lines:
-    """Whoever has entered a line must leave it.
+    """Use it as `with await lines.enter(key):`. The turn lasts for that block.
 
     With `from_both_ends`, the oldest and the newest go alternately. That suits a line that strangers share: someone
     who comes after a crowd doesn't wait for all of it, and nobody waits for ever.
@@ -30,10 +31,10 @@ class Lines:
     def waiting(self, key: Hashable) -> int:
         return len(self._waiting.get(key, ()))
 
-    async def enter(self, key: Hashable, seconds: float = WAIT_SECONDS) -> None:
+    async def enter(self, key: Hashable, seconds: float = WAIT_SECONDS) -> "_Turn":
         if (entered := self._entered.get(key, 0)) < self._at_once:
             self._entered[key] = entered + 1
-            return
+            return _Turn(self, key)
         line, task = self._waiting.setdefault(key, _Line()), trio.lowlevel.current_task()
 
         def give_up(_: object) -> Abort:
@@ -43,10 +44,10 @@ class Lines:
         with trio.move_on_after(seconds):
             line[task] = None
             await trio.lowlevel.wait_task_rescheduled(give_up)
-            return
+            return _Turn(self, key)
         raise TooMany("That request waited too long for its turn; try again in a moment.", retry_after=1)
 
-    def leave(self, key: Hashable) -> None:
+    def _leave(self, key: Hashable) -> None:
         if line := self._waiting.get(key):  # The next one takes this one's place.
             trio.lowlevel.reschedule(line.popitem(last=line.newest_is_next)[0])
             line.newest_is_next = self._from_both_ends and not line.newest_is_next
@@ -55,3 +56,14 @@ class Lines:
         else:
             del self._entered[key]
             self._waiting.pop(key, None)
+
+
+class _Turn(NamedTuple):
+    lines: Lines
+    key: Hashable
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.lines._leave(self.key)

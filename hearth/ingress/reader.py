@@ -54,14 +54,12 @@ class Reader:
 
     async def _in_one_statement(self, read: Signature, input: Input, digest: bytes, identified: Identified) -> Answer:
         reading, account = Reading(self._gatherer, digest), self._turns.account_ids.get(digest, digest)
-        await self._gathering.enter(account)
         try:
-            answer = await read.call(reading, input)
+            with await self._gathering.enter(account):
+                answer = await read.call(reading, input)
         except (Invalid, NotFound):
             identified((await reading.viewer())[0])  # 401 ranks before these.
             raise
-        finally:
-            self._gathering.leave(account)
         viewer, seq = await reading.viewer()
         identified(viewer)
         return Answer(read.encode(answer), seq, viewer)
