@@ -10,7 +10,7 @@ from cachetools import TTLCache
 from hearth.api.pacer import Pacer
 from hearth.core.access import transactions
 from hearth.core.access.transactions import Change
-from hearth.core.access.viewer import Viewer, authenticate
+from hearth.core.access.viewer import Viewer
 from hearth.core.accounts import attempts, guesses, sign_ins
 from hearth.core.writes.batcher import Batcher
 from hearth.db.pool import Pool
@@ -60,13 +60,11 @@ class Call:
             self.viewer = viewer
             self.caller.require_account(self.viewer.id)
             return
-        async with self.services.pool.connection() as db:
-            self.viewer = await authenticate(db, digest)
+        self.viewer = await self.services.reader.authenticate(digest)
         self.caller.require_account(self.viewer.id)
         self.caller.require_own_origin()
         self.viewer.require_writing()
         known[digest] = self.viewer
-        self.services.turns.account_ids[digest] = self.viewer.id
         await self.renew(self.viewer)
 
     async def renew(self, viewer: Viewer) -> None:

@@ -14,8 +14,8 @@ from hearth.ingress.lines import Lines
 
 TICKS_BETWEEN = 3  # Of the event loop. Other requests each take a step in every one.
 # A crowd that kept every core busy would also slow the gateways and Postgres, so its requests are spaced out in time.
-CROWD = 48
-CROWD_PAUSE_SECONDS = 0.003
+CROWD = 32
+CROWD_PAUSE_SECONDS = 0.004
 
 _SUBJECT = re.compile(rb"[A-Z]{3,6} /api/([a-z]{1,20}(?:/[\w-]{1,20})?)")
 

@@ -33,6 +33,12 @@ class Reader:
     def close(self) -> None:
         self._gatherer.close()
 
+    async def authenticate(self, digest: bytes) -> Viewer:
+        """A crowd's credentials are checked together, so it opens no connections for that."""
+        viewer, _ = await Reading(self._gatherer, digest).viewer()
+        self._turns.account_ids[digest] = viewer.id
+        return viewer
+
     async def read(
         self, read: Signature, input: Input, digest: bytes, require_account: Callable[[int], object] | None = None
     ) -> Answer:
