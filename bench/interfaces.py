@@ -18,6 +18,7 @@ from hearth.client import Client, Place, Position
 from testbed.launcher import Hearth
 from testbed.postgres import Postgres
 from testbed.seeding import PASSWORD, Plan, Room, seed_hearth, wait_for_search_index
+from testbed.text import RARE_PHRASE
 
 RUNS = 5
 CALLS = 100
@@ -106,6 +107,7 @@ async def _time_client(url: str, room: Room, title: str) -> None:
         async def react() -> None:
             await next(reacting)(message, "👍")
 
+        await time_calls("a search for a rare phrase", partial(client.search, RARE_PHRASE), calls=10)
         reacting = cycle([client.react, client.unreact])
         for way in ("by HTTP", "on the socket"):
             await time_calls(f"a page of 50 {way}", partial(client.page, general))

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 COMMON_WORD = "release"
+RARE_PHRASE = "the to and the"  # Each of its words is common.
 RARE_WORD = "zeppelins"  # It appears only where the seeder plants it.
 RARE_PAIR = "图书"
 

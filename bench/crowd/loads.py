@@ -26,7 +26,6 @@ from testbed import text
 from testbed.seeding import PASSWORD, Room
 
 LOOP_SECONDS = 6
-RARE_PHRASE = "the to and the"
 SLOW_BYTES_PER_SECOND = 250_000  # 2 Mbit/s
 
 Act = Callable[[], Awaitable[str]]
@@ -115,8 +114,8 @@ def _slow_down(member: Socket) -> list[int]:
 
 @load
 async def searches(town: Town) -> AsyncIterator[Act]:
-    """One account runs 120 searches at once over 20 sign-ins, for a rare phrase of common words: the slowest kind."""
-    path = f"/search?q={quote(RARE_PHRASE)}"
+    """One account runs 120 searches at once over 20 sign-ins, for a rare phrase of common words."""
+    path = f"/search?q={quote(text.RARE_PHRASE)}"
     yield lambda: at_once(
         town.request(f"Cookie: hearth_session=searcher{n % SIGN_INS}", "GET", path) for n in range(120)
     )
