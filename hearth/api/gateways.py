@@ -3,25 +3,20 @@
 import socket
 from pathlib import Path
 
-import trio
 from lru import LRU
 
-from hearth.core.access import viewer
-from hearth.db.pool import Pool
 from hearth.ingress import handoff
 from hearth.ingress.caller import Caller
+from hearth.ingress.reader import Reader
 from hearth.models.errors import Refusal, Unauthorized
 from hearth.settings import Settings
 
-LOOKUPS_AT_ONCE = 2  # A burst of connections must leave the pool to other requests.
-
 
 class Gateways:
-    def __init__(self, settings: Settings, pool: Pool, account_ids: "LRU[bytes, int]") -> None:
-        self._settings, self._pool = settings, pool
+    def __init__(self, settings: Settings, reader: Reader, account_ids: "LRU[bytes, int]") -> None:
+        self._settings, self._reader = settings, reader
         self._sockets = settings.gateway_sockets
         self._account_ids = account_ids
-        self._lookups = trio.Semaphore(LOOKUPS_AT_ONCE)
 
     async def upgrade(self, client: socket.socket, head: bytes) -> None:
         try:
@@ -43,8 +38,7 @@ class Gateways:
         try:
             digest = Caller(header, "", self._settings).digest
             if (account_id := self._account_ids.get(digest)) is None:
-                async with self._lookups, self._pool.connection() as db:
-                    account_id = self._account_ids[digest] = (await viewer.authenticate(db, digest)).id
+                account_id = (await self._reader.authenticate(digest)).id
         except Unauthorized:
             account_id = 0
         return self._sockets[account_id % len(self._sockets)]

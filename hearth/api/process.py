@@ -21,7 +21,8 @@ async def serve(settings: Settings, sock: socket.socket) -> None:
     pool, batcher = Pool(settings.dsn, CONNECTIONS), Batcher(settings.dsn, settings)
     services = Services(settings, pool, batcher)
     with closing(pool), closing(services.reader):
-        listener = Listener(make_app(services), Gateways(settings, pool, services.turns.account_ids), services.pacer)
+        gateways = Gateways(settings, services.reader, services.turns.account_ids)
+        listener = Listener(make_app(services), gateways, services.pacer)
         async with reporting(settings, "api"), shielded_nursery() as lasting:
             lasting.start_soon(batcher.run)
             try:

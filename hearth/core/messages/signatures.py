@@ -7,7 +7,7 @@ from hearth.models.text import folded
 
 # The hashing and these sizes are part of the stored format.
 SIGNATURE_BYTES = 3968  # With this size, two chunks fit in one of Postgres's 8 KB pages.
-_PROBES = {2: 3, 3: 2, 4: 2, 7: 2, 11: 3}  # Bits set for a run, by its length.
+_PROBES = {2: 3, 3: 2, 4: 2, 7: 2, 11: 3}  # Bits set for a run, by its length. A search may be one pair.
 # Longer runs count only with a space in the middle. That is few bits, and they rule out a rare phrase of common words.
 _SHORT = 4
 

@@ -41,10 +41,11 @@ async def edit(batch: Batch, jobs: list[Job]) -> None:
         message = MessageText.model_validate(fields)
         job, old = accepted[message.id], before[message.id]
         job.outcome = Done(200, building.encode(fields), message.id)
+        blockers = job.viewer.blockers
         batch.effects.tell(
             job.feed.audience,
             events.MessageUpdated(server_id=message.server_id, message=message),
-            variant(job.viewer.blockers, message=building.as_blocked(message.model_dump())),
+            variant(blockers, message=building.as_blocked(message.model_dump())) if blockers else (),
             agent_traffic=old["agent_traffic"],
         )
         if message.channel_id:

@@ -49,7 +49,7 @@ async def send(batch: Batch, jobs: list[Job]) -> None:
     accepted: list[_Accepted] = []
     repeats: list[tuple[Job, int]] = []
     # People go first, so that the gaps between their ids don't count agents' messages.
-    for job in sorted(jobs, key=lambda job: job.account.kind == "agent"):
+    for job in sorted(jobs, key=lambda job: job.viewer.is_agent):
         with job:
             parent = _authorise(job, parents)
             if job.nonce and (earlier_id := batch.nonces.get((job.account.id, job.nonce))):
@@ -85,7 +85,7 @@ def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
     if job.nonce:
         batch.nonces[author.id, job.nonce] = id
     job.outcome = Done(201, building.encode(message), id)
-    return _Accepted(job, message, author.kind == "agent" or bool(parent and parent["agent_traffic"]))
+    return _Accepted(job, message, job.viewer.is_agent or bool(parent and parent["agent_traffic"]))
 
 
 async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
