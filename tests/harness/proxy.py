@@ -18,7 +18,7 @@ class Proxy:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._links = set()
         self._dropped = set()
-        self._refusing = self._dropping = self._closed = False
+        self._refusing = self._dropping = False
         self._flowing = threading.Event()
         self._flowing.set()
         self.port = self._listener.getsockname()[1]
@@ -29,10 +29,9 @@ class Proxy:
         return self
 
     def __exit__(self, *_):
-        self._closed = True
+        self._listener.shutdown(socket.SHUT_RDWR)  # This makes `accept` fail, which ends its thread.
         self.cut()
         self._flowing.set()
-        socket.create_connection(("127.0.0.1", self.port)).close()  # Wakes the accepting thread.
 
     def cut(self):
         """Close every link, and refuse new ones until `restore`."""
@@ -56,8 +55,8 @@ class Proxy:
         self._flowing.set()
 
     def _accept(self):
-        with self._listener:
-            while not self._closed:
+        with self._listener, suppress(OSError):
+            while True:
                 client, _ = self._listener.accept()
                 threading.Thread(target=self._serve, args=[client], daemon=True).start()
 
