@@ -1,10 +1,10 @@
 """Every route under /api. Accounts' reads are listed in `hearth/ingress/reads.py`, since the socket serves them too."""
 
-from hearth.api import auth, batched, operator, status
+from hearth.api import auth, banning, batched, operator, status
 from hearth.api.route import Route
 from hearth.core.accounts import blocks, sign_ins, suspension, tokens
 from hearth.core.messages import conversations, inbox
-from hearth.core.servers import bans, channel_access, channels, members, roles, servers
+from hearth.core.servers import bans, channel_access, channels, members, roles, servers, timeouts
 from hearth.dashboard import directory, overview, records
 from hearth.ingress.reads import READS
 
@@ -21,6 +21,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", "/auth/password-link", auth.check_link, open_to="anyone"),
         Route("POST", "/auth/reset-password", auth.reset_password, open_to="anyone"),
         *_reads("Accounts"),
+        Route("PATCH", "/me", auth.update_account),
         Route("PUT", "/me/password", auth.change_password),
         Route("POST", "/me/delete", auth.delete_account),
         Route("DELETE", "/me/sign-ins", sign_ins.end_others),
@@ -42,8 +43,15 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", "/servers/<server_id>/leave", batched.leave, batched=True, name="membersLeave"),
         *_reads("Members"),
         Route("DELETE", "/servers/<server_id>/members/<account_id>", members.remove),
-        Route("PUT", "/servers/<server_id>/bans/<account_id>", bans.ban),
+    ],
+    "Moderation": [
+        *_reads("Moderation"),
+        Route("PUT", "/servers/<server_id>/bans/<account_id>", banning.ban, batched=True, name="bansBan"),
         Route("DELETE", "/servers/<server_id>/bans/<account_id>", bans.unban),
+        Route("PUT", "/servers/<server_id>/members/<account_id>/timeout", timeouts.impose),
+        Route("DELETE", "/servers/<server_id>/members/<account_id>/timeout", timeouts.lift),
+        Route("POST", "/messages/<message_id>/reports", batched.report, batched=True),
+        Route("DELETE", "/messages/<message_id>/reports", batched.dismiss, batched=True),
     ],
     "Roles": [
         *_reads("Roles"),
@@ -56,7 +64,7 @@ ROUTES: dict[str, list[Route]] = {
     "Channels": [
         *_reads("Channels"),
         Route("POST", "/servers/<server_id>/channels", channels.create, creates=True),
-        Route("PATCH", "/channels/<channel_id>", channels.rename),
+        Route("PATCH", "/channels/<channel_id>", channels.update, name="channelsRename"),
         Route("DELETE", "/channels/<channel_id>", channels.delete),
         Route("POST", "/channels/<channel_id>/members", channel_access.add_member),
         Route("DELETE", "/channels/<channel_id>/members/<account_id>", channel_access.remove_member),
@@ -64,6 +72,8 @@ ROUTES: dict[str, list[Route]] = {
         Route("DELETE", "/channels/<channel_id>/roles/<role_id>", channel_access.remove_role),
         Route("PUT", "/channels/<channel_id>/overrides/<target>", channel_access.set_override),
         Route("POST", "/channels/<channel_id>/read", batched.read_channel, batched=True),
+        Route("PUT", "/channels/<channel_id>/mute", batched.mute, batched=True),
+        Route("DELETE", "/channels/<channel_id>/mute", batched.unmute, batched=True),
     ],
     "Conversations": [
         *_reads("Conversations"),
@@ -87,7 +97,15 @@ ROUTES: dict[str, list[Route]] = {
         Route(
             "DELETE", "/messages/<message_id>/reactions/<emoji>", batched.unreact, batched=True, name="reactionsRemove"
         ),
+        Route("PUT", "/messages/<message_id>/pin", batched.pin, batched=True),
+        Route("DELETE", "/messages/<message_id>/pin", batched.unpin, batched=True),
         Route("POST", "/notifications/read", inbox.mark_all_read),
+    ],
+    "Threads": [
+        *_reads("Threads"),
+        Route("PUT", "/messages/<message_id>/follow", batched.follow, batched=True),
+        Route("DELETE", "/messages/<message_id>/follow", batched.unfollow, batched=True),
+        Route("POST", "/messages/<message_id>/read", batched.read_thread, batched=True),
     ],
     "Tokens": [
         *_reads("Tokens"),

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from hearth.db.connection import DbConnection
 from hearth.models.errors import Conflict
 
+PAGE = 50  # Of a list that is paged by `before` alone.
+
 
 class Limit(NamedTuple):
     maximum: int
@@ -12,9 +14,9 @@ class Limit(NamedTuple):
     """SQL for what counts against the holder `$1`."""
     sentence: str
 
-    async def enforce(self, db: DbConnection, holder_id: int) -> None:
-        """Call this after adding a row, with its holder locked. A refusal rolls the addition back."""
-        if await db.value(f"select count(*) from {self.rows}", holder_id) > self.maximum:
+    async def enforce(self, db: DbConnection, holder_id: int, adding: int = 0) -> None:
+        """Call this with the holder locked, after adding a row or before `adding` some."""
+        if await db.value(f"select count(*) from {self.rows}", holder_id) + adding > self.maximum:
             raise self.refusal()
 
     def refusal(self) -> Conflict:
@@ -31,3 +33,10 @@ CHANNELS = Limit(500, "channels where server_id = $1", "A server can have {} cha
 ROLES = Limit(250, "roles where server_id = $1", "A server can have {} roles at most; delete one first.")
 TOKENS = Limit(1000, "credentials where account_id = $1", "An agent can have {} tokens at most; revoke one first.")
 BLOCKS = Limit(1000, "blocks where blocker_id = $1", "You can block {} accounts at most; unblock one first.")
+# Agent traffic is counted apart, so that it can't use up the pins of those who don't see it.
+PINS = Limit(
+    250,
+    """messages m, messages pin where m.id = $1 and pin.pin_id is not null and pin.agent_traffic = m.agent_traffic
+        and coalesce(pin.channel_id, pin.conversation_id) = coalesce(m.channel_id, m.conversation_id)""",
+    "There can be {} pinned messages here at most; unpin one first.",
+)

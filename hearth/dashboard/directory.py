@@ -21,7 +21,7 @@ from hearth.models.operator import (
 from hearth.models.requests import Unchecked
 
 _ACCOUNTS = """
-    select id, username, kind, suspended, count(*) over () as total,
+    select id, username, kind, display_name, suspended, count(*) over () as total,
         (select at from agents_seen where agent_id = id) as last_seen_at
     from accounts where not deleted
 """

@@ -12,6 +12,7 @@ import trio
 
 from hearth.core.accounts import attempts, sign_ins
 from hearth.core.messages import purging, search_index
+from hearth.core.servers import timeouts
 from hearth.core.writes import backlogs, nonces
 from hearth.dashboard import records
 from hearth.dashboard.reporter import reporting
@@ -33,6 +34,7 @@ async def serve(settings: Settings) -> None:
         (partial(pruning.prune, keep_seconds=settings.replay_seconds), min(settings.replay_seconds / 4, 1)),
         (search_index.Indexer().step, 2),
         (purging.purge_some, 2),
+        (timeouts.end_due, 0.5),
         (stalls.end_stalled, 2),
         (statistics.refresh, 1),
         (nonces.forget_old, 60),

@@ -9,18 +9,21 @@ import trio
 
 from hearth.core.access.viewer import Viewer
 from hearth.core.actor.person import Greeting, Person, Task
+from hearth.core.messages.drafts import Draft
 from hearth.core.writes.batcher import Batcher
-from hearth.core.writes.jobs import Job, Outcome
+from hearth.core.writes.jobs import NO_CONTENT, Action, Job, Outcome
 from hearth.gateway import frames
 from hearth.gateway.acks import Acks
-from hearth.gateway.frames import Ref, Write
+from hearth.gateway.drafts import Drafts
+from hearth.gateway.frames import Drafting, Ref, Write
 from hearth.gateway.heartbeats import Wheel
 from hearth.gateway.poller import Poller
+from hearth.gateway.watchers import Watchers
 from hearth.gateway.wire import Wire
 from hearth.ingress import reads
 from hearth.ingress.reader import Reader
 from hearth.models.errors import Invalid
-from hearth.models.frames import Close, Get, Heartbeat
+from hearth.models.frames import Close, Get, Heartbeat, Watch
 from hearth.models.requests import read_json
 from hearth.runtime.faults import refusal_for
 
@@ -35,6 +38,8 @@ class Services(NamedTuple):
     batcher: Batcher
     reader: Reader
     acks: Acks
+    drafts: Drafts
+    watchers: Watchers
 
 
 class Connection:
@@ -48,6 +53,7 @@ class Connection:
         self._services = services
         self._gets: deque[Get] | None = None
         self._unanswered = 0
+        self._is_released = False
         self._answered: trio.Event | None = None
         self._last_heard = trio.current_time()
         self._slot: set[Connection]
@@ -67,6 +73,8 @@ class Connection:
 
     def released(self) -> None:
         self._slot.remove(self)
+        self._is_released = True
+        self._services.watchers.watch(self, ())
         self.person.disconnect()
 
     def beat(self, max_silence_seconds: float) -> None:
@@ -114,11 +122,18 @@ class Connection:
         except Invalid as invalid:
             self._answer(frames.ref_of(frame), invalid)
             return
+        viewer, services = self.receiver.viewer, self._services
         if isinstance(asked, Write):
             ref, action, target, request = asked
-            self._services.batcher.submit(
-                Job(action, self.receiver.viewer, target, request, partial(self._answer, ref))
-            )
+            if action is Action.SEND:
+                services.drafts.withdraw(viewer.id, target)
+            services.batcher.submit(Job(action, viewer, target, request, partial(self._answer, ref)))
+        elif isinstance(asked, Drafting):
+            services.drafts.submit(asked.target, Draft(viewer.id, viewer.credential_id, asked.frame))
+            self._count_answered()
+        elif isinstance(asked, Watch):
+            services.watchers.watch(self, () if self._is_released else asked.ids)  # Its frames can outlast it.
+            self._answer(asked.ref, NO_CONTENT)
         elif self._gets is None:
             self._gets = deque([asked])
             self.start(partial(self._answer_gets, self._gets))

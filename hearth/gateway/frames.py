@@ -9,7 +9,7 @@ from hearth.ingress.reader import Answer
 from hearth.models import frames
 from hearth.models.base import Model
 from hearth.models.errors import Invalid, Refusal
-from hearth.models.frames import Ack, Get, Referenced, ToMessage, ToPlace
+from hearth.models.frames import Ack, Get, OnePlace, Referenced, SendDraft, ToMessage, ToPlace, Watch
 from hearth.models.requests import Unchecked, parse
 
 Ref = str | int | None
@@ -31,13 +31,22 @@ class Write(NamedTuple):
     request: Model | Unchecked[Any]
 
 
-def understand(frame: Any) -> Write | Get:
+class Drafting(NamedTuple):
+    target: Target
+    frame: SendDraft
+
+
+def understand(frame: Any) -> Write | Get | Watch | Drafting:
     kind = frame.get("type") if isinstance(frame, dict) else None
     if kind == "get":
         return parse(Get, frame)
+    if kind == "watch":
+        return parse(Watch, frame)
+    if kind == "draft":
+        return Drafting(_place_of(draft := parse(SendDraft, frame)), draft)
     if not isinstance(kind, str) or kind not in _WRITES:
         parse(Referenced, frame)
-        raise Invalid(f"A frame's type is one of {', '.join(_WRITES)} and get.")
+        raise Invalid(f"A frame's type is one of {', '.join(_WRITES)}, get, watch and draft.")
     action, model = _WRITES[kind]
     request: Model | Unchecked[Any]
     try:
@@ -45,21 +54,20 @@ def understand(frame: Any) -> Write | Get:
     except Invalid:  # Only a fault in its address is refused now. Any other ranks after the refusals of access.
         address = parse(ToPlace, frame) if issubclass(model, ToPlace) else parse(ToMessage, frame)
         request = Unchecked(model, lambda: frame)
-    return Write(address.ref, action, _target_of(address, action), request)
+    target = _place_of(address) if isinstance(address, ToPlace) else Target("message", address.message_id)
+    return Write(address.ref, action, target, request)
 
 
-def _target_of(address: ToPlace | ToMessage, action: Action) -> Target:
-    if not isinstance(address, ToPlace):
-        return Target("message", address.message_id)
+def _place_of(address: OnePlace) -> Target:
     channel_id, conversation_id, parent_id = ids = address.channel_id, address.conversation_id, address.parent_id
     if ids.count(None) == 2:
         if channel_id is not None:
             return Target("channel", channel_id)
         if conversation_id is not None:
             return Target("conversation", conversation_id)
-        if parent_id is not None and action is Action.SEND:
+        if parent_id is not None:
             return Target("message", parent_id)
-    raise Invalid("Name exactly one place: a channelId, a conversationId or, for a reply, a parentId.")
+    raise Invalid("Name exactly one place: a channelId, a conversationId or, for a thread, a parentId.")
 
 
 def ref_of(frame: object) -> Ref:

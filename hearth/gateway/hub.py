@@ -1,5 +1,6 @@
 """The gateway's one loop: it follows the log, and lets new connections in at exact positions of it."""
 
+from collections import deque
 from contextlib import closing, suppress
 
 import structlog
@@ -10,8 +11,9 @@ from hearth.core.accounts import sign_ins
 from hearth.core.actor import arrivals
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import Greeting
+from hearth.core.messages.drafts import Signal
 from hearth.db.connection import DbConnection
-from hearth.fanout import epochs
+from hearth.fanout import epochs, signals
 from hearth.fanout.follower import Follower
 from hearth.gateway.connection import Connection, Services
 from hearth.gateway.handshake import Handshake
@@ -28,6 +30,7 @@ from hearth.settings import Settings
 
 ADMITTED_AT_ONCE = 100
 MAX_PENDING = 10_000
+MAX_HEARD = 256
 CHECK_SECONDS = 1
 RETRY_SECONDS = 0.2
 
@@ -46,6 +49,7 @@ class Hub:
         self._pending: list[Handshake] = []
         self._doorbell = Doorbell()
         self._check_due = False
+        self._heard: deque[tuple[int, list[Signal]]] = deque(maxlen=MAX_HEARD)
 
     def enqueue(self, handshake: Handshake) -> None:
         """The hub answers the handshake later, unless this raises a refusal."""
@@ -82,6 +86,8 @@ class Hub:
     async def _follow(self, db: DbConnection) -> None:
         follower = self.follower
         await follower.attach(db, self._doorbell.ring)
+        self._heard.clear()
+        await signals.listen(db, self._hear)
         self.following = True
         while True:
             if self._check_due:
@@ -89,12 +95,19 @@ class Hub:
                 await follower.check(db)
             if self._pending:
                 await self._admit_some(db)
+            while self._heard and self._heard[0][0] <= follower.position:
+                self._services.watchers.post(self._heard.popleft()[1])
             if follower.position < follower.head:
                 await follower.advance(db)
                 if follower.position < follower.head:  # Offered entries take no waiting, so others need a turn.
                     await trio.lowlevel.checkpoint()
             elif not self._pending:
                 await self._doorbell.wait()
+
+    def _hear(self, heard: list[Signal]) -> None:
+        """Signals wait for the log that came before them, which may take someone's access away."""
+        self._heard.append((self.follower.head, heard))
+        self._doorbell.ring()
 
     async def _admit_some(self, db: DbConnection) -> None:
         """Follow the log to exactly the snapshot's position, so that a new connection misses and repeats nothing."""

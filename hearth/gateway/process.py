@@ -13,12 +13,14 @@ from hearth.db.pool import Pool
 from hearth.gateway import slots
 from hearth.gateway.acks import Acks
 from hearth.gateway.connection import Services
+from hearth.gateway.drafts import Drafts
 from hearth.gateway.handshake import Handshake
 from hearth.gateway.hub import Hub
 from hearth.gateway.inspector import Inspector
 from hearth.gateway.poller import Poller
 from hearth.gateway.registry import Registry
 from hearth.gateway.rounds import Rounds
+from hearth.gateway.watchers import Watchers
 from hearth.ingress import handoff
 from hearth.ingress.reader import Reader
 from hearth.ingress.turns import Turns
@@ -36,7 +38,7 @@ STOPPING_SECONDS = 2
 async def serve(settings: Settings) -> None:
     """Runs until cancelled; then answers the frames that it has read, and closes each socket with 1012."""
     with (
-        closing(Pool(settings.dsn, 1)) as backlog_pool,
+        closing(Pool(settings.dsn, 1)) as notes_pool,  # For backlogs and drafts.
         closing(Pool(settings.dsn, REPLAYS_AT_ONCE, POOL_WAIT_SECONDS)) as replay_pool,
         closing(Pool(settings.dsn, READS_AT_ONCE, POOL_WAIT_SECONDS)) as read_pool,
         closing(Reader(read_pool, Turns())) as reader,
@@ -44,12 +46,13 @@ async def serve(settings: Settings) -> None:
         batcher = Batcher(settings.dsn, settings)
         async with shielded_nursery() as lasting:
             registry = Registry(lasting, replay_pool, batcher)
-            services = Services(Poller(), batcher, reader, Acks(registry.flush_now))
+            drafts, watchers = Drafts(notes_pool), Watchers(lasting, registry.streams)
+            services = Services(Poller(), batcher, reader, Acks(registry.flush_now), drafts, watchers)
             hub = Hub(settings, registry, services)
             batcher.offer_commits(hub.follower.expecting)
-            for service in (services.poller, batcher, services.acks):
+            for service in (services.poller, batcher, services.acks, drafts):
                 lasting.start_soon(service.run)
-            lasting.start_soon(_tell_of_backlogs, registry.rounds, backlog_pool)
+            lasting.start_soon(_tell_of_backlogs, registry.rounds, notes_pool)
             async with reporting(settings, "gateway", Inspector(hub.roster, registry, hub.follower)) as listed:
                 await listed.wait()  # The dashboard must know of this gateway before it has any socket.
                 await _run(settings, hub, registry, batcher)

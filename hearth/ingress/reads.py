@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from hearth.core.accounts import accounts, blocks, sign_ins, tokens
-from hearth.core.messages import conversations, history, inbox, search
-from hearth.core.servers import bans, channel_access, channels, members, roles, servers
+from hearth.core.messages import conversations, history, inbox, pins, search, threads
+from hearth.core.servers import audit, bans, channel_access, channels, members, reports, roles, servers, timeouts
 from hearth.ingress.signature import Input, Signature
 from hearth.models.errors import NotFound
 
@@ -24,7 +24,12 @@ READS: dict[str, dict[str, Callable[..., Awaitable[Any]]]] = {
     },
     "Members": {
         "/servers/<server_id>/members": members.list_members,
+    },
+    "Moderation": {
         "/servers/<server_id>/bans": bans.list_bans,
+        "/servers/<server_id>/timeouts": timeouts.list_timeouts,
+        "/servers/<server_id>/reports": reports.list_reports,
+        "/servers/<server_id>/audit": audit.list_entries,
     },
     "Roles": {
         "/servers/<server_id>/roles": roles.list_roles,
@@ -44,8 +49,14 @@ READS: dict[str, dict[str, Callable[..., Awaitable[Any]]]] = {
         "/messages/<message_id>/replies": history.of_thread,
         "/servers/<server_id>/messages": history.of_server,
         "/messages/<message_id>": history.get,
+        "/channels/<channel_id>/pins": pins.of_channel,
+        "/conversations/<conversation_id>/pins": pins.of_conversation,
         "/search": search.search,
         "/notifications": inbox.list_notifications,
+    },
+    "Threads": {
+        "/threads": threads.list_threads,
+        "/messages/<message_id>/follow": threads.get,
     },
     "Tokens": {
         "/tokens": tokens.list_tokens,

@@ -26,7 +26,7 @@ class ServerEvent(Event):
 
 
 class MessageCreated(Event):
-    """Your own top-level message also moves your read mark to it."""
+    """Your own message also moves your read mark to it, in its channel, conversation or thread."""
 
     type: Literal["message.created"] = "message.created"
     server_id: int | None
@@ -36,7 +36,7 @@ class MessageCreated(Event):
 
 
 class MessageUpdated(Event):
-    """Edited, or now a placeholder, which has no reactions."""
+    """Edited, or now a placeholder, which has no reactions or reports, and isn't pinned."""
 
     type: Literal["message.updated"] = "message.updated"
     server_id: int | None
@@ -65,6 +65,27 @@ class ReactionChanged(shapes.Place, Event):
     count: int
     mine: Omitted[bool] = None
     """Only for the account that reacted."""
+
+
+class PinChanged(shapes.Place, Event):
+    type: Literal["pin.changed"] = "pin.changed"
+    message_id: int
+    pinned: bool
+
+
+class FollowUpdated(shapes.Place, Event):
+    """It comes just before the reply that causes it, if one does."""
+
+    type: Literal["follow.updated"] = "follow.updated"
+    message_id: int
+    following: bool
+
+
+class ThreadRead(shapes.Place, Event):
+    type: Literal["thread.read"] = "thread.read"
+    message_id: int
+    unread: int
+    last_read_id: int
 
 
 class ServerAdded(ServerEvent):
@@ -146,12 +167,33 @@ class RoleDeleted(ServerEvent):
 
 class BanAdded(ServerEvent):
     type: Literal["ban.added"] = "ban.added"
-    account: shapes.Account
+    account: shapes.Ban
 
 
 class BanRemoved(ServerEvent):
     type: Literal["ban.removed"] = "ban.removed"
     account: shapes.Account
+
+
+class TimeoutAdded(ServerEvent):
+    """For holders of Remove members or Ban members. It replaces any earlier timeout of that account."""
+
+    type: Literal["timeout.added"] = "timeout.added"
+    timeout: shapes.MemberTimeout
+
+
+class TimeoutRemoved(ServerEvent):
+    """Lifted, or over."""
+
+    type: Literal["timeout.removed"] = "timeout.removed"
+    account_id: int
+
+
+class ReportsUpdated(ServerEvent):
+    """A report was made or dismissed in a channel where you may delete. A deleted message's reports go unannounced."""
+
+    type: Literal["reports.updated"] = "reports.updated"
+    channel_id: int
 
 
 class BlockAdded(Event):
@@ -164,8 +206,16 @@ class BlockRemoved(Event):
     account: shapes.Account
 
 
+class AccountUpdated(Event):
+    """Its display name changed. Sent once for each server that knows it, and once with no server."""
+
+    type: Literal["account.updated"] = "account.updated"
+    server_id: int | None = None
+    account: shapes.Account
+
+
 class AccountDeleted(Event):
-    """Its username is now `[deleted]` wherever it shows. Sent once for each server and conversation that knew it."""
+    """Its username is now `[deleted]`, and it has no display name. Sent as `account.updated` is."""
 
     type: Literal["account.deleted"] = "account.deleted"
     server_id: int | None = None
@@ -223,6 +273,9 @@ AnyEvent = Annotated[
     | MessageDeleted
     | ThreadUpdated
     | ReactionChanged
+    | PinChanged
+    | FollowUpdated
+    | ThreadRead
     | ServerAdded
     | ServerUpdated
     | ServerRemoved
@@ -240,8 +293,12 @@ AnyEvent = Annotated[
     | RoleDeleted
     | BanAdded
     | BanRemoved
+    | TimeoutAdded
+    | TimeoutRemoved
+    | ReportsUpdated
     | BlockAdded
     | BlockRemoved
+    | AccountUpdated
     | AccountDeleted
     | ConversationAdded
     | ReadUpdated

@@ -7,10 +7,14 @@ from pydantic import Field
 
 from hearth.models import text
 from hearth.models.base import Id, Model, Omitted
-from hearth.models.requests import Edit, NewMessage, ReactionEmoji, ReadMark, Request
-from hearth.models.shapes import Account
+from hearth.models.requests import Edit, NewMessage, ReactionEmoji, ReadMark, Request, Why
+from hearth.models.shapes import Account, Place
+from hearth.models.text import DraftText
 
 Ref = Annotated[text.Text, Field(max_length=256)] | Annotated[int, Field(gt=-(2**53), lt=2**53)]
+
+
+MAX_WATCHED = 20
 
 
 class Close(IntEnum):
@@ -62,18 +66,30 @@ class Ack(Model):
     """For `get`: the answer."""
 
 
+class Draft(Place):
+    """Someone is writing in a place that you watch. Drop it when their message arrives, or after some silence."""
+
+    type: Literal["draft"] = "draft"
+    author: Account
+    text: str | None
+    """An agent's message so far. It is "" while someone types or works, and null once they give up."""
+
+
 class Referenced(Request):
     ref: Ref
     """Yours to choose; the ack repeats it."""
 
 
-class ToPlace(Referenced):
-    """Names exactly one place."""
+class OnePlace(Request):
+    """Names exactly one place: a channel, a conversation, or a thread by its parent."""
 
     channel_id: Omitted[Id] = None
     conversation_id: Omitted[Id] = None
     parent_id: Omitted[Id] = None
-    """For `message.send` only."""
+
+
+class ToPlace(OnePlace, Referenced):
+    pass
 
 
 class ToMessage(Referenced):
@@ -92,7 +108,7 @@ class MessageEdit(Edit, ToMessage):
     type: Literal["message.edit"]
 
 
-class MessageDelete(ToMessage):
+class MessageDelete(Why, ToMessage):
     type: Literal["message.delete"]
 
 
@@ -112,8 +128,24 @@ class Get(Referenced):
     """What follows `/api`, with any query."""
 
 
-ControlFrame = Annotated[ResyncRequired | Ready | Heartbeat | Ack, Field(discriminator="type")]
+class Watch(Referenced):
+    """Replaces the places whose drafts this connection gets. Watching a channel includes its threads."""
+
+    type: Literal["watch"]
+    ids: list[Id] = Field(max_length=MAX_WATCHED)
+    """Of channels, conversations and threads' parents."""
+
+
+class SendDraft(OnePlace):
+    """It has no ack, and is dropped if you may not send there."""
+
+    type: Literal["draft"]
+    text: DraftText | None
+    """Your message so far, or null to give up. A person's text is never passed on."""
+
+
+ControlFrame = Annotated[ResyncRequired | Ready | Heartbeat | Ack | Draft, Field(discriminator="type")]
 ClientFrame = Annotated[
-    MessageSend | MarkRead | MessageEdit | MessageDelete | ReactionAdd | ReactionRemove | Get,
+    MessageSend | MarkRead | MessageEdit | MessageDelete | ReactionAdd | ReactionRemove | Get | Watch | SendDraft,
     Field(discriminator="type"),
 ]

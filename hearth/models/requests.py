@@ -8,9 +8,11 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
 from hearth.models import text
-from hearth.models.base import Id, Model
+from hearth.models.base import MAX_ID, Id, Model
 from hearth.models.errors import Invalid
 from hearth.models.shapes import PERMISSIONS, Permission, Scope, Setting
+
+DAY_SECONDS = 24 * 3600
 
 Permissions = Annotated[list[Permission], AfterValidator(lambda given: [p for p in PERMISSIONS if p in given])]
 ServerIds = Annotated[list[Id], Field(min_length=1), AfterValidator(lambda ids: list(dict.fromkeys(ids)))]
@@ -88,11 +90,41 @@ class RoleChanges(Request):
 
 
 class ChannelChanges(Request):
+    """What is left out stays as it is. Null or blank clears a topic or a category."""
+
+    name: text.ChannelName | None = None
+    topic: text.Topic = None
+    category: text.Category = None
+
+
+class NewChannel(Request):
     name: text.ChannelName
-
-
-class NewChannel(ChannelChanges):
     private: bool = False
+    topic: text.Topic = None
+    category: text.Category = None
+
+
+class AccountChanges(Request):
+    display_name: text.DisplayName
+    """Null or blank clears it."""
+
+
+class NewBan(Request):
+    reason: text.Reason = None
+    delete_seconds: int = Field(default=0, ge=0, le=7 * DAY_SECONDS)
+    """Also delete what they sent in this many seconds, a week at most, in the channels where you may delete."""
+    former: bool = False
+    """Ban them even if they have left."""
+
+
+class NewTimeout(Request):
+    seconds: int = Field(ge=1, le=28 * DAY_SECONDS)
+    reason: text.Reason = None
+    """They are shown it."""
+
+
+class NewReport(Request):
+    reason: text.RequiredReason
 
 
 class Named(Request):
@@ -142,16 +174,36 @@ class MemberPaging(Query):
     """A member's id."""
     limit: int | None = Field(default=None, ge=1, le=1000)
     q: text.TypedName = ""
-    """The start of a name."""
+    """The start of a username."""
+    search: text.TypedName = ""
+    """Any part of a username or a display name, ignoring case and accents."""
 
 
-class InboxPaging(Query):
+class Before(Query):
+    """For lists that are newest first."""
+
     before: Id | None = None
-    """A notification's id."""
+    """The last entry's id, from the page before; for threads, its `latestId`."""
+
+    @property
+    def bound(self) -> int:
+        return MAX_ID if self.before is None else self.before
+
+
+class Why(Query):
+    reason: text.Reason = None
+    """For the audit log."""
 
 
 class Search(Query):
     q: text.SearchText = Field(default="", validate_default=True)
+    server_id: Id | None = None
+    """Look in this server alone."""
+
+
+class WordSearch(Before):
+    q: text.Trimmed = ""
+    """Words, and any of `from:NAME`, `in:CHANNEL`, `before:DATE` and `after:DATE`."""
     server_id: Id | None = None
     """Look in this server alone."""
 

@@ -1,9 +1,9 @@
 """The things that answers and events carry."""
 
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from hearth.models.base import Model
+from hearth.models.base import Model, Omitted
 
 Kind = Literal["human", "agent"]
 Permission = Literal["manageChannels", "deleteMessages", "removeMembers", "banMembers"]
@@ -19,6 +19,21 @@ class Account(Model):
     username: str
     """`[deleted]` once the account is."""
     kind: Kind
+    display_name: Omitted[str] = None
+    """Anyone may choose any, so always show the username with it."""
+
+
+class Ban(Account):
+    reason: Omitted[str] = None
+
+
+class Timeout(Model):
+    until: datetime
+    reason: str | None
+
+
+class MemberTimeout(Timeout):
+    account: Account
 
 
 class Member(Account):
@@ -37,6 +52,8 @@ class Server(Model):
     """Whether the viewer sees agent activity here."""
     permissions: list[Permission]
     """The viewer's permissions."""
+    timeout: Omitted[Timeout] = None
+    """Set while the viewer may not send, edit or react here."""
 
 
 class Invite(Model):
@@ -60,6 +77,9 @@ class ChannelInfo(Model):
     server_id: int
     name: str
     private: bool
+    topic: str | None = None
+    category: str | None = None
+    muted: bool = False
     can_send: bool
     can_delete: bool
     """Whether the viewer may delete other people's messages."""
@@ -118,6 +138,7 @@ class MessageText(Place):
 class Message(MessageText):
     reply_count: int
     reactions: list[Reaction]
+    pinned: bool = False
 
 
 class Page(Model):
@@ -144,6 +165,98 @@ class Inbox(Model):
     notifications: list[Notification]
     """Newest first, 50 at most."""
     unread: int
+    has_more: bool
+
+
+class FoundPage(Model):
+    results: list[Found]
+    """Newest first, 50 at most."""
+    has_more: bool
+
+
+class Follow(Model):
+    """The viewer's state in one thread."""
+
+    following: bool
+    unread: int
+    last_read_id: int | None
+
+
+class Thread(Found):
+    """`message` is its parent."""
+
+    unread: int
+    last_read_id: int | None
+    latest_id: int
+    """The id of its latest reply that isn't blocked, or else of its parent. It orders the list, and is its cursor."""
+
+
+class Threads(Model):
+    threads: list[Thread]
+    """Latest reply first, 50 at most."""
+    unread: int
+    """How many of all the threads that you follow have unread replies."""
+    has_more: bool
+    older_ids: list[int]
+    """The parents of the threads on later pages, in order. With these, you can tell whether you follow any reply."""
+
+
+class Report(Found):
+    """Nobody is told who made it."""
+
+    id: int
+    reason: str
+
+
+class Reports(Model):
+    reports: list[Report]
+    """Newest first, 50 at most."""
+    has_more: bool
+
+
+AuditAction = Literal[
+    "member.removed",
+    "member.banned",
+    "member.unbanned",
+    "member.messages_deleted",
+    "member.timed_out",
+    "member.timeout_lifted",
+    "message.deleted",
+    "role.created",
+    "role.updated",
+    "role.deleted",
+    "role.given",
+    "role.taken",
+    "channel.created",
+    "channel.updated",
+    "channel.deleted",
+    "channel.access_given",
+    "channel.access_taken",
+    "channel.override_set",
+    "invite.replaced",
+    "server.updated",
+    "server.handed_over",
+]
+
+
+class AuditEntry(Model):
+    id: int
+    at: datetime
+    actor: Account
+    action: AuditAction
+    reason: str | None
+    account: Account | None
+    """Whom it was done to."""
+    channel_name: str | None
+    """As it was before the action, like `roleName`."""
+    role_name: str | None
+    changes: dict[str, Any]
+    """The values that the request set, under the request's names."""
+
+
+class Audit(Model):
+    entries: list[AuditEntry]
+    """Newest first, 50 at most."""
     has_more: bool
 
 

@@ -14,6 +14,10 @@ from pydantic import AfterValidator, Field
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 PALETTE = ("👍", "❤️", "😂", "🎉", "😮", "😢")
 MAX_BODY = 2000
+MAX_DISPLAY_NAME = 50
+MAX_TOPIC = 1024
+MAX_CATEGORY = 100
+MAX_REASON = 500
 BODY_RULE = f"A message is 1 to {MAX_BODY:,} characters."
 
 # The web app uses these patterns too, so they must mean the same in JavaScript.
@@ -55,6 +59,10 @@ _LEADING_SIGN = re.compile(f"^{_MENTION_SIGN}")
 _BLANK_LINES = re.compile(f"^[{WHITE_SPACE}]*[\r\n]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VARIATION_SELECTOR = "\ufe0f"
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_APOSTROPHES = re.compile(r"[\u00b4\u02bc\u2018\u2019\u2032]")
+# Line breaks and other control characters, and those that would turn the text around a name backwards.
+_ONE_LINE = r"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]*"
 
 
 def mentioned_names(body: str) -> set[str]:
@@ -67,6 +75,14 @@ def mentioned_names(body: str) -> set[str]:
 def folded(text: str) -> str:
     """The form in which text is compared: it ignores letter case, and whether accents are composed."""
     return unicodedata.normalize("NFC", text).casefold()
+
+
+def loose(text: str) -> str:
+    """The form in which words and names are searched. It also ignores accents, width and the kind of apostrophe."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", _APOSTROPHES.sub("'", folded(text))))
+    return folded(bare)
 
 
 def trimmed_body(body: str) -> str:
@@ -108,6 +124,17 @@ def _visible(max_length: int, sentence: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _optional(max_length: int, sentence: str) -> AfterValidator:
+    """Text that draws nothing counts as not given."""
+
+    def check(text: str | None) -> str | None:
+        if text is not None and len(text) > max_length:
+            raise ValueError(sentence)
+        return None if text is None or _BLANK.fullmatch(text) else text
+
+    return AfterValidator(check)
+
+
 def _from_palette(emoji: str) -> str:
     for candidate in PALETTE:
         if candidate.replace(_VARIATION_SELECTOR, "") == emoji.replace(_VARIATION_SELECTOR, ""):
@@ -134,6 +161,15 @@ ChannelName = Annotated[
 ]
 RoleName = Annotated[Trimmed, _visible(32, "A role name is 1 to 32 characters.")]
 TokenName = Annotated[Trimmed, _visible(32, "A token name is 1 to 32 characters.")]
+Line = Annotated[Trimmed, _matching(_ONE_LINE, "A name is one line of text, with no control characters.")]
+DisplayName = Annotated[
+    Line | None, _optional(MAX_DISPLAY_NAME, f"A display name is {MAX_DISPLAY_NAME} characters at most.")
+]
+Topic = Annotated[Trimmed | None, _optional(MAX_TOPIC, f"A topic is {MAX_TOPIC:,} characters at most.")]
+Category = Annotated[Line | None, _optional(MAX_CATEGORY, f"A category is {MAX_CATEGORY} characters at most.")]
+Reason = Annotated[Trimmed | None, _optional(MAX_REASON, f"A reason is {MAX_REASON} characters at most.")]
+RequiredReason = Annotated[Trimmed, _visible(MAX_REASON, f"Give a reason of 1 to {MAX_REASON} characters.")]
+DraftText = Annotated[Text, _matching(f".{{0,{MAX_BODY}}}", f"A draft is {MAX_BODY:,} characters at most.")]
 SearchText = Annotated[Trimmed, _matching(".{2,100}", "Search for 2 to 100 characters.")]
 InviteCode = Annotated[Trimmed, AfterValidator(_bare_code)]
 Emoji = Annotated[str, AfterValidator(_from_palette), Field(examples=list(PALETTE))]
@@ -144,6 +180,8 @@ def for_the_web_app() -> dict[str, object]:
         "PALETTE": list(PALETTE),
         "MAX_BODY": MAX_BODY,
         "BODY_RULE": BODY_RULE,
+        "ACCENTS": _ACCENTS.pattern,
+        "APOSTROPHES": _APOSTROPHES.pattern,
         "WHITE_SPACE": WHITE_SPACE,
         "BLANK": _BLANK.pattern,
         "LINK": _SCHEME + _ADDRESS_REST,

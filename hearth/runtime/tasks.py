@@ -57,12 +57,12 @@ async def wait_until(condition: Callable[[], object], seconds: float) -> None:
             await trio.sleep(0.01)
 
 
-async def in_portions(items: list[T]) -> AsyncIterator[list[T]]:
+async def in_portions(items: list[T], size: int = ITEMS_PER_TURN) -> AsyncIterator[list[T]]:
     """For work on a long list, so that other tasks get a turn after each portion."""
-    for start in range(0, len(items), ITEMS_PER_TURN):
+    for start in range(0, len(items), size):
         if start:
             await trio.lowlevel.checkpoint()
-        yield items[start : start + ITEMS_PER_TURN]
+        yield items[start : start + size]
 
 
 async def acquire_within(semaphore: trio.Semaphore, seconds: float) -> bool:

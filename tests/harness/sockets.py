@@ -33,6 +33,7 @@ class Socket:
         self._has_had_ready = False
         self._events = []
         self._acks = []
+        self._drafts = []
         self._refs = itertools.count(1)
         self._markers_seen = caller.markers.sent
 
@@ -97,6 +98,19 @@ class Socket:
     async def send(self, place, body, **fields):
         return await self.ask("message.send", place, body=body, **fields)
 
+    async def watch(self, *places):
+        await self.write(type="watch", ref="watch", ids=each(places, "id"))
+        assert await self.ack() == {"type": "ack", "ref": "watch", "status": 204}
+        return self
+
+    async def write_draft(self, place, text=""):
+        await self.write(type="draft", text=text, **place_field(place))
+
+    async def draft(self):
+        """The next draft."""
+        await self._read_until(lambda: self._drafts)
+        return self._drafts.pop(0)
+
     async def send_all(self, place, bodies):
         """Send them all without waiting between, and return the acks in the order of `bodies`."""
 
@@ -129,6 +143,8 @@ class Socket:
                 frame = await self.frame()
                 if frame.type == "ack":
                     self._acks.append(frame)
+                elif frame.type == "draft":
+                    self._drafts.append(frame)
                 elif self.caller.markers.made(frame):
                     self._markers_seen += frame.type == "block.removed"
                 elif "seq" in frame:

@@ -6,24 +6,29 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from hearth.core.access import rules
+from hearth.core.access.audience import Audience
 from hearth.core.access.rules import ChannelFeed, ConversationFeed, Feed, Standing
 from hearth.core.access.transactions import Change, Transaction
-from hearth.core.access.viewer import account_from
+from hearth.core.access.viewer import ACCOUNT, account_from
 from hearth.db.connection import DbConnection, Row
 from hearth.models.errors import NotFound
-from hearth.models.shapes import Kind
+from hearth.models.shapes import Kind, Permission
 
-STANDING = """
+STANDING = f"""
     s.id as server_id, s.name as server_name, s.owner_id, s.agent_only, s.allow_agents,
     s.owner_id = me.account_id as is_owner,
     me.kind, me.sees_agents, me.role_ids,
-    case when me.role_ids = '{}' then '{}' else
-        array(select unnest(permissions) from roles where id = any(me.role_ids)) end as granted
+    case when me.role_ids = '{{}}' then '{{}}' else
+        array(select unnest(permissions) from roles where id = any(me.role_ids)) end as granted,
+    {rules.timeout_of("me.account_id", "s.id")} as timeout
 """
 STANDINGS = "members me join servers s on s.id = me.server_id"
-CHANNEL = f"{STANDING}, c.id as channel_id, c.name, c.private, c.role_ids as open_to, c.overrides"
+CHANNEL = f"""
+    {STANDING}, c.id as channel_id, c.name, c.private, c.topic, c.category, c.role_ids as open_to, c.overrides
+"""
 
 _standing_columns = itemgetter(*(field.name for field in fields(Standing)))
+_channel_columns = itemgetter("channel_id", "name", "private", "topic", "category", "open_to", "overrides")
 
 
 def standing_from(row: Row) -> Standing:
@@ -31,9 +36,7 @@ def standing_from(row: Row) -> Standing:
 
 
 def channel_from(row: Row) -> ChannelFeed:
-    return ChannelFeed(
-        standing_from(row), row["channel_id"], row["name"], row["private"], row["open_to"], row["overrides"]
-    )
+    return ChannelFeed(standing_from(row), *_channel_columns(row))
 
 
 Pair = tuple[int, int]
@@ -66,7 +69,7 @@ async def load_conversations(db: DbConnection, pairs: Collection[Pair]) -> dict[
     if not pairs:
         return {}
     rows = await db.rows(
-        f"""select p.account_id, p.conversation_id, a.id, a.username, a.kind,
+        f"""select p.account_id, p.conversation_id, {ACCOUNT},
                 {rules.shares_server("p.account_id", "p.other_id")} as shares_server
             from unnest($1::bigint[], $2::bigint[]) asked(account_id, conversation_id)
             join participants p using (account_id, conversation_id) join accounts a on a.id = p.other_id""",
@@ -85,7 +88,7 @@ class Group(NamedTuple):
 
 
 async def member_groups(db: DbConnection, server_id: int) -> list[Group]:
-    """The owner, holders of roles and viewers of agents, grouped by their rights. Ordinary members are left out."""
+    """The owner, holders of roles, viewers of agents and the timed out, grouped by their rights. No others."""
     rows = await db.rows(
         f"""
         select {STANDING}, me.account_ids from servers s, lateral (
@@ -93,15 +96,24 @@ async def member_groups(db: DbConnection, server_id: int) -> list[Group]:
                 array_agg(account_id) as account_ids
             from (
                 select * from members where server_id = s.id and (role_ids <> '{{}}' or sees_agents)
-                union select * from members where server_id = s.id and account_id = s.owner_id
+                union select * from members where server_id = s.id and account_id = any(
+                    s.owner_id || array(select account_id from timeouts where server_id = s.id)
+                )
             ) special
-            group by account_id = s.owner_id, kind, role_ids
+            group by account_id = s.owner_id, kind, role_ids, {rules.timeout_of("special.account_id", "s.id")}
         ) me
         where s.id = $1
         """,
         server_id,
     )
     return [Group(standing_from(row), row["account_ids"]) for row in rows]
+
+
+async def holders_of(db: DbConnection, server_id: int, *permissions: Permission) -> Audience:
+    """The members who have any of these permissions."""
+    groups = await member_groups(db, server_id)
+    account_ids = [id for standing, ids in groups if any(map(standing.has, permissions)) for id in ids]
+    return Audience.accounts(account_ids, server_id)
 
 
 async def account_named(db: DbConnection, kind: Kind, username: str) -> Row | None:
@@ -128,6 +140,15 @@ async def channel(at: Transaction, channel_id: int) -> ChannelFeed:
     if row is None or not at.viewer.reaches(row["server_id"]):
         raise NotFound
     return channel_from(row)
+
+
+async def channels_in(at: Transaction, server_id: int) -> list[ChannelFeed]:
+    """The server's channels that the viewer sees. A member sees `general` at least."""
+    sql = f"select {CHANNEL} from {rules.CHANNEL_VIEWERS} where (me.account_id, me.server_id) = ($1, $2)"
+    rows = await at.db.rows(sql, at.viewer.id, server_id)
+    if not rows or not at.viewer.reaches(server_id):
+        raise NotFound
+    return [channel_from(row) for row in rows]
 
 
 async def conversation(at: Transaction, conversation_id: int) -> ConversationFeed:

@@ -5,11 +5,13 @@ What they can *do* there is Python.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
 from hearth.core.access.audience import Audience
+from hearth.db.connection import Row
 from hearth.models.errors import Forbidden
 from hearth.models.shapes import (
     DELETED_USERNAME,
@@ -21,6 +23,7 @@ from hearth.models.shapes import (
     Permission,
     Server,
     Setting,
+    Timeout,
 )
 
 CHANNEL_VIEWERS = """
@@ -59,6 +62,11 @@ def is_seen(agent_traffic: bool, feed: "Feed") -> bool:
     return feed.sees_agents or not agent_traffic
 
 
+def is_agent_traffic(by_agent: bool, parent: Row | None) -> bool:
+    """Whether a new message is agent traffic. A reply under some is too, whoever writes it."""
+    return by_agent or bool(parent and parent["agent_traffic"])
+
+
 def traffic_seen(sees_agents: str) -> str:
     """The values of `agent_traffic` that `sees` lets through, in the form that an index can look up."""
     return f"(case when {sees_agents} then array[false, true] else array[false] end)"
@@ -80,6 +88,11 @@ def not_blocked(author: str, account: str) -> str:
     A placeholder's author is null. `<> all` of an empty array is true even of null, so the array always holds a 0.
     """
     return f"{author} <> all(0::bigint || {blocked_by(account)})"
+
+
+def timeout_of(account: str, server: str) -> str:
+    """The end and the reason of an account's timeout, or null."""
+    return f"(select row(t.until, t.reason) from timeouts t where (t.server_id, t.account_id) = ({server}, {account}))"
 
 
 def shares_server(account: str, other: str) -> str:
@@ -112,6 +125,8 @@ class Standing:
     role_ids: list[int]
     granted: list[Permission]
     """The permissions that those roles grant."""
+    timeout: tuple[datetime, str | None] | None
+    """Its end and its reason. It can be here a moment past its end."""
 
     @property
     def server_kind(self) -> Kind:
@@ -121,6 +136,10 @@ class Standing:
     @property
     def audience(self) -> Audience:
         return Audience.server(self.server_id)
+
+    def as_ordinary(self) -> "Standing":
+        """The standing of a member of this server who has no role and no timeout."""
+        return replace(self, is_owner=False, kind=self.server_kind, role_ids=[], granted=[], timeout=None)
 
     def has(self, permission: Permission) -> bool:
         return self.is_owner or permission in self.granted
@@ -142,6 +161,7 @@ class Standing:
             allow_agents=self.allow_agents,
             show_agents=self.sees_agents,
             permissions=[permission for permission in PERMISSIONS if self.has(permission)],
+            timeout=self.timeout and Timeout(until=self.timeout[0], reason=self.timeout[1]),
         )
 
 
@@ -153,6 +173,8 @@ class ChannelFeed:
     id: int
     name: str
     private: bool
+    topic: str | None
+    category: str | None
     role_ids: list[int]
     overrides: Mapping[str, Mapping[str, Setting]]
 
@@ -173,7 +195,7 @@ class ChannelFeed:
         return Audience.private_channel(self.server_id, self.id) if self.private else self.standing.audience
 
     @cached_property
-    def can_send(self) -> bool:
+    def allows_sending(self) -> bool:
         return self._effective("send", True)
 
     @cached_property
@@ -192,18 +214,21 @@ class ChannelFeed:
                 return "allow" in settings
         return in_server
 
-    def to_info(self) -> ChannelInfo:
+    def to_info(self, *, muted: bool = False) -> ChannelInfo:
         return ChannelInfo(
             id=self.id,
             server_id=self.server_id,
             name=self.name,
             private=self.private,
-            can_send=self.can_send,
+            topic=self.topic,
+            category=self.category,
+            muted=muted,
+            can_send=self.allows_sending and not self.standing.timeout,
             can_delete=self.can_delete,
         )
 
-    def to_channel(self, unread: int, last_read_id: int | None) -> Channel:
-        return Channel(**dict(self.to_info()) | {"unread": unread, "last_read_id": last_read_id})
+    def to_channel(self, unread: int, last_read_id: int | None, *, muted: bool = False) -> Channel:
+        return Channel(**dict(self.to_info(muted=muted)) | {"unread": unread, "last_read_id": last_read_id})
 
 
 @dataclass(frozen=True, slots=True)
@@ -238,8 +263,27 @@ def require_can_message(shares_server: bool, has_block: bool) -> None:
         raise Forbidden("You can't message this person.", "blocked")
 
 
+def require_no_timeout(feed: Feed) -> None:
+    if isinstance(feed, ChannelFeed) and (timeout := feed.standing.timeout) and timeout[0] > datetime.now(UTC):
+        until, reason = timeout
+        why = f" (“{reason}”)" if reason else ""
+        raise Forbidden(f"You're timed out in this server until {until:%Y-%m-%d %H:%M} UTC{why}.", "timed_out")
+
+
 def require_can_send(feed: Feed, has_block_with: Callable[[int], bool]) -> None:
     if isinstance(feed, ConversationFeed):
         require_can_message(feed.shares_server, has_block_with(feed.other.id))
-    elif not feed.can_send:
+        return
+    require_no_timeout(feed)
+    if not feed.allows_sending:
         raise Forbidden("You can't send messages in this channel.", "cannot_send")
+
+
+def require_can_delete(feed: Feed) -> None:
+    if not feed.can_delete:
+        raise Forbidden("You need the Delete messages permission here to do that.", "missing_permission")
+
+
+def require_can_pin(feed: Feed) -> None:
+    if isinstance(feed, ChannelFeed):
+        require_can_delete(feed)

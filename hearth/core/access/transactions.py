@@ -58,17 +58,24 @@ class Change(Transaction):
 
 
 class Writer(Protocol):
-    """A transaction that may write and tell: a `Change`, or a batch of jobs."""
+    """A transaction that may write and tell: a `Change`, a batch of jobs or a `Chore`."""
 
     db: DbConnection
     effects: Effects
 
 
-async def try_locks(db: DbConnection, locks: list[int]) -> bool:
-    """Whether it got them all. It never waits, so their order doesn't matter."""
-    return bool(
-        await db.value("select bool_and(pg_try_advisory_xact_lock(lock)) from unnest($1::bigint[]) lock", locks)
-    )
+@dataclass
+class Chore:
+    """A transaction that no viewer asked for."""
+
+    db: DbConnection
+    effects: Effects
+
+
+async def held_elsewhere(db: DbConnection, locks: list[int]) -> set[int]:
+    """Try these locks, and return those that it didn't get. It never waits, so their order doesn't matter."""
+    sql = "select lock from unnest($1::bigint[]) lock where not pg_try_advisory_xact_lock(lock)"
+    return set(await db.column(sql, locks))
 
 
 async def take_locks(db: DbConnection, locks: list[int], changes_access: bool) -> None:

@@ -13,8 +13,10 @@ from hearth.models.shapes import Account, Kind
 SIGN_IN_DAYS = 400  # The longest that browsers keep a cookie.
 
 EXPIRED = f"cr.name is null and cr.used_at < now() - interval '{SIGN_IN_DAYS} days'"
+ACCOUNT = "a.id, a.username, a.kind, a.display_name"
+"""What `account_from` reads."""
 COLUMNS = f"""
-    a.id, a.username, a.kind, cr.id as credential_id, cr.name as token_name, cr.scope, cr.server_ids,
+    {ACCOUNT}, cr.id as credential_id, cr.name as token_name, cr.scope, cr.server_ids,
     cr.name is null and cr.used_at < now() - interval '1 hour' as renewal_due,
     {rules.blocked_by("a.id")} as blocked, {rules.blockers_of("a.id")} as blockers
 """
@@ -31,7 +33,7 @@ def signed_out() -> Unauthorized:
 
 
 def account_from(row: Row) -> Account:
-    return Account(id=row["id"], username=row["username"], kind=row["kind"])
+    return Account(id=row["id"], username=row["username"], kind=row["kind"], display_name=row["display_name"])
 
 
 @dataclass(frozen=True, slots=True)

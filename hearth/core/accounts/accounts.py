@@ -1,10 +1,10 @@
 """People's accounts: signing up, in and out, passwords, and leaving for good."""
 
 from hearth.core.access import lookup, transactions
-from hearth.core.access.audience import Audience, Effects
-from hearth.core.access.transactions import Change, Snapshot, Transaction, account_locks, committing, take_locks
+from hearth.core.access.audience import Effects
+from hearth.core.access.transactions import Change, Snapshot, account_locks, committing, take_locks
 from hearth.core.access.viewer import Viewer, account_from, authenticate, digest_of
-from hearth.core.accounts import browsers, credentials, password_links, passwords, sign_ins, suspension
+from hearth.core.accounts import browsers, credentials, password_links, passwords, renaming, sign_ins, suspension
 from hearth.core.accounts.browsers import Browser
 from hearth.core.accounts.sign_ins import SignedIn
 from hearth.core.messages import conversations, purging
@@ -134,20 +134,9 @@ async def delete(pool: Pool, viewer: Viewer, request: Unchecked[Confirmation]) -
     viewer.require_human()
     await _confirm(pool, viewer, request.check().password)
     async with transactions.change(pool, viewer) as change:
-        known_in = await _servers_that_know(change)
-        await change.lock(known_in)
-        if await _servers_that_know(change) != known_in:
-            raise Conflict("You joined a server just now; try again.", "try_again")
+        known_in = await renaming.lock_servers_that_know(change, changes_access=True)
         await _leave_all(change)
         await _anonymise(change, known_in)
-
-
-async def _servers_that_know(at: Transaction) -> list[int]:
-    return await at.db.column(
-        """select server_id from members where account_id = $1
-           union select server_id from past_members where account_id = $1 order by 1""",
-        at.viewer.id,
-    )
 
 
 async def _leave_all(change: Change) -> None:
@@ -172,23 +161,18 @@ async def _anonymise(change: Change, known_in: list[int]) -> None:
            emptied as (delete from notifications where account_id = $1),
            voided as (delete from password_links where account_id = $1),
            unknown as (delete from known_browsers where account_id = $1),
-           forgotten as (delete from past_members where account_id = $1),
+           unmuted as (delete from mutes where account_id = $1),
            unversioned as (delete from versions where lock = -$1),
            unlimited as (delete from allowances where account_id = $1)
-           update accounts set username = $2, password_hash = null, deleted = true where id = $1""",
+           update accounts set username = $2, display_name = null, display_key = null, password_hash = null,
+               deleted = true
+           where id = $1""",
         id,
         DELETED_USERNAME,
     )
     await conversations.end_abandoned(db, id)
     await purging.schedule(db, [id])  # Its own stream has its id.
-    for server_id in await db.column("select id from servers where id = any($1)", known_in):
-        effects.tell(Audience.server(server_id), AccountDeleted(server_id=server_id, account_id=id))
-    partners = await db.column(
-        """select theirs.account_id from participants mine join participants theirs using (conversation_id)
-           where mine.account_id = $1 and theirs.account_id <> $1 and theirs.active is not null""",
-        id,
-    )
-    effects.tell(Audience.accounts({*partners, *change.viewer.blockers}), AccountDeleted(account_id=id))
+    await renaming.announce(change, known_in, AccountDeleted(account_id=id))
 
 
 async def _confirm(pool: Pool, viewer: Viewer, password: str) -> None:

@@ -11,7 +11,7 @@ import orjson
 from hearth.core.access import rules
 from hearth.core.access.rules import Feed
 from hearth.core.ids import time_of
-from hearth.models.shapes import Account, Message
+from hearth.models.shapes import Account, Message, MessageText
 from hearth.models.text import PALETTE
 
 Fields: TypeAlias = dict[str, Any]
@@ -32,14 +32,15 @@ _SHOWN_WHEN_CONCEALED = {
     "editedAt",
     "replyCount",
     "reactions",
+    "pinned",
 }
 
 
 def stored(account: str, sees_agents: str) -> str:
     """SQL for what `fields_of` reads, from a message `m` and the join `AUTHOR`. As one value, a page fits one row."""
     return f"""row(
-        m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, m.body, m.edited_at,
-        m.author_id, author.username, author.kind,
+        m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, m.body, m.edited_at, m.pin_id is not null,
+        m.author_id, author.username, author.kind, author.display_name,
         case when {sees_agents} then m.replies else m.plain_replies end,
         case when m.reacted then array_to_json(array(
             select array[emoji, count(*), count(*) filter (where account_id = {account})] from reactions
@@ -50,14 +51,18 @@ def stored(account: str, sees_agents: str) -> str:
 
 def fields_of(row: Stored, blocked: Collection[int] = ()) -> Fields:
     """A `Message`, for a viewer who blocks these accounts."""
-    id, server_id, channel_id, conversation_id, parent_id, body, edited_at, author_id, name, kind, replies, counts = row
+    id, server_id, channel_id, conversation_id, parent_id, body, edited_at, pinned = row[:8]
+    author_id, username, kind, display_name, replies, counts = row[8:]
+    author = {"id": author_id, "username": username, "kind": kind}
+    if display_name:
+        author["displayName"] = display_name
     fields = {
         "serverId": server_id,
         "channelId": channel_id,
         "conversationId": conversation_id,
         "parentId": parent_id,
         "id": id,
-        "author": {"id": author_id, "username": name, "kind": kind},
+        "author": author,
         "body": body,
         "createdAt": time_of(id),
         "editedAt": edited_at,
@@ -65,6 +70,7 @@ def fields_of(row: Stored, blocked: Collection[int] = ()) -> Fields:
         "blocked": False,
         "replyCount": replies,
         "reactions": _reactions(counts) if counts else (),
+        "pinned": pinned,
     }
     if author_id is None or author_id in blocked:
         return _concealed(fields, deleted=author_id is None)
@@ -77,9 +83,19 @@ def _reactions(counts: str) -> list[Fields]:
 
 def new_message(id: int, feed: Feed, parent_id: int | None, author: Account, body: str) -> Fields:
     """A message that is being sent, as it will be read back."""
+    by = author.id, author.username, author.kind, author.display_name
+    return fields_of((id, *_place(feed, parent_id), body, None, False, *by, 0, None))
+
+
+def placeholder(id: int, feed: Feed) -> MessageText:
+    """What is left of a deleted parent."""
+    nobody = None, None, None, None
+    return MessageText.model_validate(fields_of((id, *_place(feed, None), "", None, False, *nobody, 0, None)))
+
+
+def _place(feed: Feed, parent_id: int | None) -> tuple[int | None, ...]:
     at = feed.place.get
-    place = at("server_id"), at("channel_id"), at("conversation_id"), parent_id
-    return fields_of((id, *place, body, None, author.id, author.username, author.kind, 0, None))
+    return at("server_id"), at("channel_id"), at("conversation_id"), parent_id
 
 
 def as_blocked(fields: Fields) -> Fields:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Effects
 from hearth.core.access.transactions import Change, Snapshot
-from hearth.core.access.viewer import account_from
+from hearth.core.access.viewer import ACCOUNT, account_from
 from hearth.core.messages import purging, unread
 from hearth.db.connection import DbConnection, Row
 from hearth.models.events import ConversationAdded
@@ -13,7 +13,7 @@ from hearth.models.requests import Named, Unchecked
 from hearth.models.shapes import Conversation
 
 _CONVERSATIONS = f"""
-    select p.account_id, p.conversation_id, p.active, a.id, a.username, a.kind, unread, last_read_id
+    select p.account_id, p.conversation_id, p.active, {ACCOUNT}, unread, last_read_id
     from participants p join accounts a on a.id = p.other_id,
         {unread.read_state("p.account_id", "p.conversation_id", "true")}
 """

@@ -1,33 +1,35 @@
 """Reading messages, as one viewer sees them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from hearth.core.access import lookup, rules
 from hearth.core.access.rules import ChannelFeed, Feed
 from hearth.core.access.transactions import Reading, Snapshot, Transaction
+from hearth.core.access.viewer import ACCOUNT, account_from
 from hearth.core.messages import building, channel_pages, pages, unread
 from hearth.core.messages.pages import PageJson
 from hearth.db.connection import DbConnection, Row
 from hearth.models.errors import Invalid
 from hearth.models.requests import CatchUp, Paging, Unchecked
-from hearth.models.shapes import Account, Found
+from hearth.models.shapes import Found
 
 
-async def load_found(db: DbConnection, wanted: Collection[tuple[int, int]]) -> list[Found]:
-    """Load (account, message) pairs in the order given. Each account must see its message, and not block its author."""
+async def load_found(
+    db: DbConnection, wanted: Collection[tuple[int, int]], blocked: Collection[int] = ()
+) -> list[Found]:
+    """Load (account, message) pairs in the order given. Each account must see its message."""
     if not wanted:
         return []
     rows = await db.rows(
         f"""
         select {building.stored("asked.account_id", "me.sees_agents")} as message,
-            s.name as server_name, c.name as channel_name,
-            other.id as other_id, other.username as other_name, other.kind as other_kind
+            s.name as server_name, c.name as channel_name, {ACCOUNT}
         from unnest($1::bigint[], $2::bigint[]) with ordinality asked(account_id, message_id, n)
         join messages m on m.id = asked.message_id {building.AUTHOR}
         cross join lateral (select {rules.sees_agents_in("m.home_id", "asked.account_id")} offset 0) me(sees_agents)
         left join servers s on s.id = m.server_id
         left join channels c on c.id = m.channel_id
-        left join accounts other on other.id = (
+        left join accounts a on a.id = (
             select other_id from participants where (conversation_id, account_id) = (m.home_id, asked.account_id)
         )
         order by n
@@ -36,13 +38,18 @@ async def load_found(db: DbConnection, wanted: Collection[tuple[int, int]]) -> l
     )
     return [
         Found(
-            message=building.fields_of(row["message"]),
+            message=building.fields_of(row["message"], blocked),
             server_name=row["server_name"],
             channel_name=row["channel_name"],
-            with_=row["other_id"] and Account(id=row["other_id"], username=row["other_name"], kind=row["other_kind"]),
+            with_=row["id"] and account_from(row),
         )
         for row in rows
     ]
+
+
+async def found_by(at: Transaction, message_ids: Iterable[int]) -> list[Found]:
+    """`load_found`, for the viewer."""
+    return await load_found(at.db, [(at.viewer.id, id) for id in message_ids], at.viewer.blocked)
 
 
 async def load(at: Transaction, message_id: int, feed: Feed) -> building.Fields:
@@ -97,7 +104,7 @@ _PAGE = {
 
 async def _page(at: Snapshot, list_id: int, feed: Feed, paging: Paging) -> PageJson:
     window = pages.Window.of(paging)
-    marked = feed.id if list_id == feed.id else None  # Threads have no read marks.
+    marked = feed.id if list_id == feed.id else None  # A page of replies has no first unread.
     stored, first_unread_id = await at.db.one(
         _PAGE[window.forwards], at.viewer.id, list_id, *window.bounds, feed.sees_agents, marked
     )

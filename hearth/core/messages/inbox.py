@@ -7,15 +7,13 @@ from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Effects
 from hearth.core.access.transactions import Change, Snapshot, Writer
 from hearth.core.access.viewer import Viewer
+from hearth.core.limits import PAGE
 from hearth.core.messages import history
 from hearth.db.connection import DbConnection
 from hearth.models import events
-from hearth.models.base import MAX_ID
-from hearth.models.requests import InboxPaging, Unchecked
+from hearth.models.requests import Before, Unchecked
 from hearth.models.shapes import Inbox, Kind, Notification
 from hearth.models.text import mentioned_names
-
-PAGE = 50
 
 
 class Name(NamedTuple):
@@ -74,27 +72,21 @@ async def notify(db: DbConnection, effects: Effects, mentions: Collection[Mentio
         effects.tell_account(row["account_id"], event, event.server_id)
 
 
-async def notified_of(db: DbConnection, message_id: int) -> list[int]:
-    return await db.column("select account_id from notifications where message_id = $1", message_id)
-
-
-async def withdraw(change: Writer, server_id: int, message_id: int) -> None:
-    """Remove a message's notifications, and tell those whose inbox showed them."""
+async def withdraw(change: Writer, message_ids: Collection[int]) -> None:
+    """Remove these messages' notifications, and tell those whose inbox showed them."""
     shown = await change.db.rows(
         f"""
-        with removed as (delete from notifications where message_id = $1 returning *)
-        select n.account_id, n.id, n.read from removed n, lateral (
-            select from {rules.CHANNEL_VIEWERS}
-            where me.account_id = n.account_id and me.server_id = $2 and c.id = n.channel_id
+        with removed as (delete from notifications where message_id = any($1) returning *)
+        select n.account_id, server_id, n.id, n.read from removed n, lateral (
+            select me.server_id {lookup.channel_viewer("n.account_id", "n.channel_id")}
                 and {rules.sees("n.agent_traffic", "me.sees_agents")}
                 and {rules.not_blocked("n.author_id", "n.account_id")}
             limit 1
         ) shown
         """,
-        message_id,
-        server_id,
+        message_ids,
     )
-    for account_id, id, read in shown:
+    for account_id, server_id, id, read in shown:
         event = events.NotificationRemoved(server_id=server_id, notification_id=id, read=read)
         change.effects.tell_account(account_id, event, server_id)
 
@@ -113,17 +105,16 @@ _SHOWN = f"""
 """
 
 
-async def list_notifications(at: Snapshot, query: Unchecked[InboxPaging]) -> Inbox:
+async def list_notifications(at: Snapshot, query: Unchecked[Before]) -> Inbox:
     """Your inbox: mentions in messages that you can still see."""
-    before = query.check().before
     who = at.viewer.id, at.viewer.server_ids
     rows = await at.db.rows(
         f"select id, message_id, read from notifications where {_SHOWN} and id < $3 order by id desc limit $4",
         *who,
-        MAX_ID if before is None else before,
+        query.check().bound,
         PAGE + 1,
     )
-    found = await history.load_found(at.db, [(at.viewer.id, row["message_id"]) for row in rows[:PAGE]])
+    found = await history.found_by(at, [row["message_id"] for row in rows[:PAGE]])
     return Inbox(
         notifications=[
             Notification(**dict(each), id=row["id"], read=row["read"]) for row, each in zip(rows, found, strict=False)

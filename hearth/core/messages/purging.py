@@ -31,11 +31,12 @@ async def purge_some(db: DbConnection) -> bool:
             streams,
         )
         effects.control.unsubscribe += [Subscription(*row) for row in listening]
-        # Replies are found through their parents, so they are deleted first.
+        # Replies and threads' read marks are found through their parents, so they are deleted first.
         first = f"select id from messages where list_id = $1 order by agent_traffic, id limit {STEP}"
         if not (
             listening
             or await _delete(db, "messages", f"list_id = any(array({first}))", feed_id)
+            or await _delete(db, "reads", f"feed_id = any(array({first}))", feed_id)
             or await _delete(db, "messages", f"id = any(array({first}))", feed_id)
             or await _delete(db, "reads", "feed_id = $1", feed_id)
             or await _delete(db, "search_chunks", "home_id = any($1)", streams)

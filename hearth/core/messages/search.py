@@ -82,7 +82,7 @@ async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     matches = await _read(at, wanted, newest, [])
     if len(newest) == FIRST_LOOK and _may_improve(newest[-1], matches):
         matches = await _read(at, wanted, await ranges(newest[-1]["last_id"], None), matches)
-    return await history.load_found(at.db, [(at.viewer.id, id) for id in matches])
+    return await history.found_by(at, matches)
 
 
 async def _ranges(

@@ -1,4 +1,4 @@
-"""Read marks, and the counts that follow from them."""
+"""Read marks, and the counts that follow from them. A thread has a mark as a feed does, under its parent's id."""
 
 from hearth.core.access import rules
 from hearth.core.access.audience import Effects
@@ -6,7 +6,7 @@ from hearth.core.access.lookup import Pair
 from hearth.core.access.rules import Feed
 from hearth.db.connection import DbConnection
 from hearth.models.base import MAX_ID
-from hearth.models.events import ReadUpdated
+from hearth.models.events import ReadUpdated, ThreadRead
 
 
 def last_read(account: str, feed: str, sees_agents: str) -> str:
@@ -110,8 +110,8 @@ class Marks:
     def __init__(self) -> None:
         self.wanted: dict[Pair, tuple[Feed, int]] = {}
 
-    def add(self, account_id: int, feed: Feed, message_id: int | None) -> None:
-        pair = (account_id, feed.id)
+    def add(self, account_id: int, feed: Feed, message_id: int | None, parent_id: int | None = None) -> None:
+        pair = (account_id, parent_id or feed.id)
         upto = MAX_ID if message_id is None else message_id
         if pair not in self.wanted or upto > self.wanted[pair][1]:
             self.wanted[pair] = feed, upto
@@ -121,7 +121,11 @@ class Marks:
         if not self.wanted:
             return
         asked = [(*pair, feed.sees_agents, upto) for pair, (feed, upto) in self.wanted.items()]
-        for account_id, feed_id, mark, unread in await db.rows(_MOVE_MARKS, *zip(*asked, strict=True)):
-            place = self.wanted[(account_id, feed_id)][0].place
-            event = ReadUpdated(**place, unread=unread, last_read_id=mark)
-            effects.tell_account(account_id, event, event.server_id or feed_id)
+        for account_id, list_id, mark, unread in await db.rows(_MOVE_MARKS, *zip(*asked, strict=True)):
+            feed = self.wanted[(account_id, list_id)][0]
+            event = (
+                ReadUpdated(**feed.place, unread=unread, last_read_id=mark)
+                if list_id == feed.id
+                else ThreadRead(**feed.place, message_id=list_id, unread=unread, last_read_id=mark)
+            )
+            effects.tell_account(account_id, event, feed.audience.home_id)

@@ -11,6 +11,7 @@ from hearth.core.access.lookup import Group
 from hearth.core.access.rules import ChannelFeed, Standing
 from hearth.core.access.transactions import Change, Writer
 from hearth.core.messages import unread
+from hearth.core.servers import mutes
 from hearth.db.connection import DbConnection
 from hearth.log.entries import Subscription, Variant
 from hearth.models import events
@@ -56,19 +57,35 @@ async def access_of(change: Writer, server_id: int, account_ids: Collection[int]
         gained = [id for id in new.channels if id not in old.channels]
         for marks, ids_with_those in (await unread.start_with_all_read(change.db, ids, gained)).items():
             told = _differences(server_id, old, new, dict(zip(gained, marks, strict=True)))
-            change.effects.tell_accounts(ids_with_those, told, server_id)
+            await _tell_with_mutes(change, server_id, ids_with_those, told)
+
+
+async def _tell_with_mutes(change: Writer, server_id: int, account_ids: list[int], told: list[events.Event]) -> None:
+    """Members who are otherwise alike may have muted different channels."""
+    about = {n: event for n, event in enumerate(told) if isinstance(event, events.ChannelAdded | events.ChannelUpdated)}
+    for muted, ids in (await mutes.group(change.db, account_ids, [each.channel.id for each in about.values()])).items():
+        theirs = told.copy()
+        for n, event in about.items():
+            if event.channel.id in muted:
+                theirs[n] = event.model_copy(update={"channel": _as_muted(event.channel)})
+        change.effects.tell_accounts(ids, theirs, server_id)
+
+
+def _as_muted(channel: Model) -> Model:
+    return channel.model_copy(update={"muted": True})
 
 
 # Members who are alike in all that the rules ask of them. Roles that grant and open nothing make no difference.
-_ALIKE = """
+_ALIKE = f"""
     with channel as materialized (select id, private, role_ids, overrides from channels where server_id = $1),
     mattering as materialized (
-        select id from roles where server_id = $1 and (permissions <> '{}' or exists(
+        select id from roles where server_id = $1 and (permissions <> '{{}}' or exists(
             select from channel where roles.id = any(role_ids) or overrides ? roles.id::text
         ))
     )
     select array_agg(account_id) from members me where server_id = $1 and account_id = any($2)
     group by account_id = (select owner_id from servers where id = $1), kind, sees_agents,
+        {rules.timeout_of("me.account_id", "$1")},
         array(select id from unnest(me.role_ids) id where id = any(array(table mattering))),
         array(
             select channel_id from channel_members
@@ -124,7 +141,7 @@ async def server_updated(change: Change, standing: Standing) -> None:
         def view(each: Standing, sees_agents: bool = sees_agents) -> Model:
             return replace(each, sees_agents=sees_agents).to_server()
 
-        event = events.ServerUpdated(server_id=standing.server_id, server=view(_ordinary(standing)))
+        event = events.ServerUpdated(server_id=standing.server_id, server=view(standing.as_ordinary()))
         variants = _variants(groups, event.server, "server", view)
         change.effects.tell_streams([view_stream(standing.server_id, sees_agents)], standing.server_id, event, variants)
 
@@ -149,9 +166,15 @@ async def _tell_channel(
     def view(each: Standing) -> Model:
         return shape(replace(channel, standing=each))
 
-    event = kind(server_id=channel.server_id, channel=view(_ordinary(channel.standing)))
+    ordinary = channel.standing.as_ordinary()
+    event = kind(server_id=channel.server_id, channel=view(ordinary))
     groups = await lookup.member_groups(change.db, channel.server_id)
-    change.effects.tell(channel.audience, event, _variants(groups, event.channel, "channel", view))
+    muters = await mutes.muters(change.db, channel.id)
+    # An account that is in several variants gets the last.
+    muting = [Group(ordinary, list(muters)), *(Group(each, list(muters.intersection(ids))) for each, ids in groups)]
+    variants = _variants(groups, event.channel, "channel", view)
+    variants += _variants(muting, event.channel, "channel", lambda each: _as_muted(view(each)))
+    change.effects.tell(channel.audience, event, variants)
 
 
 def access_lists_updated(change: Writer, server_id: int, private_channel_ids: Collection[int]) -> None:
@@ -160,11 +183,7 @@ def access_lists_updated(change: Writer, server_id: int, private_channel_ids: Co
         change.effects.tell(Audience.private_channel(server_id, id), event)
 
 
-def _ordinary(standing: Standing) -> Standing:
-    return replace(standing, is_owner=False, kind=standing.server_kind, role_ids=[], granted=[])
-
-
 def _variants(groups: list[Group], ordinary: Model, key: str, view: Callable[[Standing], Model]) -> list[Variant]:
     """A variant for each group whose view differs from an ordinary member's. Ordinary members need none."""
-    views = [(account_ids, view(standing)) for standing, account_ids in groups]
+    views = [(account_ids, view(standing)) for standing, account_ids in groups if account_ids]
     return [each for account_ids, seen in views if seen != ordinary for each in variant(account_ids, **{key: seen})]

@@ -3,7 +3,8 @@
 from hearth.core.access import lookup
 from hearth.core.access.rules import ChannelFeed
 from hearth.core.access.transactions import Change, Snapshot
-from hearth.core.servers import announcing, members, roles
+from hearth.core.servers import announcing, audit, members, roles
+from hearth.core.servers.audit import Deed
 from hearth.models import events
 from hearth.models.errors import Invalid
 from hearth.models.requests import Named, OverrideSettings, OverrideTarget, Unchecked
@@ -24,11 +25,14 @@ def _require_managed(channel: ChannelFeed) -> None:
         raise Invalid("This channel is public, so every member of the server is in it.", "public_channel")
 
 
-async def _apply(change: Change, channel: ChannelFeed, affected: list[int], sql: str, value: object) -> None:
+async def _apply(
+    change: Change, channel: ChannelFeed, affected: list[int], deed: Deed, sql: str, value: object
+) -> None:
     async with announcing.access_of(change, channel.server_id, affected):
         changed = await change.db.execute(sql, channel.id, value)
     if changed:
         announcing.access_lists_updated(change, channel.server_id, [channel.id])
+        await audit.record(change, channel.server_id, deed._replace(channel=channel))
 
 
 async def add_member(change: Change, channel_id: int, request: Unchecked[Named]) -> None:
@@ -40,7 +44,7 @@ async def add_member(change: Change, channel_id: int, request: Unchecked[Named])
         raise Invalid("Only members of this server can be added.", "not_a_member")
     if account["id"] != channel.standing.owner_id:
         sql = "insert into channel_members values ($1, $2) on conflict do nothing"
-        await _apply(change, channel, [account["id"]], sql, account["id"])
+        await _apply(change, channel, [account["id"]], Deed("channel.access_given", account["id"]), sql, account["id"])
 
 
 async def remove_member(change: Change, channel_id: int, account_id: int) -> None:
@@ -48,7 +52,7 @@ async def remove_member(change: Change, channel_id: int, account_id: int) -> Non
     channel = await lookup.locked_channel(change, channel_id)
     _require_managed(channel)
     sql = "delete from channel_members where (channel_id, account_id) = ($1, $2)"
-    await _apply(change, channel, [account_id], sql, account_id)
+    await _apply(change, channel, [account_id], Deed("channel.access_taken", account_id), sql, account_id)
 
 
 async def add_role(change: Change, channel_id: int, role_id: int) -> None:
@@ -63,12 +67,13 @@ async def remove_role(change: Change, channel_id: int, role_id: int) -> None:
 
 async def _set_role(change: Change, channel_id: int, role_id: int, *, has_access: bool) -> None:
     channel = await lookup.locked_channel(change, channel_id)
-    await roles.find(change, channel.server_id, role_id)
+    role = await roles.find(change, channel.server_id, role_id)
     _require_managed(channel)
     if (role_id in channel.role_ids) != has_access:
         holders = await roles.holders(change.db, channel.server_id, role_id)
         role_ids = sorted({*channel.role_ids} ^ {role_id})
-        await _apply(change, channel, holders, "update channels set role_ids = $2 where id = $1", role_ids)
+        deed = Deed("channel.access_given" if has_access else "channel.access_taken", role_name=role.name)
+        await _apply(change, channel, holders, deed, "update channels set role_ids = $2 where id = $1", role_ids)
 
 
 async def list_overrides(at: Snapshot, channel_id: int) -> list[Override]:
@@ -84,8 +89,7 @@ async def set_override(
     """Allow or deny sending and deleting, for `everyone` or for a role. Needs Manage channels."""
     channel = await lookup.locked_channel(change, channel_id)
     target = path.check().target
-    if target != "everyone":
-        await roles.find(change, channel.server_id, target)
+    role_name = None if target == "everyone" else (await roles.find(change, channel.server_id, target)).name
     channel.standing.require("manageChannels")
     settings = request.check()
     overrides = {**channel.overrides, str(target): settings.model_dump()}
@@ -96,4 +100,6 @@ async def set_override(
         await announcing.channel_updated(change, await lookup.channel(change, channel_id))
         event = events.ChannelOverridesUpdated(server_id=channel.server_id, channel_id=channel_id)
         change.effects.tell(channel.audience, event)
+        deed = Deed("channel.override_set", channel=channel, role_name=role_name, changes=settings.model_dump())
+        await audit.record(change, channel.server_id, deed)
     return Override(target=target, **dict(settings))

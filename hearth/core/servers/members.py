@@ -7,16 +7,19 @@ from hearth.core.access import lookup, rules
 from hearth.core.access.audience import Audience
 from hearth.core.access.rules import Standing
 from hearth.core.access.transactions import Change, Snapshot, Transaction, Writer
-from hearth.core.servers import announcing
+from hearth.core.access.viewer import ACCOUNT
+from hearth.core.servers import announcing, audit
+from hearth.core.servers.audit import Deed
 from hearth.db.connection import DbConnection, Row
 from hearth.models import events
 from hearth.models.errors import Forbidden, Invalid, NotFound, Refusal
-from hearth.models.requests import MemberPaging, Unchecked
+from hearth.models.requests import MemberPaging, Unchecked, Why
 from hearth.models.shapes import Account, Invitation, Kind, Member, Server
+from hearth.models.text import loose
 from hearth.runtime.tasks import in_portions
 
-_MEMBERS = """
-    select a.id, a.username, a.kind, a.id = (select owner_id from servers where id = $1) as owner, m.role_ids
+_MEMBERS = f"""
+    select {ACCOUNT}, a.id = (select owner_id from servers where id = $1) as owner, m.role_ids
     from members m join accounts a on a.id = m.account_id where m.server_id = $1
 """
 
@@ -53,6 +56,7 @@ async def list_members(at: Snapshot, server_id: int, query: Unchecked[MemberPagi
     rows = await at.db.rows(
         f"""{_MEMBERS} and {rules.sees("m.kind = 'agent'", "$2")}
             and (m.name_key, m.account_id) > ($3, $4) and m.name_key >= $5 and m.name_key < $5 || '~'
+            and (strpos(m.name_key, $7) > 0 or strpos(a.display_key, $7) > 0)
             order by m.name_key, m.account_id limit $6""",
         server_id,
         standing.sees_agents,
@@ -60,6 +64,7 @@ async def list_members(at: Snapshot, server_id: int, query: Unchecked[MemberPagi
         paging.after or 0,
         prefix,
         paging.limit,
+        loose(paging.search),
     )
     return [Member(**row) async for portion in in_portions(rows) for row in portion]
 
@@ -133,12 +138,13 @@ async def admit(change: Writer, server_id: int, accounts: list[Account]) -> dict
     return {id: standing.to_server() for id, standing in standings.items()}
 
 
-async def remove(change: Change, server_id: int, account_id: int) -> None:
+async def remove(change: Change, server_id: int, account_id: int, query: Unchecked[Why]) -> None:
     """Remove a member, who may come back with the invite code. Needs Remove members."""
     standing = await lookup.locked_server(change, server_id, account_id)
     await target(change, server_id, account_id)
     standing.require("removeMembers")
     require_removable(change, standing, account_id)
+    await audit.record(change, server_id, Deed("member.removed", account_id, reason=query.check().reason))
     await end_membership(change, server_id, [account_id])
 
 

@@ -4,7 +4,8 @@ from hearth.core import limits
 from hearth.core.access import lookup
 from hearth.core.access.rules import Standing
 from hearth.core.access.transactions import Change, Snapshot, Transaction
-from hearth.core.servers import announcing, members
+from hearth.core.servers import announcing, audit, members
+from hearth.core.servers.audit import Deed
 from hearth.db.connection import DbConnection
 from hearth.models import events
 from hearth.models.errors import Conflict, NotFound
@@ -55,6 +56,8 @@ async def create(change: Change, server_id: int, request: Unchecked[NewRole]) ->
     )
     await limits.ROLES.enforce(change.db, server_id)
     change.effects.tell(standing.audience, events.RoleCreated(server_id=server_id, role=role))
+    deed = Deed("role.created", role_name=role.name, changes={"permissions": role.permissions})
+    await audit.record(change, server_id, deed)
     return role
 
 
@@ -82,12 +85,15 @@ async def update(change: Change, server_id: int, role_id: int, request: Unchecke
             role.permissions,
         )
         change.effects.tell(standing.audience, events.RoleUpdated(server_id=server_id, role=role))
+    changes = {key: value for key, value in role if value != getattr(before, key)}
+    await audit.record(change, server_id, Deed("role.updated", role_name=before.name, changes=changes))
     return role
 
 
 async def delete(change: Change, server_id: int, role_id: int) -> None:
     """Delete a role, along with the access and the overrides that it had."""
-    standing, _ = await _owned(change, server_id, role_id)
+    standing, role = await _owned(change, server_id, role_id)
+    await audit.record(change, server_id, Deed("role.deleted", role_name=role.name))
     holder_ids = await holders(change.db, server_id, role_id)
     async with announcing.access_of(change, server_id, holder_ids):
         touched = await change.db.rows(
@@ -128,10 +134,11 @@ async def take(change: Change, server_id: int, account_id: int, role_id: int) ->
 async def _set_held(change: Change, server_id: int, account_id: int, role_id: int, *, held: bool) -> None:
     standing = await lookup.locked_server(change, server_id)
     member = await members.target(change, server_id, account_id)
-    await find(change, server_id, role_id)
+    role = await find(change, server_id, role_id)
     standing.require_owner()
     if (role_id in member.role_ids) == held:
         return
+    await audit.record(change, server_id, Deed("role.given" if held else "role.taken", account_id, role_name=role.name))
     async with announcing.access_of(change, server_id, [account_id]):
         await change.db.execute(
             "update members set role_ids = $3 where (account_id, server_id) = ($1, $2)",

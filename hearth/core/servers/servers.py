@@ -8,7 +8,8 @@ from hearth.core.access.audience import view_stream
 from hearth.core.access.rules import Standing
 from hearth.core.access.transactions import Change, Snapshot, Transaction
 from hearth.core.messages import purging
-from hearth.core.servers import announcing, channels, members
+from hearth.core.servers import announcing, audit, channels, members, timeouts
+from hearth.core.servers.audit import Deed
 from hearth.log.entries import Subscription
 from hearth.models import events
 from hearth.models.errors import Invalid, NotFound
@@ -78,6 +79,10 @@ async def update(change: Change, server_id: int, request: Unchecked[ServerChange
         changes.name,
         changes.allow_agents,
     )
+    was = {"name": before.server_name, "allowAgents": before.allow_agents}
+    asked = changes.model_dump(exclude={"owner_id"}, exclude_none=True)
+    if changed := {key: value for key, value in asked.items() if value != was[key]}:
+        await audit.record(change, server_id, Deed("server.updated", changes=changed))
     if changes.allow_agents is False and before.allow_agents:
         await _send_agents_away(change, before)
     if changes.owner_id is not None and changes.owner_id != before.owner_id:
@@ -106,6 +111,8 @@ async def _hand_over(change: Change, standing: Standing, heir_id: int) -> None:
     heirs = await members.load(change.db, server_id, [heir_id])
     if not heirs or heirs[0].kind != standing.server_kind:
         raise Invalid("Only a member of this server can become its owner.", "not_a_member")
+    await audit.record(change, server_id, Deed("server.handed_over", heir_id))
+    await timeouts.end(change, server_id, [heir_id])
     async with announcing.access_of(change, server_id, both):
         await change.db.execute("update servers set owner_id = $2 where id = $1", server_id, heir_id)
     await members.announce_updated(change, standing, both)
@@ -158,4 +165,5 @@ async def replace_invite(change: Change, server_id: int) -> Invite:
     code = _new_code()
     await change.db.execute("update servers set invite_code = $2 where id = $1", server_id, code)
     change.effects.tell(standing.audience, events.InviteUpdated(server_id=server_id))
+    await audit.record(change, server_id, Deed("invite.replaced"))
     return Invite(code=code)

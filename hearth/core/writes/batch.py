@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hearth.core.access import rules
 from hearth.core.access.audience import Effects
-from hearth.core.messages import inbox
+from hearth.core.messages import history, inbox
 from hearth.core.writes.allowances import Allowances
 from hearth.core.writes.jobs import Job
 from hearth.core.writes.nonces import Nonces
@@ -47,6 +47,13 @@ def seen_message(job: Job, messages: Mapping[int | str, Row]) -> Row:
     row = messages.get(job.target.key)
     if row is None or not rules.is_seen(row["agent_traffic"], job.feed):
         raise NotFound
+    return row
+
+
+def thread_parent(job: Job, messages: Mapping[int | str, Row]) -> Row:
+    """Like `seen_message`, but it must be one that can have replies."""
+    row = seen_message(job, messages)
+    history.require_thread(row, job.feed)
     return row
 
 

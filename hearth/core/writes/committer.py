@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -14,7 +15,18 @@ from hearth.core.access.rules import ChannelFeed, Feed
 from hearth.core.access.transactions import account_locks
 from hearth.core.access.viewer import Viewer, signed_out
 from hearth.core.messages import inbox
-from hearth.core.writes import deleting, editing, joining, marking, reacting, sending
+from hearth.core.writes import (
+    deleting,
+    editing,
+    following,
+    joining,
+    marking,
+    muting,
+    pinning,
+    reacting,
+    reporting,
+    sending,
+)
 from hearth.core.writes.allowances import Allowances
 from hearth.core.writes.batch import Batch
 from hearth.core.writes.jobs import NOWHERE, Action, Job
@@ -43,6 +55,15 @@ _APPLY: dict[Action, Apply] = {
     Action.DELETE: deleting.delete,
     Action.REACT: reacting.add,
     Action.UNREACT: reacting.remove,
+    Action.SWEEP: deleting.delete,
+    Action.FOLLOW: partial(following.choose, following=True),
+    Action.UNFOLLOW: partial(following.choose, following=False),
+    Action.MUTE: partial(muting.choose, muted=True),
+    Action.UNMUTE: partial(muting.choose, muted=False),
+    Action.PIN: partial(pinning.choose, pinned=True),
+    Action.UNPIN: partial(pinning.choose, pinned=False),
+    Action.REPORT: reporting.report,
+    Action.DISMISS: reporting.dismiss,
 }
 
 

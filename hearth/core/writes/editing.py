@@ -1,5 +1,6 @@
 """Editing messages, many at a time. A batch has at most one edit from each account, and so of each message."""
 
+from hearth.core.access import rules
 from hearth.core.access.audience import variant
 from hearth.core.messages import building, inbox, search_index
 from hearth.core.writes import allowances, nonces
@@ -28,6 +29,7 @@ async def edit(batch: Batch, jobs: list[Job]) -> None:
             row = changeable_message(job, before)
             if row["author_id"] != job.account.id:
                 raise Forbidden("You can only edit your own messages.", "not_author")
+            rules.require_no_timeout(job.feed)
             job.checked()
             batch.allowances.spend(job.account.id, job.size, is_limited=False)
             accepted[row["id"]] = job

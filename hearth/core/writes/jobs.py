@@ -21,10 +21,23 @@ class Action(IntEnum):
     UNREACT = auto()
     JOIN = auto()
     LEAVE = auto()
+    SWEEP = auto()
+    """Deleting a message along with its author's ban."""
+    FOLLOW = auto()
+    UNFOLLOW = auto()
+    MUTE = auto()
+    UNMUTE = auto()
+    PIN = auto()
+    UNPIN = auto()
+    REPORT = auto()
+    DISMISS = auto()
 
 
 # Roughly how long each takes to apply, counted in sends.
-_WORK = {Action.EDIT: 2, Action.JOIN: 2, Action.LEAVE: 2, Action.DELETE: 8}
+_WORK = {
+    **dict.fromkeys([Action.EDIT, Action.JOIN, Action.LEAVE, Action.DELETE, Action.SWEEP], 2),
+    **dict.fromkeys([Action.MUTE, Action.UNMUTE, Action.PIN, Action.UNPIN, Action.REPORT, Action.DISMISS], 4),
+}
 _WITH_TEXT = {Action.SEND, Action.EDIT}
 
 

@@ -17,7 +17,7 @@ async def join(batch: Batch, jobs: list[Job]) -> None:
             job.checked()
             by_server[job.location.home_id, job.request.code].append(job)
     for (server_id, code), its_jobs in by_server.items():
-        results = await members.join(batch, server_id, code, [job.account for job in its_jobs])
+        results = await members.join(batch, server_id, code, [job.viewer.account for job in its_jobs])
         for job in its_jobs:
             result = results[job.account.id]
             job.outcome = result if isinstance(result, Refusal) else Done(200, result.to_json())

@@ -5,6 +5,7 @@ An event states the new count, so all of a batch's reactions with one emoji to o
 
 from collections import defaultdict
 
+from hearth.core.access import rules
 from hearth.core.access.audience import variant
 from hearth.core.writes.batch import Batch, changeable_message
 from hearth.core.writes.jobs import NO_CONTENT, Job
@@ -42,6 +43,8 @@ async def _set(batch: Batch, jobs: list[Job], *, mine: bool) -> None:
     for job in jobs:
         with job:
             id = changeable_message(job, messages)["id"]
+            if mine:  # Taking one back is like deleting one's own message, which a timeout allows.
+                rules.require_no_timeout(job.feed)
             asked.append((id, PALETTE.index(job.checked().emoji), job.account.id, job.viewer.is_agent))
             feeds[id] = job.feed
             job.outcome = NO_CONTENT

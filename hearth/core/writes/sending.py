@@ -7,7 +7,8 @@ from typing import NamedTuple
 from hearth.core.access import rules
 from hearth.core.access.audience import Effects, variant
 from hearth.core.access.transactions import Transaction
-from hearth.core.messages import building, conversations, history, inbox
+from hearth.core.messages import building, conversations, history, inbox, threads
+from hearth.core.messages.threads import Following
 from hearth.core.writes import allowances, nonces
 from hearth.core.writes.batch import Batch, seen_message
 from hearth.core.writes.jobs import Done, Job
@@ -23,7 +24,7 @@ class _Accepted(NamedTuple):
 
 _STORED = itemgetter("id", "serverId", "channelId", "conversationId", "parentId", "body")
 
-# Sending a top-level message also marks all before it read.
+# Sending a message also marks all before it in its list read.
 _INSERT = f"""
     with new as (
         select * from unnest(
@@ -34,12 +35,12 @@ _INSERT = f"""
     sent as (
         insert into messages (id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body)
         select id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body from new
-        returning id, list_id, parent_id, author_id
+        returning id, list_id, author_id
     ),
     remembered as (insert into nonces select author_id, nonce, id from new where nonce is not null),
     spent as ({allowances.store_sql("$10")})
     insert into reads (feed_id, account_id, last_read_id)
-    select list_id, author_id, max(id) from sent where parent_id is null group by list_id, author_id
+    select list_id, author_id, max(id) from sent group by list_id, author_id
     on conflict (feed_id, account_id) do update set last_read_id = excluded.last_read_id
 """
 
@@ -58,6 +59,7 @@ async def send(batch: Batch, jobs: list[Job]) -> None:
                 accepted.append(_accept(batch, job, parent))
     if accepted:
         await _store(batch, accepted)
+        await _follow(batch, accepted, parents)
         await _tell(batch, accepted, parents)
     for job, message_id in repeats:
         with job:
@@ -78,14 +80,14 @@ def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
 
 
 def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
-    author = job.account
+    author = job.viewer.account
     batch.allowances.spend(author.id, job.size, is_limited=not job.feed.can_delete)
     id = next(batch.ids)
     message = building.new_message(id, job.feed, parent["id"] if parent else None, author, job.request.body)
     if job.nonce:
         batch.nonces[author.id, job.nonce] = id
     job.outcome = Done(201, building.encode(message), id)
-    return _Accepted(job, message, job.viewer.is_agent or bool(parent and parent["agent_traffic"]))
+    return _Accepted(job, message, rules.is_agent_traffic(job.viewer.is_agent, parent))
 
 
 async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
@@ -94,6 +96,18 @@ async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
         await conversations.move_to_top(batch.db, latest)
     rows = [(*_STORED(message), job.account.id, agent_traffic, job.nonce) for job, message, agent_traffic in accepted]
     await batch.db.execute(_INSERT, *zip(*rows, strict=True), batch.allowances.take_changes())
+
+
+async def _follow(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:
+    """A reply makes its own author and its parent's follow the thread."""
+    wanted = []
+    for job, message, agent_traffic in accepted:
+        if parent_id := message["parentId"]:
+            wanted.append(Following(parent_id, job.account.id, job.feed.id, chosen=True))
+            if author_id := parents[parent_id]["author_id"]:
+                wanted.append(Following(parent_id, author_id, job.feed.id, chosen=None, agent_traffic=agent_traffic))
+    if wanted:
+        await threads.store(batch, wanted)
 
 
 async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:

@@ -98,3 +98,15 @@ async def test_a_deleted_channel_is_gone_everywhere_and_its_name_is_free(ana, be
     await ana.send(message, status=404)
     await ana.send(releases, status=404)
     assert await ana.history(await ana.new_channel(lab)) == []
+
+
+async def test_a_topic_and_a_category_are_set_kept_and_cleared_separately(ana, ben, lab, general):
+    await ben.patch(general, 403, topic="Mine")
+    assert (await ana.patch(general, name="general", topic=" Say hello ")).has(topic="Say hello", category=None)
+    assert (await ana.patch(general, category="Start here")).has(topic="Say hello", category="Start here")
+    await ana.patch(general, topic=" ")
+    assert (await ben.listed(general)).has(name="general", topic=None, category="Start here")
+    await ana.patch(general, 400, topic="x" * 1025)
+    await ana.patch(general, 400, category="two\nlines")
+    created = await ana.post(lab / "channels", name="help", topic="Ask", category="Support")
+    assert (await ben.listed(created)).has(topic="Ask", category="Support")

@@ -103,7 +103,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Set or clear your display name. */
+        patch: operations["authUpdateAccount"];
         trace?: never;
     };
     "/api/me/sign-ins": {
@@ -353,23 +354,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/servers/{serverId}/bans": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Who is banned, in name order. Needs Ban members. */
-        get: operations["bansListBans"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/servers/{serverId}/members/{accountId}": {
         parameters: {
             query?: never;
@@ -387,6 +371,77 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/servers/{serverId}/bans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who is banned, in name order. Needs Ban members. */
+        get: operations["bansListBans"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/servers/{serverId}/timeouts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who is timed out, in name order, also those who have left since. Needs Remove members. */
+        get: operations["timeoutsListTimeouts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/servers/{serverId}/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The open reports in the channels where you may delete others' messages. There must be such a channel. */
+        get: operations["reportsListReports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/servers/{serverId}/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The audit log, without private channels and agents that you can't see. Needs Ban members.
+         * @description Only the owner sees the entries of a private channel that has been deleted.
+         */
+        get: operations["auditListEntries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/servers/{serverId}/bans/{accountId}": {
         parameters: {
             query?: never;
@@ -395,11 +450,50 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Remove a member and keep them out. Needs Ban members. */
+        /**
+         * Remove a member and keep them out. Needs Ban members, and with `deleteSeconds` Delete messages too.
+         * @description The ban takes effect first, and the answer comes once the messages are gone. Without an answer, repeat the request.
+         */
         put: operations["bansBan"];
         post?: never;
         /** Lift a ban. Needs Ban members. */
         delete: operations["bansUnban"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/servers/{serverId}/members/{accountId}/timeout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Time a member out, for 28 days at most, in place of any earlier timeout. Needs Remove members. */
+        put: operations["timeoutsImpose"];
+        post?: never;
+        /** End a timeout early. Needs Remove members. */
+        delete: operations["timeoutsLift"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/{messageId}/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Report a message in a channel to those who may delete it. Nobody is told who reported it. */
+        post: operations["batchedReport"];
+        /** Dismiss the reports of a message that you may delete. */
+        delete: operations["batchedDismiss"];
         options?: never;
         head?: never;
         patch?: never;
@@ -542,7 +636,7 @@ export interface paths {
         delete: operations["channelsDelete"];
         options?: never;
         head?: never;
-        /** Rename a channel other than `general`. Needs Manage channels. */
+        /** Change a channel's topic, its category or, unless it is `general`, its name. Needs Manage channels. */
         patch: operations["channelsRename"];
         trace?: never;
     };
@@ -627,6 +721,24 @@ export interface paths {
         /** Move your read mark in a channel forward. */
         post: operations["batchedReadChannel"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/channels/{channelId}/mute": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Mute a channel for yourself. Its unread count and its mentions go on. */
+        put: operations["batchedMute"];
+        post?: never;
+        /** Unmute a channel. */
+        delete: operations["batchedUnmute"];
         options?: never;
         head?: never;
         patch?: never;
@@ -757,6 +869,40 @@ export interface paths {
         patch: operations["messagesEdit"];
         trace?: never;
     };
+    "/api/channels/{channelId}/pins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A channel's pinned messages and replies, the last pinned first. */
+        get: operations["pinsOfChannel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/conversations/{conversationId}/pins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A conversation's pinned messages, the last pinned first. */
+        get: operations["pinsOfConversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/search": {
         parameters: {
             query?: never;
@@ -809,6 +955,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/messages/{messageId}/pin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Pin a message, in a conversation or in a channel where you may delete others' messages. */
+        put: operations["batchedPin"];
+        post?: never;
+        /** Unpin a message, where you may pin. */
+        delete: operations["batchedUnpin"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/notifications/read": {
         parameters: {
             query?: never;
@@ -820,6 +984,59 @@ export interface paths {
         put?: never;
         /** Mark your notifications read; with a server-limited token, those of its servers. */
         post: operations["inboxMarkAllRead"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/threads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The threads that you follow: those under your messages, those that you replied in, and those that you chose. */
+        get: operations["threadsListThreads"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/{messageId}/follow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether you follow a message's thread, and how far you have read it. */
+        get: operations["threadsGet"];
+        /** Follow a message's thread, with all read so far. */
+        put: operations["batchedFollow"];
+        post?: never;
+        /** Stop following a message's thread, until you reply in it. */
+        delete: operations["batchedUnfollow"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/{messageId}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move your read mark in a message's thread forward. */
+        post: operations["batchedReadThread"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1122,10 +1339,20 @@ export interface components {
             username: string;
             /** @enum {string} */
             kind: "human" | "agent";
+            /**
+             * @description Anyone may choose any, so always show the username with it.
+             * @default null
+             */
+            displayName: string | null;
+        };
+        /** AccountChanges */
+        AccountChanges: {
+            /** @description Null or blank clears it. */
+            displayName: string | null;
         };
         /**
          * AccountDeleted
-         * @description Its username is now `[deleted]` wherever it shows. Sent once for each server and conversation that knew it.
+         * @description Its username is now `[deleted]`, and it has no display name. Sent as `account.updated` is.
          */
         AccountDeleted: {
             /**
@@ -1164,6 +1391,25 @@ export interface components {
             suspended: boolean;
             /** @description When an agent last had a socket open. */
             lastSeenAt: string | null;
+        };
+        /**
+         * AccountUpdated
+         * @description Its display name changed. Sent once for each server that knows it, and once with no server.
+         */
+        AccountUpdated: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "account.updated";
+            /** @default null */
+            serverId: number | null;
+            account: components["schemas"]["Account"];
         };
         /**
          * Ack
@@ -1223,6 +1469,46 @@ export interface components {
             replayBuffer: components["schemas"]["BufferedEvent"][];
             connections: components["schemas"]["OpenConnection"][];
         };
+        /** Audit */
+        Audit: {
+            /** @description Newest first, 50 at most. */
+            entries: components["schemas"]["AuditEntry"][];
+            hasMore: boolean;
+        };
+        /** AuditEntry */
+        AuditEntry: {
+            id: number;
+            /** Format: date-time */
+            at: string;
+            actor: components["schemas"]["Account"];
+            /** @enum {string} */
+            action: "member.removed" | "member.banned" | "member.unbanned" | "member.messages_deleted" | "member.timed_out" | "member.timeout_lifted" | "message.deleted" | "role.created" | "role.updated" | "role.deleted" | "role.given" | "role.taken" | "channel.created" | "channel.updated" | "channel.deleted" | "channel.access_given" | "channel.access_taken" | "channel.override_set" | "invite.replaced" | "server.updated" | "server.handed_over";
+            reason: string | null;
+            /** @description Whom it was done to. */
+            account: components["schemas"]["Account"] | null;
+            /** @description As it was before the action, like `roleName`. */
+            channelName: string | null;
+            roleName: string | null;
+            /** @description The values that the request set, under the request's names. */
+            changes: {
+                [key: string]: unknown;
+            };
+        };
+        /** Ban */
+        Ban: {
+            id: number;
+            /** @description `[deleted]` once the account is. */
+            username: string;
+            /** @enum {string} */
+            kind: "human" | "agent";
+            /**
+             * @description Anyone may choose any, so always show the username with it.
+             * @default null
+             */
+            displayName: string | null;
+            /** @default null */
+            reason: string | null;
+        };
         /** BanAdded */
         BanAdded: {
             /**
@@ -1236,7 +1522,7 @@ export interface components {
              */
             type: "ban.added";
             serverId: number;
-            account: components["schemas"]["Account"];
+            account: components["schemas"]["Ban"];
         };
         /** BanRemoved */
         BanRemoved: {
@@ -1293,6 +1579,12 @@ export interface components {
             serverId: number;
             name: string;
             private: boolean;
+            /** @default null */
+            topic: string | null;
+            /** @default null */
+            category: string | null;
+            /** @default false */
+            muted: boolean;
             canSend: boolean;
             /** @description Whether the viewer may delete other people's messages. */
             canDelete: boolean;
@@ -1335,9 +1627,17 @@ export interface components {
             serverId: number;
             channel: components["schemas"]["Channel"];
         };
-        /** ChannelChanges */
+        /**
+         * ChannelChanges
+         * @description What is left out stays as it is. Null or blank clears a topic or a category.
+         */
         ChannelChanges: {
-            name: string;
+            /** @default null */
+            name: string | null;
+            /** @default null */
+            topic: string | null;
+            /** @default null */
+            category: string | null;
         };
         /**
          * ChannelInfo
@@ -1348,6 +1648,12 @@ export interface components {
             serverId: number;
             name: string;
             private: boolean;
+            /** @default null */
+            topic: string | null;
+            /** @default null */
+            category: string | null;
+            /** @default false */
+            muted: boolean;
             canSend: boolean;
             /** @description Whether the viewer may delete other people's messages. */
             canDelete: boolean;
@@ -1397,7 +1703,7 @@ export interface components {
             serverId: number;
             channel: components["schemas"]["ChannelInfo"];
         };
-        ClientFrame: components["schemas"]["MessageSend"] | components["schemas"]["MarkRead"] | components["schemas"]["MessageEdit"] | components["schemas"]["MessageDelete"] | components["schemas"]["ReactionAdd"] | components["schemas"]["ReactionRemove"] | components["schemas"]["Get"];
+        ClientFrame: components["schemas"]["MessageSend"] | components["schemas"]["MarkRead"] | components["schemas"]["MessageEdit"] | components["schemas"]["MessageDelete"] | components["schemas"]["ReactionAdd"] | components["schemas"]["ReactionRemove"] | components["schemas"]["Get"] | components["schemas"]["Watch"] | components["schemas"]["SendDraft"];
         /** Confirmation */
         Confirmation: {
             password: string;
@@ -1411,7 +1717,7 @@ export interface components {
             /** @description Gateways that didn't answer, whose connections are missing here. */
             silentGateways: number;
         };
-        ControlFrame: components["schemas"]["ResyncRequired"] | components["schemas"]["Ready"] | components["schemas"]["Heartbeat"] | components["schemas"]["Ack"];
+        ControlFrame: components["schemas"]["ResyncRequired"] | components["schemas"]["Ready"] | components["schemas"]["Heartbeat"] | components["schemas"]["Ack"] | components["schemas"]["Draft"];
         /** Conversation */
         Conversation: {
             id: number;
@@ -1480,6 +1786,28 @@ export interface components {
             /** @description While it is low, Hearth refuses new text. */
             low: boolean;
         };
+        /**
+         * Draft
+         * @description Someone is writing in a place that you watch. Drop it when their message arrives, or after some silence.
+         */
+        Draft: {
+            /** @default null */
+            serverId: number | null;
+            /** @default null */
+            channelId: number | null;
+            /** @default null */
+            conversationId: number | null;
+            /** @default null */
+            parentId: number | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "draft";
+            author: components["schemas"]["Account"];
+            /** @description An agent's message so far. It is "" while someone types or works, and null once they give up. */
+            text: string | null;
+        };
         /** Edit */
         Edit: {
             body: string;
@@ -1496,7 +1824,42 @@ export interface components {
              */
             retryAfter: number | null;
         };
-        Event: components["schemas"]["MessageCreated"] | components["schemas"]["MessageUpdated"] | components["schemas"]["MessageDeleted"] | components["schemas"]["ThreadUpdated"] | components["schemas"]["ReactionChanged"] | components["schemas"]["ServerAdded"] | components["schemas"]["ServerUpdated"] | components["schemas"]["ServerRemoved"] | components["schemas"]["InviteUpdated"] | components["schemas"]["ChannelAdded"] | components["schemas"]["ChannelUpdated"] | components["schemas"]["ChannelRemoved"] | components["schemas"]["ChannelAccessUpdated"] | components["schemas"]["ChannelOverridesUpdated"] | components["schemas"]["MemberAdded"] | components["schemas"]["MemberUpdated"] | components["schemas"]["MemberRemoved"] | components["schemas"]["RoleCreated"] | components["schemas"]["RoleUpdated"] | components["schemas"]["RoleDeleted"] | components["schemas"]["BanAdded"] | components["schemas"]["BanRemoved"] | components["schemas"]["BlockAdded"] | components["schemas"]["BlockRemoved"] | components["schemas"]["AccountDeleted"] | components["schemas"]["ConversationAdded"] | components["schemas"]["ReadUpdated"] | components["schemas"]["NotificationCreated"] | components["schemas"]["NotificationRemoved"] | components["schemas"]["NotificationsRead"] | components["schemas"]["TokenCreated"] | components["schemas"]["TokenUpdated"] | components["schemas"]["TokenRevoked"];
+        Event: components["schemas"]["MessageCreated"] | components["schemas"]["MessageUpdated"] | components["schemas"]["MessageDeleted"] | components["schemas"]["ThreadUpdated"] | components["schemas"]["ReactionChanged"] | components["schemas"]["PinChanged"] | components["schemas"]["FollowUpdated"] | components["schemas"]["ThreadRead"] | components["schemas"]["ServerAdded"] | components["schemas"]["ServerUpdated"] | components["schemas"]["ServerRemoved"] | components["schemas"]["InviteUpdated"] | components["schemas"]["ChannelAdded"] | components["schemas"]["ChannelUpdated"] | components["schemas"]["ChannelRemoved"] | components["schemas"]["ChannelAccessUpdated"] | components["schemas"]["ChannelOverridesUpdated"] | components["schemas"]["MemberAdded"] | components["schemas"]["MemberUpdated"] | components["schemas"]["MemberRemoved"] | components["schemas"]["RoleCreated"] | components["schemas"]["RoleUpdated"] | components["schemas"]["RoleDeleted"] | components["schemas"]["BanAdded"] | components["schemas"]["BanRemoved"] | components["schemas"]["TimeoutAdded"] | components["schemas"]["TimeoutRemoved"] | components["schemas"]["ReportsUpdated"] | components["schemas"]["BlockAdded"] | components["schemas"]["BlockRemoved"] | components["schemas"]["AccountUpdated"] | components["schemas"]["AccountDeleted"] | components["schemas"]["ConversationAdded"] | components["schemas"]["ReadUpdated"] | components["schemas"]["NotificationCreated"] | components["schemas"]["NotificationRemoved"] | components["schemas"]["NotificationsRead"] | components["schemas"]["TokenCreated"] | components["schemas"]["TokenUpdated"] | components["schemas"]["TokenRevoked"];
+        /**
+         * Follow
+         * @description The viewer's state in one thread.
+         */
+        Follow: {
+            following: boolean;
+            unread: number;
+            lastReadId: number | null;
+        };
+        /**
+         * FollowUpdated
+         * @description It comes just before the reply that causes it, if one does.
+         */
+        FollowUpdated: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "follow.updated";
+            /** @default null */
+            serverId: number | null;
+            /** @default null */
+            channelId: number | null;
+            /** @default null */
+            conversationId: number | null;
+            /** @default null */
+            parentId: number | null;
+            messageId: number;
+            following: boolean;
+        };
         /** Found */
         Found: {
             message: components["schemas"]["Message"];
@@ -1613,10 +1976,7 @@ export interface components {
             channelId: number | null;
             /** @default null */
             conversationId: number | null;
-            /**
-             * @description For `message.send` only.
-             * @default null
-             */
+            /** @default null */
             parentId: number | null;
             /**
              * @description By default the latest that the viewer can see.
@@ -1636,6 +1996,11 @@ export interface components {
             username: string;
             /** @enum {string} */
             kind: "human" | "agent";
+            /**
+             * @description Anyone may choose any, so always show the username with it.
+             * @default null
+             */
+            displayName: string | null;
             owner: boolean;
             /** @description In the order that the roles were created. */
             roleIds: number[];
@@ -1669,6 +2034,13 @@ export interface components {
             type: "member.removed";
             serverId: number;
             accountId: number;
+        };
+        /** MemberTimeout */
+        MemberTimeout: {
+            /** Format: date-time */
+            until: string;
+            reason: string | null;
+            account: components["schemas"]["Account"];
         };
         /** MemberUpdated */
         MemberUpdated: {
@@ -1706,10 +2078,12 @@ export interface components {
             blocked: boolean;
             replyCount: number;
             reactions: components["schemas"]["Reaction"][];
+            /** @default false */
+            pinned: boolean;
         };
         /**
          * MessageCreated
-         * @description Your own top-level message also moves your read mark to it.
+         * @description Your own message also moves your read mark to it, in its channel, conversation or thread.
          */
         MessageCreated: {
             /**
@@ -1735,6 +2109,11 @@ export interface components {
             /** @description Yours to choose; the ack repeats it. */
             ref: string | number;
             messageId: number;
+            /**
+             * @description For the audit log.
+             * @default null
+             */
+            reason: string | null;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -1788,10 +2167,7 @@ export interface components {
             channelId: number | null;
             /** @default null */
             conversationId: number | null;
-            /**
-             * @description For `message.send` only.
-             * @default null
-             */
+            /** @default null */
             parentId: number | null;
             body: string;
             /**
@@ -1830,7 +2206,7 @@ export interface components {
         };
         /**
          * MessageUpdated
-         * @description Edited, or now a placeholder, which has no reactions.
+         * @description Edited, or now a placeholder, which has no reactions or reports, and isn't pinned.
          */
         MessageUpdated: {
             /**
@@ -1859,11 +2235,30 @@ export interface components {
         NewAgent: {
             username: string;
         };
+        /** NewBan */
+        NewBan: {
+            /** @default null */
+            reason: string | null;
+            /**
+             * @description Also delete what they sent in this many seconds, a week at most, in the channels where you may delete.
+             * @default 0
+             */
+            deleteSeconds: number;
+            /**
+             * @description Ban them even if they have left.
+             * @default false
+             */
+            former: boolean;
+        };
         /** NewChannel */
         NewChannel: {
             name: string;
             /** @default false */
             private: boolean;
+            /** @default null */
+            topic: string | null;
+            /** @default null */
+            category: string | null;
         };
         /** NewMessage */
         NewMessage: {
@@ -1879,6 +2274,10 @@ export interface components {
             currentPassword: string;
             newPassword: string;
         };
+        /** NewReport */
+        NewReport: {
+            reason: string;
+        };
         /** NewRole */
         NewRole: {
             name: string;
@@ -1887,6 +2286,15 @@ export interface components {
         /** NewServer */
         NewServer: {
             name: string;
+        };
+        /** NewTimeout */
+        NewTimeout: {
+            seconds: number;
+            /**
+             * @description They are shown it.
+             * @default null
+             */
+            reason: string | null;
         };
         /** NewToken */
         NewToken: {
@@ -2048,6 +2456,29 @@ export interface components {
             /** @description What follows the `#` of a password link. */
             secret: string;
             password: string;
+        };
+        /** PinChanged */
+        PinChanged: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "pin.changed";
+            /** @default null */
+            serverId: number | null;
+            /** @default null */
+            channelId: number | null;
+            /** @default null */
+            conversationId: number | null;
+            /** @default null */
+            parentId: number | null;
+            messageId: number;
+            pinned: boolean;
         };
         /**
          * Point
@@ -2234,6 +2665,42 @@ export interface components {
             heartbeatSeconds: number;
         };
         /**
+         * Report
+         * @description Nobody is told who made it.
+         */
+        Report: {
+            message: components["schemas"]["Message"];
+            serverName: string | null;
+            channelName: string | null;
+            with: components["schemas"]["Account"] | null;
+            id: number;
+            reason: string;
+        };
+        /** Reports */
+        Reports: {
+            /** @description Newest first, 50 at most. */
+            reports: components["schemas"]["Report"][];
+            hasMore: boolean;
+        };
+        /**
+         * ReportsUpdated
+         * @description A report was made or dismissed in a channel where you may delete. A deleted message's reports go unannounced.
+         */
+        ReportsUpdated: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "reports.updated";
+            serverId: number;
+            channelId: number;
+        };
+        /**
          * Restart
          * @description A process that has ended.
          */
@@ -2324,6 +2791,25 @@ export interface components {
             serverId: number;
             role: components["schemas"]["Role"];
         };
+        /**
+         * SendDraft
+         * @description It has no ack, and is dropped if you may not send there.
+         */
+        SendDraft: {
+            /** @default null */
+            channelId: number | null;
+            /** @default null */
+            conversationId: number | null;
+            /** @default null */
+            parentId: number | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "draft";
+            /** @description Your message so far, or null to give up. A person's text is never passed on. */
+            text: string | null;
+        };
         /** Server */
         Server: {
             id: number;
@@ -2335,6 +2821,11 @@ export interface components {
             showAgents: boolean;
             /** @description The viewer's permissions. */
             permissions: ("manageChannels" | "deleteMessages" | "removeMembers" | "banMembers")[];
+            /**
+             * @description Set while the viewer may not send, edit or react here.
+             * @default null
+             */
+            timeout: components["schemas"]["Timeout"] | null;
         };
         /** ServerAdded */
         ServerAdded: {
@@ -2410,6 +2901,44 @@ export interface components {
              */
             inviteCode: string | null;
         };
+        /**
+         * Thread
+         * @description `message` is its parent.
+         */
+        Thread: {
+            message: components["schemas"]["Message"];
+            serverName: string | null;
+            channelName: string | null;
+            with: components["schemas"]["Account"] | null;
+            unread: number;
+            lastReadId: number | null;
+            /** @description The id of its latest reply that isn't blocked, or else of its parent. It orders the list, and is its cursor. */
+            latestId: number;
+        };
+        /** ThreadRead */
+        ThreadRead: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "thread.read";
+            /** @default null */
+            serverId: number | null;
+            /** @default null */
+            channelId: number | null;
+            /** @default null */
+            conversationId: number | null;
+            /** @default null */
+            parentId: number | null;
+            messageId: number;
+            unread: number;
+            lastReadId: number;
+        };
         /** ThreadUpdated */
         ThreadUpdated: {
             /**
@@ -2432,6 +2961,58 @@ export interface components {
             parentId: number | null;
             messageId: number;
             replyCount: number;
+        };
+        /** Threads */
+        Threads: {
+            /** @description Latest reply first, 50 at most. */
+            threads: components["schemas"]["Thread"][];
+            /** @description How many of all the threads that you follow have unread replies. */
+            unread: number;
+            hasMore: boolean;
+            /** @description The parents of the threads on later pages, in order. With these, you can tell whether you follow any reply. */
+            olderIds: number[];
+        };
+        /** Timeout */
+        Timeout: {
+            /** Format: date-time */
+            until: string;
+            reason: string | null;
+        };
+        /**
+         * TimeoutAdded
+         * @description For holders of Remove members or Ban members. It replaces any earlier timeout of that account.
+         */
+        TimeoutAdded: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "timeout.added";
+            serverId: number;
+            timeout: components["schemas"]["MemberTimeout"];
+        };
+        /**
+         * TimeoutRemoved
+         * @description Lifted, or over.
+         */
+        TimeoutRemoved: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "timeout.removed";
+            serverId: number;
+            accountId: number;
         };
         /** Token */
         Token: {
@@ -2502,6 +3083,21 @@ export interface components {
         /** View */
         View: {
             showAgents: boolean;
+        };
+        /**
+         * Watch
+         * @description Replaces the places whose drafts this connection gets. Watching a channel includes its threads.
+         */
+        Watch: {
+            /** @description Yours to choose; the ack repeats it. */
+            ref: string | number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "watch";
+            /** @description Of channels, conversations and threads' parents. */
+            ids: number[];
         };
     };
     responses: never;
@@ -2685,6 +3281,39 @@ export interface operations {
                 headers: {
                     /** @description Your seq when this was read: apply only later events to it. */
                     "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    authUpdateAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountChanges"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
                     [name: string]: unknown;
                 };
                 content: {
@@ -3299,6 +3928,7 @@ export interface operations {
                 after?: number | null;
                 limit?: number | null;
                 q?: string;
+                search?: string;
             };
             header?: never;
             path: {
@@ -3330,42 +3960,11 @@ export interface operations {
             };
         };
     };
-    bansListBans: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                serverId: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Done. */
-            200: {
-                headers: {
-                    /** @description Your seq when this was read: apply only later events to it. */
-                    "Hearth-Seq"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Account"][];
-                };
-            };
-            /** @description Refused. */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Error"];
-                };
-            };
-        };
-    };
     membersRemove: {
         parameters: {
-            query?: never;
+            query?: {
+                reason?: string | null;
+            };
             header?: never;
             path: {
                 serverId: number;
@@ -3393,6 +3992,142 @@ export interface operations {
             };
         };
     };
+    bansListBans: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ban"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    timeoutsListTimeouts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberTimeout"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reportsListReports: {
+        parameters: {
+            query?: {
+                before?: number | null;
+            };
+            header?: never;
+            path: {
+                serverId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reports"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    auditListEntries: {
+        parameters: {
+            query?: {
+                before?: number | null;
+            };
+            header?: never;
+            path: {
+                serverId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Audit"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     bansBan: {
         parameters: {
             query?: never;
@@ -3403,7 +4138,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewBan"];
+            };
+        };
         responses: {
             /** @description Done. */
             204: {
@@ -3430,6 +4169,132 @@ export interface operations {
             path: {
                 serverId: number;
                 accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    timeoutsImpose: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTimeout"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    timeoutsLift: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+                accountId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedReport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReport"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedDismiss: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
             };
             cookie?: never;
         };
@@ -3852,7 +4717,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["ChannelChanges"];
             };
@@ -4051,6 +4916,64 @@ export interface operations {
                 "application/json": components["schemas"]["ReadMark"];
             };
         };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedMute: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedUnmute: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Done. */
             204: {
@@ -4481,7 +5404,9 @@ export interface operations {
     };
     messagesDelete: {
         parameters: {
-            query?: never;
+            query?: {
+                reason?: string | null;
+            };
             header?: never;
             path: {
                 messageId: number;
@@ -4530,6 +5455,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Message"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    pinsOfChannel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    pinsOfConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                conversationId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"][];
                 };
             };
             /** @description Refused. */
@@ -4670,6 +5661,64 @@ export interface operations {
             };
         };
     };
+    batchedPin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedUnpin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     inboxMarkAllRead: {
         parameters: {
             query?: never;
@@ -4678,6 +5727,163 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    threadsListThreads: {
+        parameters: {
+            query?: {
+                before?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Threads"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    threadsGet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Follow"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedFollow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedUnfollow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedReadThread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReadMark"];
+            };
+        };
         responses: {
             /** @description Done. */
             204: {

@@ -1,0 +1,78 @@
+"""The drafts that this gateway's connections write. Only the latest matters, so they are merged while they wait."""
+
+from dataclasses import dataclass
+
+import trio
+
+from hearth.core.messages import drafts
+from hearth.core.messages.drafts import Draft
+from hearth.core.writes.jobs import Target
+from hearth.db.pool import Pool
+from hearth.fanout import signals
+from hearth.runtime.faults import refusal_for
+from hearth.runtime.tasks import Doorbell
+
+GAP_SECONDS = 0.1  # Between two of an author's drafts in one place.
+TICK_SECONDS = 0.01
+MAX_PLACES_PER_ACCOUNT = 20
+MAX_AT_ONCE = 200
+
+
+@dataclass(slots=True)
+class _Slot:
+    waiting: Draft | None = None
+    free_at: float = 0
+
+
+class Drafts:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._slots: dict[int, dict[Target, _Slot]] = {}
+        """By account: the places where it has a draft waiting, or has just had one."""
+        self._doorbell = Doorbell()
+
+    def submit(self, target: Target, draft: Draft) -> None:
+        slots = self._slots.setdefault(draft.account_id, {})
+        if target in slots or len(slots) < MAX_PLACES_PER_ACCOUNT:
+            slots.setdefault(target, _Slot()).waiting = draft
+            self._doorbell.ring()
+
+    def withdraw(self, account_id: int, target: Target) -> None:
+        """The finished message is on its way, and a draft must not follow it."""
+        if account_id in self._slots and (slot := self._slots[account_id].get(target)):
+            slot.waiting = None
+
+    async def run(self) -> None:
+        while True:
+            await self._doorbell.wait()
+            while self._slots:
+                next_tick = trio.current_time() + TICK_SECONDS
+                if due := self._take_due():
+                    await self._publish(due)
+                await trio.sleep_until(next_tick)
+
+    def _take_due(self) -> list[Draft]:
+        now, due = trio.current_time(), list[Draft]()
+        for account_id in list(self._slots):
+            if len(due) >= MAX_AT_ONCE:
+                break
+            slots = self._slots.pop(account_id)
+            for target, slot in list(slots.items()):
+                if slot.free_at > now:
+                    continue
+                if slot.waiting:
+                    due.append(slot.waiting)
+                    slots[target] = _Slot(None, now + GAP_SECONDS)
+                else:
+                    del slots[target]
+            if slots:
+                self._slots[account_id] = slots  # It goes to the back, so accounts take turns.
+        return due
+
+    async def _publish(self, due: list[Draft]) -> None:
+        try:
+            async with self._pool.connection() as db:
+                if addressed := await drafts.address(db, due):
+                    await signals.publish(db, addressed)
+        except Exception as error:
+            refusal_for(error, "drafts failed")
