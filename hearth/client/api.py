@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from hearth.client.failures import Misconfigured
 from hearth.client.http import HttpPool, target_of
-from hearth.client.places import Thing, Where, destination_of, id_of, read_mark_destination_of
+from hearth.client.places import Destination, Thing, Where, destination_of, feed_of, id_of
 from hearth.models import requests, shapes
 from hearth.models.base import Model
 from hearth.models.errors import Unavailable
@@ -96,6 +96,11 @@ class Api:
     async def me(self) -> Account:
         return await self._get(Account, "/me")
 
+    async def set_display_name(self, name: str | None) -> Account:
+        """None clears it."""
+        request = requests.parse(requests.AccountChanges, {"display_name": name})
+        return await self._write(Account, "PATCH", "/me", request, repeatable=True)
+
     async def change_password(self, current: str, new: str) -> None:
         request = _given(requests.NewPassword, current_password=current, new_password=new)
         await self._do("PUT", "/me/password", request, repeatable=False)
@@ -164,22 +169,66 @@ class Api:
         await self._do("POST", _at("servers", server, "leave"))
 
     async def members(
-        self, server: Thing, *, prefix: str | None = None, after: Thing | None = None, limit: int | None = None
+        self,
+        server: Thing,
+        *,
+        prefix: str | None = None,
+        search: str | None = None,
+        after: Thing | None = None,
+        limit: int | None = None,
     ) -> list[shapes.Member]:
+        """`prefix` starts a username; `search` is any part of a username or a display name."""
         path = _at("servers", server, "members")
-        return await self._get(list[shapes.Member], path, q=prefix, after=_optional_id(after), limit=limit)
+        return await self._get(
+            list[shapes.Member], path, q=prefix, search=search, after=_optional_id(after), limit=limit
+        )
 
-    async def remove_member(self, server: Thing, account: Thing) -> None:
-        await self._do("DELETE", _at("servers", server, "members", account))
+    async def remove_member(self, server: Thing, account: Thing, *, reason: str | None = None) -> None:
+        await self._do("DELETE", target_of(_at("servers", server, "members", account), {"reason": reason}))
 
-    async def bans(self, server: Thing) -> list[Account]:
-        return await self._get(list[Account], _at("servers", server, "bans"))
+    # Moderation
 
-    async def ban(self, server: Thing, account: Thing) -> None:
-        await self._do("PUT", _at("servers", server, "bans", account))
+    async def bans(self, server: Thing) -> list[shapes.Ban]:
+        return await self._get(list[shapes.Ban], _at("servers", server, "bans"))
+
+    async def ban(
+        self,
+        server: Thing,
+        account: Thing,
+        *,
+        reason: str | None = None,
+        delete_seconds: int | None = None,
+        former: bool | None = None,
+    ) -> None:
+        """With `former`, also someone who has left. `delete_seconds` deletes what they sent in that time."""
+        ban = _given(requests.NewBan, reason=reason, delete_seconds=delete_seconds, former=former)
+        await self._do("PUT", _at("servers", server, "bans", account), ban)
 
     async def unban(self, server: Thing, account: Thing) -> None:
         await self._do("DELETE", _at("servers", server, "bans", account), repeatable=True)
+
+    async def timeouts(self, server: Thing) -> list[shapes.MemberTimeout]:
+        return await self._get(list[shapes.MemberTimeout], _at("servers", server, "timeouts"))
+
+    async def time_out(self, server: Thing, account: Thing, seconds: int, *, reason: str | None = None) -> None:
+        timeout = _given(requests.NewTimeout, seconds=seconds, reason=reason)
+        await self._do("PUT", _at("servers", server, "members", account, "timeout"), timeout)
+
+    async def lift_timeout(self, server: Thing, account: Thing) -> None:
+        await self._do("DELETE", _at("servers", server, "members", account, "timeout"), repeatable=True)
+
+    async def report(self, message: Thing, reason: str) -> None:
+        report = _given(requests.NewReport, reason=reason)
+        await self._do("POST", _at("messages", message, "reports"), report, repeatable=True)
+
+    async def reports(self, server: Thing, *, before: Thing | None = None) -> shapes.Reports:
+        return await self._get(shapes.Reports, _at("servers", server, "reports"), before=_optional_id(before))
+
+    async def dismiss_reports(self, message: Thing) -> None:
+        await self._do("DELETE", _at("messages", message, "reports"), repeatable=True)
+
+    async def audit(self, server: Thing, *, before: Thing | None = None) -> shapes.Audit:
+        return await self._get(shapes.Audit, _at("servers", server, "audit"), before=_optional_id(before))
 
     # Roles
 
@@ -211,13 +260,27 @@ class Api:
         """The channels of one server, or of all servers."""
         return await self._get(list[Channel], "/channels" if server is None else _at("servers", server, "channels"))
 
-    async def create_channel(self, server: Thing, name: str, *, private: bool = False) -> Channel:
-        channel = _given(requests.NewChannel, name=name, private=private)
+    async def create_channel(
+        self, server: Thing, name: str, *, private: bool = False, topic: str | None = None, category: str | None = None
+    ) -> Channel:
+        channel = _given(requests.NewChannel, name=name, private=private, topic=topic, category=category)
         return await self._write(Channel, "POST", _at("servers", server, "channels"), channel)
 
-    async def rename_channel(self, channel: Thing, name: str) -> Channel:
-        changes = _given(requests.ChannelChanges, name=name)
+    async def update_channel(
+        self, channel: Thing, *, name: str | None = None, topic: str | None = None, category: str | None = None
+    ) -> Channel:
+        """What is left out stays as it is. An empty topic or category clears it."""
+        changes = _given(requests.ChannelChanges, name=name, topic=topic, category=category)
         return await self._write(Channel, "PATCH", _at("channels", channel), changes, repeatable=True)
+
+    async def rename_channel(self, channel: Thing, name: str) -> Channel:
+        return await self.update_channel(channel, name=name)
+
+    async def mute(self, channel: Thing) -> None:
+        await self._do("PUT", _at("channels", channel, "mute"))
+
+    async def unmute(self, channel: Thing) -> None:
+        await self._do("DELETE", _at("channels", channel, "mute"), repeatable=True)
 
     async def delete_channel(self, channel: Thing) -> None:
         await self._do("DELETE", _at("channels", channel))
@@ -285,8 +348,18 @@ class Api:
         request = _given(requests.Edit, body=body)
         return await self._write(Message, "PATCH", _at("messages", message), request, repeatable=True)
 
-    async def delete(self, message: Thing) -> None:
-        await self._do("DELETE", _at("messages", message))
+    async def delete(self, message: Thing, *, reason: str | None = None) -> None:
+        await self._do("DELETE", target_of(_at("messages", message), {"reason": reason}))
+
+    async def pins(self, where: Where) -> list[Message]:
+        """Those of a channel or conversation, the last pinned first."""
+        return await self._get(list[Message], feed_of(where).at("pins"))
+
+    async def pin(self, message: Thing) -> None:
+        await self._do("PUT", _at("messages", message, "pin"))
+
+    async def unpin(self, message: Thing) -> None:
+        await self._do("DELETE", _at("messages", message, "pin"), repeatable=True)
 
     async def react(self, message: Thing, emoji: str) -> None:
         await self._react("reaction.add", "PUT", message, emoji)
@@ -301,20 +374,48 @@ class Api:
 
     async def mark_read(self, where: Where, up_to: Thing | None = None) -> None:
         """Mark a channel or conversation read, by default up to its latest message."""
-        feed, mark = read_mark_destination_of(where), _given(requests.ReadMark, message_id=_optional_id(up_to))
-        frame = {"type": "read.mark", feed.key: feed.id, **mark.model_dump(exclude_unset=True)}
-        await self._set(frame, "POST", feed.path.removesuffix("messages") + "read", mark)
+        await self._mark(feed_of(where), up_to)
+
+    async def _mark(self, where: Destination, up_to: Thing | None) -> None:
+        mark = _given(requests.ReadMark, message_id=_optional_id(up_to))
+        frame = {"type": "read.mark", where.key: where.id, **mark.model_dump(exclude_unset=True)}
+        await self._set(frame, "POST", where.at("read"), mark)
 
     async def search(self, text: str, *, server: Thing | None = None) -> list[shapes.Found]:
         """The newest 50 matches, everywhere or in one server."""
         wanted = _given(requests.Search, q=text).q
         return await self._get(list[shapes.Found], "/search", q=wanted, serverId=_optional_id(server))
 
+    async def search_words(
+        self, query: str, *, server: Thing | None = None, before: Thing | None = None, tz: str | None = None
+    ) -> shapes.FoundPage:
+        """Messages with all of the words. The query may have `from:`, `in:`, `before:` and `after:`."""
+        narrowed = {"serverId": _optional_id(server), "before": _optional_id(before), "tz": tz}
+        return await self._get(shapes.FoundPage, "/search/words", q=query, **narrowed)
+
     async def inbox(self, *, before: Thing | None = None) -> shapes.Inbox:
         return await self._get(shapes.Inbox, "/notifications", before=_optional_id(before))
 
     async def mark_inbox_read(self) -> None:
         await self._do("POST", "/notifications/read", repeatable=True)
+
+    # Threads
+
+    async def threads(self, *, before: shapes.Thread | None = None) -> shapes.Threads:
+        """Those that you follow, latest reply first."""
+        return await self._get(shapes.Threads, "/threads", before=before and before.latest_id)
+
+    async def following(self, parent: Thing) -> shapes.Follow:
+        return await self._get(shapes.Follow, _at("messages", parent, "follow"))
+
+    async def follow(self, parent: Thing) -> None:
+        await self._do("PUT", _at("messages", parent, "follow"))
+
+    async def unfollow(self, parent: Thing) -> None:
+        await self._do("DELETE", _at("messages", parent, "follow"), repeatable=True)
+
+    async def mark_thread_read(self, parent: Thing, up_to: Thing | None = None) -> None:
+        await self._mark(Destination("parentId", id_of(parent)), up_to)
 
     # Tokens
 

@@ -17,11 +17,14 @@ from hearth.client.places import Thing, Where, destination_of
 from hearth.client.stream import EventStream, Position
 from hearth.models.base import Model
 from hearth.models.errors import Forbidden, Invalid, NotFound
+from hearth.models.frames import Draft, SendDraft, Watch
+from hearth.models.requests import parse
 from hearth.models.shapes import Message, Notification, Place
 
 T = TypeVar("T")
 
 MAX_PAGE = 100
+MAX_WAITING_DRAFTS = 256
 # A read that the socket refuses otherwise is repeated by HTTP, which waits out an outage or a limit.
 _FINAL = (200, Forbidden.status, NotFound.status)
 
@@ -131,7 +134,35 @@ class Client(Api):
         destination, message = destination_of(where), new_message(body, nonce)
         frame = {"type": "message.send", destination.key: destination.id, "body": message.body, "nonce": message.nonce}
         socket = await self._socket()
+        socket.drafts.withdraw(destination)
         return int((await socket.write(frame, self._patience))["messageId"])
+
+    async def draft(self, where: Where, text: str | None = "") -> None:
+        """Show those who watch a place your message so far, or with "" that you are writing. None gives up.
+
+        Repeat it every few seconds, or it fades. A person's text is never passed on.
+        """
+        destination = destination_of(where)
+        parse(SendDraft, {"type": "draft", "text": text})
+        (await self._socket()).drafts.send(destination, text)
+
+    @asynccontextmanager
+    async def watch(self, *places: Where) -> AsyncIterator[AsyncIterator[Draft]]:
+        """The drafts in up to 20 places, from now on. A channel includes its threads."""
+        frame = {"type": "watch", "ids": [destination_of(where).id for where in places]}
+        ids, socket = parse(Watch, frame | {"ref": 0}).ids, await self._socket()
+        if socket.drafts.listener:
+            raise RuntimeError("A client has one watch at a time.")
+        listener, drafts = anyio.create_memory_object_stream[Draft](MAX_WAITING_DRAFTS)
+        with listener, drafts:
+            socket.drafts.listener = listener
+            try:
+                socket.drafts.watch(ids)
+                await socket.write(frame, self._patience)  # Only this one's ack is waited for.
+                yield drafts
+            finally:
+                socket.drafts.listener = None
+                socket.drafts.watch([])
 
     @asynccontextmanager
     async def events(self, since: Position | None = None) -> AsyncIterator[EventStream]:

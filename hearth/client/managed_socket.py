@@ -10,6 +10,7 @@ import orjson
 
 from hearth.client.endpoint import Endpoint
 from hearth.client.failures import Retries, Unreachable, accepted, pauses, reason_for
+from hearth.client.socket_drafts import SocketDrafts
 from hearth.client.socket_reads import SocketReads
 from hearth.client.stream import EventStream
 from hearth.client.wire import BROKEN, ClientWire, PendingFrame, dial
@@ -45,6 +46,7 @@ class ManagedSocket:
         self._pauses = pauses()
         self.ended: Exception | None = None
         self.reads = SocketReads(self._refs)
+        self.drafts = SocketDrafts()
         self.is_old = False
         """Whether this connection is to Hearth 0.1.0, which has no frames for reads or reactions."""
 
@@ -115,6 +117,8 @@ class ManagedSocket:
                 self._stream.fail(self.ended)
             for pending in self._pending.values():
                 pending.answered.set()
+            if self.drafts.listener:
+                self.drafts.listener.close()
 
     async def _connect_once(self) -> None:
         tcp = wire = None
@@ -132,6 +136,7 @@ class ManagedSocket:
             self.trouble = Unreachable(f"Can't reach Hearth's socket at {self._endpoint.url} ({reason_for(error)}).")
         finally:
             self._wire = None
+            self.drafts.connected(None)
             self.reads.give_up()
             if tcp:
                 await anyio.aclose_forcefully(tcp)
@@ -152,6 +157,7 @@ class ManagedSocket:
         self._wire, self.is_old = wire, False
         for pending in self._pending.values():
             wire.send(pending.frame)
+        self.drafts.connected(wire)
         stream = self._stream
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(wire.keep_writing)
@@ -184,6 +190,9 @@ class ManagedSocket:
                         pending.answer(frame)
                     else:
                         self.reads.take_ack(frame)
+                    continue
+                if frame["type"] == "draft":
+                    self.drafts.take(frame)
                     continue
                 if frame["type"] == "ready":
                     ready = True

@@ -26,14 +26,14 @@ class Destination(NamedTuple):
 
     @property
     def path(self) -> str:
-        return _PATHS[self.key].format(self.id)
+        """The route of its messages."""
+        return self.at("replies" if self.key == "parentId" else "messages")
+
+    def at(self, part: str) -> str:
+        return f"/{_FOLDERS[self.key]}/{self.id}/{part}"
 
 
-_PATHS = {
-    "channelId": "/channels/{}/messages",
-    "conversationId": "/conversations/{}/messages",
-    "parentId": "/messages/{}/replies",
-}
+_FOLDERS = {"channelId": "channels", "conversationId": "conversations", "parentId": "messages"}
 
 
 def destination_of(where: Where) -> Destination:
@@ -49,10 +49,10 @@ def destination_of(where: Where) -> Destination:
     raise Invalid("Name a channel, a conversation or a message; with only an id, use Place(channel_id=...).")
 
 
-def read_mark_destination_of(where: Where) -> Destination:
-    """The channel or conversation to mark read. Threads have no read marks."""
+def feed_of(where: Where) -> Destination:
+    """The channel or conversation that something is, or is in."""
     if isinstance(where, Place) and where.channel_id is not None:
         return Destination("channelId", where.channel_id)
     if (destination := destination_of(where)).key == "parentId":
-        raise Invalid("Only a channel or a conversation can be marked read.")
+        raise Invalid("Name a channel or a conversation here, not a thread.")
     return destination

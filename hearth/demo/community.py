@@ -12,7 +12,15 @@ GUEST = "guest"
 SERVER = "Rooftop Weather Club"
 
 _MODERATORS = ("marta", "idris")
-_MEMBERS = (*_MODERATORS, "june", "tomas", "priya")
+_MEMBERS = (*_MODERATORS, "june", "tomas", "priya", "bargains")
+_DISPLAY_NAMES = {"marta": "Marta Król", "idris": "إدريس", "tomas": "Tomás"}
+_CATEGORIES_AND_TOPICS = {
+    "general": (None, "Weather, roof days and anything else"),
+    "hardware": ("The station", "Sensors, masts and what broke this week"),
+    "firmware": ("The station", "The code on the roof"),
+    "builds": ("The station", "Every push is built and tested"),
+    "moderators": (None, None),
+}
 
 
 class Line(NamedTuple):
@@ -21,6 +29,8 @@ class Line(NamedTuple):
     reactions: tuple[tuple[str, str], ...] = ()
     """Each is an emoji, and the names of those who gave it."""
     replies: tuple["Line", ...] = ()
+    pinned: bool = False
+    reported_as: str = ""
 
 
 # Only moderators have more than five lines, so that the sending limit never makes the newcomer wait.
@@ -34,10 +44,15 @@ _CHANNELS = {
             (Line("tomas", "Yes please: size 623, unsealed."), Line("idris", "Ordered. They should be here Thursday.")),
         ),
         Line("priya", "The new sun shield is printed. Noon readings are down by 1.8 °C.", (("🎉", "june idris"),)),
+        Line("bargains", "CHEAP BEARINGS!!! Message me for prices.", reported_as="Advertising. They joined today."),
     ),
     "firmware": (
         Line("june", "Found the battery drain: the radio never went back to sleep after a failed upload."),
-        Line("june", "The fix is on the radio-sleep branch: two lines, for nine more days.", (("❤️", "marta"),)),
+        Line(
+            "june",
+            "The fix is two lines, for nine more days:\n```c\nif (!upload(readings))\n    radio_sleep();\n```",
+            (("❤️", "marta"),),
+        ),
         Line("marta", "That explains January. @guest could you look it over before Saturday?"),
     ),
     "builds": (Line("idris", "Our agents report here. If it looks quiet, tick “Show agent activity”."),),
@@ -49,10 +64,12 @@ _CHANNELS = {
             "marta",
             "Roof day is Saturday at 10. Who's coming?",
             replies=(
+                Line(GUEST, "I'd like to. Do I need to bring anything?"),
                 Line("june", "I am, with the new firmware."),
                 Line("priya", "Me too. I'll bring the long ladder."),
                 Line("tomas", "From 11, with the bearings if they've come."),
             ),
+            pinned=True,
         ),
         Line("idris", "Welcome, @guest! Three agents work here too, and you won't see them unless you choose to."),
         Line(
@@ -76,6 +93,8 @@ async def gather(url: str, guest_password: str) -> str:
         moderator = await guest.create_role(server, "Moderator", ["deleteMessages", "removeMembers"])
         for name in _MEMBERS:
             account = await people[name].sign_up(name, secrets.token_urlsafe(), code)
+            if name in _DISPLAY_NAMES:
+                await people[name].set_display_name(_DISPLAY_NAMES[name])
             if name in _MODERATORS:
                 await guest.give_role(server, account, moderator)
 
@@ -85,6 +104,8 @@ async def gather(url: str, guest_password: str) -> str:
             channel = general if name == general.name else await guest.create_channel(server, name, private=private)
             if private:
                 await guest.add_channel_role(channel, moderator)
+            category, topic = _CATEGORIES_AND_TOPICS[name]
+            await guest.update_channel(channel, category=category, topic=topic)
             await _play(people, channel, lines)
         conversation = await people["marta"].start_conversation(GUEST)
         await people["marta"].post(conversation, "Glad you're here. The roof key is in the blue tin, if you're early.")
@@ -97,4 +118,8 @@ async def _play(people: dict[str, Client], where: Channel | Message, lines: tupl
         for emoji, names in line.reactions:
             for name in names.split():
                 await people[name].react(message, emoji)
+        if line.pinned:
+            await people[_MODERATORS[0]].pin(message)
+        if line.reported_as:
+            await people["priya"].report(message, line.reported_as)
         await _play(people, message, line.replies)

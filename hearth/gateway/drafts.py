@@ -29,6 +29,8 @@ class Drafts:
         self._pool = pool
         self._slots: dict[int, dict[Target, _Slot]] = {}
         """By account: the places where it has a draft waiting, or has just had one."""
+        self._withdrawn: set[tuple[int, int | str]] = set()
+        """Accounts and lists whose message was sent while the latest drafts were being checked."""
         self._doorbell = Doorbell()
 
     def submit(self, target: Target, draft: Draft) -> None:
@@ -41,6 +43,7 @@ class Drafts:
         """The finished message is on its way, and a draft must not follow it."""
         if account_id in self._slots and (slot := self._slots[account_id].get(target)):
             slot.waiting = None
+            self._withdrawn.add((account_id, target.key))
 
     async def run(self) -> None:
         while True:
@@ -70,9 +73,11 @@ class Drafts:
         return due
 
     async def _publish(self, due: list[Draft]) -> None:
+        self._withdrawn.clear()
         try:
             async with self._pool.connection() as db:
-                if addressed := await drafts.address(db, due):
-                    await signals.publish(db, addressed)
+                addressed = await drafts.address(db, due)
+                if kept := [each for each in addressed if (each.author_id, each.list_id) not in self._withdrawn]:
+                    await signals.publish(db, kept)
         except Exception as error:
             refusal_for(error, "drafts failed")

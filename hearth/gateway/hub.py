@@ -98,7 +98,7 @@ class Hub:
             while self._heard and self._heard[0][0] <= follower.position:
                 self._services.watchers.post(self._heard.popleft()[1])
             if follower.position < follower.head:
-                await follower.advance(db)
+                await follower.advance(db, until=self._heard[0][0] if self._heard else None)
                 if follower.position < follower.head:  # Offered entries take no waiting, so others need a turn.
                     await trio.lowlevel.checkpoint()
             elif not self._pending:

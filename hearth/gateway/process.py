@@ -20,7 +20,6 @@ from hearth.gateway.inspector import Inspector
 from hearth.gateway.poller import Poller
 from hearth.gateway.registry import Registry
 from hearth.gateway.rounds import Rounds
-from hearth.gateway.watchers import Watchers
 from hearth.ingress import handoff
 from hearth.ingress.reader import Reader
 from hearth.ingress.turns import Turns
@@ -46,8 +45,8 @@ async def serve(settings: Settings) -> None:
         batcher = Batcher(settings.dsn, settings)
         async with shielded_nursery() as lasting:
             registry = Registry(lasting, replay_pool, batcher)
-            drafts, watchers = Drafts(notes_pool), Watchers(lasting, registry.streams)
-            services = Services(Poller(), batcher, reader, Acks(registry.flush_now), drafts, watchers)
+            drafts = Drafts(notes_pool)
+            services = Services(Poller(), batcher, reader, Acks(registry.flush_now), drafts, registry.watchers)
             hub = Hub(settings, registry, services)
             batcher.offer_commits(hub.follower.expecting)
             for service in (services.poller, batcher, services.acks, drafts):

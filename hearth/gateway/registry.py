@@ -14,6 +14,7 @@ from hearth.dashboard.delays import Written
 from hearth.db.pool import Pool
 from hearth.gateway.rounds import Rounds, Writers
 from hearth.gateway.streams import Deferred, Streams
+from hearth.gateway.watchers import Watchers
 from hearth.log.entries import Control, Effect, Entry, read_control
 from hearth.models.frames import Close
 
@@ -30,6 +31,7 @@ class Registry:
         self.written = Written()
         self.rounds = Rounds(self._flush, self._finish_round, writers)
         self.streams = Streams()
+        self.watchers = Watchers(nursery, self.streams)
         self._position = 0
         self._nursery = nursery
         self._replay_pool = replay_pool
@@ -71,6 +73,7 @@ class Registry:
                     self._apply(read_control(row))
             elif subscribers := self.streams.subscribers(stream):
                 run = Run([Effect(*row) for row in rows])
+                self.watchers.supersede(home_id, run)
                 if len(subscribers) <= SMALL_AUDIENCE:
                     self.streams.post(stream, run)
                     at_once.update(subscribers)

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Protocol
 
+import orjson
 import structlog
 import trio
 
 from hearth.core.access import rules
 from hearth.core.actor.mailbox import Receiver
 from hearth.core.actor.person import Person
+from hearth.core.actor.runs import Run
 from hearth.core.messages.drafts import Signal
 from hearth.gateway.streams import Streams
 from hearth.gateway.wire import QUEUE_BYTES, Wire
@@ -19,6 +21,8 @@ MAX_TYPING = 8  # In one list and one pass. Nobody can read more names than that
 MAX_BYTES = QUEUE_BYTES // 8  # For one connection in one pass, so that signals never get a slow reader closed.
 WRITES_PER_TURN = 32
 REST = 3  # After a pass, its home rests this many times as long as the pass took.
+
+_CREATED = b'"type":"message.created"'
 
 logger = structlog.get_logger()
 
@@ -38,6 +42,8 @@ class Watchers:
         self._places: dict[Watcher, set[int]] = {}
         self._waiting: dict[int, dict[tuple[int, int], Signal]] = {}
         """By home, while that has a task: the latest signal of each list and author."""
+        self._superseded: dict[int, set[tuple[int, int]]] = {}
+        """By home: the lists and authors whose message has arrived since its pass began."""
 
     def watch(self, watcher: Watcher, ids: Collection[int]) -> None:
         """Replace what a connection watches."""
@@ -57,19 +63,32 @@ class Watchers:
                     self._nursery.start_soon(self._serve, signal.home_id)
                 self._waiting[signal.home_id][signal.list_id, signal.author_id] = signal
 
+    def supersede(self, home_id: int, run: Run) -> None:
+        """Events are written first, so a draft that is still waiting would otherwise follow its finished message."""
+        if home_id not in self._waiting:
+            return
+        for effect in run.effects:
+            if effect.tail.startswith(_CREATED):
+                message = orjson.loads(b"{" + effect.tail)["message"]
+                key = message["parentId"] or message["channelId"] or home_id, message["author"]["id"]
+                self._waiting[home_id].pop(key, None)
+                self._superseded.setdefault(home_id, set()).add(key)
+
     async def _serve(self, home_id: int) -> None:
         """Each home paces itself, so its signals take a bounded share of the process, and delay no other home's."""
         try:
             while signals := self._waiting[home_id]:
                 self._waiting[home_id], started = {}, trio.current_time()
-                await self._write(_thinned(signals.values()))
+                superseded = self._superseded[home_id] = set()
+                await self._write(_thinned(signals.values()), superseded)
                 await trio.sleep(REST * (trio.current_time() - started))
         except Exception:
             logger.exception("signals failed")
         finally:
             del self._waiting[home_id]
+            self._superseded.pop(home_id, None)
 
-    async def _write(self, signals: list[Signal]) -> None:
+    async def _write(self, signals: list[Signal], superseded: set[tuple[int, int]]) -> None:
         due: defaultdict[Watcher, list[tuple[Signal, bytes]]] = defaultdict(list)
         for signal in signals:
             watchers = {*self._of_place.get(signal.list_id, ()), *self._of_place.get(signal.feed_id, ())}
@@ -81,7 +100,8 @@ class Watchers:
                 await trio.lowlevel.checkpoint()
         async for some in in_portions(list(due.items()), WRITES_PER_TURN):
             for watcher, framed_signals in some:
-                self._write_to(watcher, framed_signals)
+                current = [each for each in framed_signals if (each[0].list_id, each[0].author_id) not in superseded]
+                self._write_to(watcher, current)
 
     def _write_to(self, watcher: Watcher, signals: list[tuple[Signal, bytes]]) -> None:
         receiver, streams, data = watcher.receiver, self._streams.of(watcher.person), bytearray()

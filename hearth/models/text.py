@@ -85,6 +85,11 @@ def loose(text: str) -> str:
     return folded(bare)
 
 
+def is_blank(text: str) -> bool:
+    """Whether the text draws nothing."""
+    return bool(_BLANK.fullmatch(text))
+
+
 def trimmed_body(body: str) -> str:
     """A body of several lines keeps its first line's indentation, since it may be code."""
     trimmed = body.strip(WHITE_SPACE)
@@ -117,7 +122,7 @@ def _visible(max_length: int, sentence: str) -> AfterValidator:
     """Text that draws nothing counts as empty."""
 
     def check(text: str) -> str:
-        if len(text) > max_length or _BLANK.fullmatch(text):
+        if len(text) > max_length or is_blank(text):
             raise ValueError(sentence)
         return text
 
@@ -130,7 +135,7 @@ def _optional(max_length: int, sentence: str) -> AfterValidator:
     def check(text: str | None) -> str | None:
         if text is not None and len(text) > max_length:
             raise ValueError(sentence)
-        return None if text is None or _BLANK.fullmatch(text) else text
+        return None if text is None or is_blank(text) else text
 
     return AfterValidator(check)
 

@@ -22,6 +22,7 @@ POST   /auth/password-link                                 404 -   -   404 -   -
 POST   /auth/reset-password                                404 -   -   404 -   -   -   -   -
 POST   /auth/signout                                       401 401 -   204 -   -   404 403 404
 GET    /me                                                 401 401 200 200 200 200 200 200 200
+PATCH  /me                                                 401 401 200 200 200 200 200 403 404
 PUT    /me/password                                        401 401 -   204 -   -   404 403 404
 POST   /me/delete                                          401 401 -   204 -   409 404 403 404
 GET    /me/sign-ins                                        401 401 200 200 200 200 404 404 404
@@ -42,6 +43,11 @@ DELETE /servers/{server}/members/{account}                 401 401 404 403 204 2
 GET    /servers/{server}/bans                              401 401 404 403 200 200 403 403 404
 PUT    /servers/{server}/bans/{account}                    401 401 404 403 204 204 403 403 404
 DELETE /servers/{server}/bans/{account}                    401 401 404 403 204 204 403 403 404
+GET    /servers/{server}/timeouts                          401 401 404 403 200 200 403 403 404
+PUT    /servers/{server}/members/{account}/timeout         401 401 404 403 204 204 403 403 404
+DELETE /servers/{server}/members/{account}/timeout         401 401 404 403 204 204 403 403 404
+GET    /servers/{server}/reports                           401 401 404 403 200 200 403 403 404
+GET    /servers/{server}/audit                             401 401 404 403 200 200 403 403 404
 GET    /servers/{server}/roles                             401 401 404 200 200 200 200 200 404
 POST   /servers/{server}/roles                             401 401 404 403 403 201 403 403 404
 PATCH  /servers/{server}/roles/{role}                      401 401 404 403 403 200 403 403 404
@@ -64,11 +70,15 @@ PUT    /channels/{channel}/overrides/{role}                401 401 404 403 200 2
 GET    /channels/{channel}/messages                        401 401 404 200 200 200 200 200 404
 POST   /channels/{channel}/messages                        401 401 404 201 201 201 201 403 404
 POST   /channels/{channel}/read                            401 401 404 204 204 204 204 403 404
+PUT    /channels/{channel}/mute                            401 401 404 204 204 204 204 403 404
+DELETE /channels/{channel}/mute                            401 401 404 204 204 204 204 403 404
+GET    /channels/{channel}/pins                            401 401 404 200 200 200 200 200 404
 GET    /conversations                                      401 401 200 200 200 200 200 200 200
 POST   /conversations                                      401 401 403 200 200 200 403 403 404
 GET    /conversations/{conversation}/messages              401 401 404 200 404 200 404 404 404
 POST   /conversations/{conversation}/messages              401 401 404 201 404 201 404 403 404
 POST   /conversations/{conversation}/read                  401 401 404 204 404 204 404 403 404
+GET    /conversations/{conversation}/pins                  401 401 404 200 404 200 404 404 404
 GET    /messages/{message}                                 401 401 404 200 200 200 200 200 404
 PATCH  /messages/{message}                                 401 401 404 403 403 200 403 403 404
 DELETE /messages/{message}                                 401 401 404 403 204 204 403 403 404
@@ -76,6 +86,15 @@ GET    /messages/{message}/replies                         401 401 404 200 200 2
 POST   /messages/{message}/replies                         401 401 404 201 201 201 201 403 404
 PUT    /messages/{message}/reactions/{emoji}               401 401 404 204 204 204 204 403 404
 DELETE /messages/{message}/reactions/{emoji}               401 401 404 204 204 204 204 403 404
+PUT    /messages/{message}/pin                             401 401 404 403 204 204 403 403 404
+DELETE /messages/{message}/pin                             401 401 404 403 204 204 403 403 404
+POST   /messages/{message}/reports                         401 401 404 204 204 400 204 403 404
+DELETE /messages/{message}/reports                         401 401 404 403 204 204 403 403 404
+GET    /messages/{message}/follow                          401 401 404 200 200 200 200 200 404
+PUT    /messages/{message}/follow                          401 401 404 204 204 204 204 403 404
+DELETE /messages/{message}/follow                          401 401 404 204 204 204 204 403 404
+POST   /messages/{message}/read                            401 401 404 204 204 204 204 403 404
+GET    /threads                                            401 401 200 200 200 200 200 200 200
 GET    /notifications                                      401 401 200 200 200 200 200 200 200
 POST   /notifications/read                                 401 401 204 204 204 204 204 403 204
 GET    /search                                             401 401 200 200 200 200 200 200 200
@@ -162,7 +181,8 @@ class Scene:
         username = unique("new") if path in ("/auth/signup", "/agents") else self.account.name
         texts = {"username": username, "name": "fresh", "body": "hello", "code": self.server.code, "send": "deny"}
         passwords = dict.fromkeys(["password", "currentPassword", "newPassword", "secret"], PASSWORD)
-        return {"json": texts | passwords | {"showAgents": True, "scope": "read"}}
+        others = {"showAgents": True, "scope": "read", "displayName": "Fresh", "reason": "why", "seconds": 60}
+        return {"json": texts | passwords | others}
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -55,18 +55,20 @@ async def as_people(url):
         assert [each.read async for each in ben.notifications()] == [True]
         await ben.mark_read(general)
         assert (await ben.page(general)).first_unread_id is None
+        await follow_find_and_moderate(ana, ben, lab, general, first, reply)
         await ben.delete(reply)
 
         talk = await ana.start_conversation(him.username)
         assert [await ana.post(talk, "psst")] == (await ben.page(talk)).messages
         await ben.mark_read(talk)
+        assert await ben.pins(talk) == []
         assert [each.unread for each in await ben.conversations()] == [0]
         await ben.block(her)
         assert await ben.blocks() == [her]
         await ben.unblock(her)
 
-        await ana.ban(lab, him)
-        assert await ana.bans(lab) == [him]
+        await ana.ban(lab, him, reason="Spam", delete_seconds=60, former=True)
+        assert [(ban.id, ban.reason) for ban in await ana.bans(lab)] == [(him.id, "Spam")]
         await ana.unban(lab, him)
         await ben.leave(await ben.join(code))
         await ana.remove_member(await ben.join(code), him)
@@ -82,6 +84,34 @@ async def as_people(url):
         route = f"{url}/api/operator/accounts/{him.id}/password-link"
         link = (await operator.post(route, headers={"X-Operator-Key": OPERATOR_KEY})).json()["url"]
         assert await ben.password_link_holder(link) == await ben.reset_password(link, PASSWORD) == await ben.me()
+
+
+async def follow_find_and_moderate(ana, ben, lab, general, first, reply):
+    [thread] = (await ana.threads()).threads
+    assert (thread.unread, (await ana.threads(before=thread)).threads) == (1, [])
+    await ana.mark_thread_read(first)
+    await ana.unfollow(first)
+    assert not (await ana.following(first)).following
+    await ana.follow(first)
+    await ben.mute(general)
+    await ana.update_channel(general, topic="Anything")
+    assert [(each.muted, each.topic) for each in await ben.channels(lab)] == [(True, "Anything")]
+    await ben.unmute(general)
+    await ana.pin(reply)
+    assert [each.id for each in await ben.pins(general)] == [reply.id]
+    await ana.unpin(reply)
+    him = await ben.set_display_name("Benoît")
+    assert [each.id for each in await ana.members(lab, search="benoit")] == [him.id]
+    assert (await ben.set_display_name(None)).display_name is None
+    assert [each.message.id for each in (await ana.search_words(f"from:{him.username} HI")).results] == [reply.id]
+
+    await ben.report(first, "Rude")
+    assert [each.reason for each in (await ana.reports(lab)).reports] == ["Rude"]
+    await ana.dismiss_reports(first)
+    await ana.time_out(lab, him, 60, reason="Heated")
+    assert [each.reason for each in await ana.timeouts(lab)] == ["Heated"]
+    await ana.lift_timeout(lab, him)
+    assert (await ana.audit(lab)).entries[0].action == "member.timeout_lifted"
 
 
 async def as_an_agent(url):

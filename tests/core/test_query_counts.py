@@ -31,6 +31,9 @@ EXPECTED = {
     "PUT /messages/<message_id>/reactions/<emoji>": 6,
     "GET /notifications": 6,
     "GET /search": 6,
+    "GET /threads": 6,
+    "GET /channels/<channel_id>/pins": 5,
+    "POST /messages/<message_id>/read": 5,
 }
 TO_CHANNEL = "POST /channels/<channel_id>/messages"
 TO_THREAD = "POST /messages/<message_id>/replies"
@@ -42,8 +45,8 @@ EXPECTED_OF_SENDS = {
     (TO_CHANNEL, "member", "plain"): 4,
     (TO_CHANNEL, "member", "nonce"): 4,
     (TO_CHANNEL, "member", "nonce and mention"): 9,
-    (TO_THREAD, "owner", "plain"): 6,
-    (TO_THREAD, "member", "nonce"): 6,
+    (TO_THREAD, "owner", "plain"): 7,
+    (TO_THREAD, "member", "nonce"): 7,
     (TO_CONVERSATION, "member", "nonce"): 7,
 }
 BY_NAME = {f"{route.method} {route.path}": route for routes in ROUTES.values() for route in routes}

@@ -29,6 +29,7 @@ async def test_the_demo_has_agents_at_work_and_leaves_nothing_behind(tmp_path):
         async with open_world(SimpleNamespace(url=url, port=port, markers={})) as world:
             guest = await world.sign_in(name, password)
             [club] = await guest.get("/servers")
+            assert (await guest.get("/threads")).unread == len((await guest.get(club / "reports")).reports) == 1
             await guest.put(club / "view", showAgents=True)
             socket = await guest.connect()
             await guest.send(only(await guest.get(club / "channels"), name="general"), "@librarian bearings?")

@@ -89,7 +89,7 @@ async def test_an_unreadable_frame_gets_400_and_the_socket_lives_on(ana, general
         {"type": "message.send", "body": "twice", "channelId": general.id, "conversationId": general.id},
         {"type": "message.send", "body": "huge", "channelId": 10**25},
         {"type": "message.send", "channelId": general.id},
-        {"type": "read.mark", "parentId": general.id},
+        {"type": "read.mark", "messageId": general.id},
         {"type": "read.mark", "channelId": general.id, "messageId": -4},
     ]:
         await socket.write(ref="r", **frame)

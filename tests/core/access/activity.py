@@ -64,6 +64,7 @@ class People:
         lines = [json.dumps(entry, ensure_ascii=False) for entry in self.transcript]
         for pattern, replacement in [
             (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "time"),
+            (r"until \d{4}-\d\d-\d\d [\d:]+", "until time"),
             (r"_\d{5}\b", ""),
             (r'\{"code": "\w+"\}', "invite"),
             (r"\b\d{10,}\b", lambda id: ids.setdefault(id[0], f"#{len(ids)}")),
@@ -103,6 +104,9 @@ class People:
     def _recent(self, things):
         return self.random.choice(things[-5:])
 
+    def _parent(self):
+        return self._recent([message for message in self.messages if message.channelId and not message.parentId])
+
     def _channel(self):
         return self.random.choice([self.server.general, *self.channels])
 
@@ -134,7 +138,7 @@ class People:
 
     @act(12)
     async def reply(self):
-        parent = self._recent([message for message in self.messages if message.channelId and not message.parentId])
+        parent = self._parent()
         await self._send(parent, parent.channelId)
 
     @act(3)
@@ -174,13 +178,76 @@ class People:
             "/channels",
             "/conversations",
             "/notifications",
+            "/threads",
             "/search?q=word",
+            "/search/words?q=word",
+            f"/search/words?q=from:{self.other.name}",
             *(self.server / part for part in ("members", "members?limit=2", "messages?limit=3", "bans")),
+            *(self.server / part for part in ("members?search=name", "timeouts")),
+            channel / "pins",
+            message / "follow",
             *(channel / part for part in ("messages?limit=4", f"messages?after={message.id}&limit=2", "access")),
             message,
             message / "replies",
         ]:
             await self._ask(self.someone, "GET", route)
+        for part in ("reports", "audit"):
+            await self._ask(self.manager, "GET", self.server / part)
+
+    @act(5)
+    async def follow(self):
+        await self._toggle(self.someone, self._parent() / "follow")
+
+    @act(4)
+    async def read_thread(self):
+        await self._ask(self.someone, "POST", self._parent() / "read")
+
+    @act(2)
+    async def mute(self):
+        await self._toggle(self.someone, self._channel() / "mute")
+
+    @act(4)
+    async def pin(self):
+        await self._toggle(self.manager, self._recent(self.messages) / "pin")
+
+    @act(5)
+    async def report(self):
+        await self._ask(self.someone, "POST", self._recent(self.messages) / "reports", reason="Rude")
+
+    @act(3)
+    async def dismiss(self):
+        await self._ask(self.manager, "DELETE", self._recent(self.messages) / "reports")
+
+    @act(1)
+    async def set_display_name(self):
+        await self._ask(self.someone, "PATCH", "/me", displayName="A name")
+
+    @act(1)
+    async def set_topic(self):
+        await self._ask(self.manager, "PATCH", self._channel(), topic="A topic", category="A category")
+
+    @act(1)
+    async def time_out(self):
+        route = self.server / "members" / self.member / "timeout"
+        await self._ask(self.manager, "PUT", route, seconds=600, reason="Heated")
+        await self._ask(self.member, "PUT", self._recent(self.messages) / "reactions" / EMOJI[0])
+        await self._ask(self.owner, "DELETE", route)
+
+    @act(2)
+    async def type(self):
+        """The owner watches, and notes every draft up to the one that she is waiting for."""
+        watcher, general = await self.owner.connect(), self.server.general
+        await watcher.watch(general)
+        await self.meanwhile()
+        await self.sockets[self.owner].write_draft(general, None)
+        while not (draft := await watcher.draft()).has(text=None):
+            self.transcript.append(draft)
+        self.transcript.append(draft)
+        self.succeeded.add("type")
+        await watcher.close()
+
+    async def meanwhile(self):
+        """Agents put their drafts here."""
 
     @act(3)
     async def block(self):
@@ -249,6 +316,13 @@ class People:
             await self._rejoin(self.member)
 
     @act(1)
+    async def ban_someone_who_left_and_delete_their_messages(self):
+        await self._ask(self.member, "POST", self.server / "leave")
+        await self._ask(self.manager, "PUT", self.server / "bans" / self.member, former=True, deleteSeconds=3600)
+        await self._ask(self.owner, "DELETE", self.server / "bans" / self.member)
+        await self._rejoin(self.member)
+
+    @act(1)
     async def send_agents_away_and_let_them_back(self):
         for allowed in (False, True):
             await self._ask(self.manager, "PATCH", self.server, allowAgents=allowed)
@@ -294,6 +368,16 @@ class Agents:
 
     async def arrive(self):
         self.agents = [await self.people.world.create_agent(person.name) for person in self.people.people]
+        self.people.meanwhile = self.draft
+
+    async def draft(self):
+        """It returns once the draft has reached another agent, and so would have reached a person."""
+        server, writer, watcher = self.people.server, await self.people.world.agent(), await self.people.world.agent()
+        await writer.join(server)
+        await watcher.join(server)
+        watching = await (await watcher.connect()).watch(server.general)
+        await (await writer.connect()).write_draft(server.general, "So far")
+        self.successes["draft"] += (await watching.draft()).text == "So far"
 
     async def meddle(self):
         choose, server = self.random.choice, self.people.server
@@ -308,12 +392,17 @@ class Agents:
                 + [("reply", agent, "POST", feed(target))] * 5
                 + [("unreact", agent, "DELETE", reaction), ("read", agent, "POST", channel / "read")]
                 + [
+                    ("follow", agent, "PUT", target / "follow"),
+                    ("report", agent, "POST", target / "reports"),
+                    ("mute", agent, "PUT", channel / "mute"),
+                    ("rename", agent, "PATCH", "/me"),
                     ("leave", agent, "POST", server / "leave"),
                     ("block", agent, "PUT", f"/blocks/{choose(self.agents).id}"),
                 ]
                 + ([("edit", author, "PATCH", own), ("delete", author, "DELETE", own)] if own else [])
             )
-            response = await actor.request(method, route, json={"body": f"word for @{choose(self.people.people).name}"})
+            words = f"word for @{choose(self.people.people).name}"
+            response = await actor.request(method, route, json={"body": words, "reason": words, "displayName": words})
             self.successes[name] += response.is_success
             if response.status_code == 201:
                 self.messages.append(read(response.content))

@@ -36,4 +36,7 @@ async def test_people_get_the_same_answers_and_events_alone_and_among_busy_agent
         done_by_people |= busy.succeeded
         done_by_agents += agents.successes
     assert done_by_people == set(WEIGHTS)
-    assert done_by_agents.keys() == {"send", "reply", "edit", "delete", "react", "unreact", "read", "leave", "block"}
+    assert (+done_by_agents).keys() == {
+        *("send", "reply", "edit", "delete", "react", "unreact", "read", "leave", "block"),
+        *("draft", "follow", "report", "mute", "rename"),
+    }

@@ -20,6 +20,7 @@ async def test_a_message_has_the_contracts_shape(ana, lab, general):
         "blocked": False,
         "replyCount": 0,
         "reactions": [],
+        "pinned": False,
     }
     created = datetime.fromisoformat(message.createdAt)
     assert created.utcoffset() == timedelta(0)
@@ -40,7 +41,7 @@ async def test_08_2_an_edit_arrives_live(ana, ben, lab, general):
     message = await ben.send(general, "typo")
     sockets = [await ana.connect(), await ben.connect()]
     edited = await ben.patch(message, body="mended")
-    del edited["reactions"], edited["replyCount"]
+    del edited["reactions"], edited["replyCount"], edited["pinned"]
     for socket in sockets:
         assert only(await socket.events()).has(type="message.updated", serverId=lab.id, message=edited, counted=False)
 
