@@ -1,17 +1,16 @@
-"""The routes that deal in cookies, passwords, names and invite codes, where attempts are limited."""
+"""The routes that deal in cookies, passwords and invite codes, where guessing is limited."""
 
 from typing import Annotated
 
 from hearth.api import batched
 from hearth.api.call import Call
-from hearth.core.accounts import accounts, attempts, guesses, password_links, renaming, sign_ins
+from hearth.core.accounts import accounts, attempts, guesses, password_links, sign_ins
 from hearth.core.accounts.sign_ins import SignedIn
 from hearth.core.servers import members
 from hearth.core.writes.jobs import Action
 from hearth.ingress import cookies
 from hearth.models.errors import Forbidden, NotFound
 from hearth.models.requests import (
-    AccountChanges,
     Confirmation,
     InviteCode,
     Join,
@@ -88,15 +87,6 @@ async def change_password(call: Call, request: Unchecked[NewPassword]) -> None:
     """Change your password, which signs out your other browsers."""
     async with guesses.confirming(call.services.pool, call.viewer.account, call.caller.address):
         await accounts.change_password(call.services.pool, call.viewer, request)
-
-
-async def update_account(call: Call, request: Unchecked[AccountChanges]) -> Account:
-    """Set or clear your display name."""
-    call.viewer.require_unlimited()
-    name = request.check().display_name
-    renamings = attempts.Counter(attempts.RENAMINGS, f"renaming {call.viewer.id}", "to change your name")
-    async with attempts.reserved(call.services.pool, renamings), call.change() as change:
-        return await renaming.set_display_name(change, name)
 
 
 async def delete_account(call: Call, request: Unchecked[Confirmation]) -> None:

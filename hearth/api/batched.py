@@ -10,7 +10,7 @@ from hearth.api.call import Call
 from hearth.core.messages.building import MessageJson
 from hearth.core.writes.jobs import Action, Job, Outcome, Target
 from hearth.models.errors import Refusal
-from hearth.models.requests import Edit, NewMessage, NewReport, ReactionEmoji, ReadMark, Unchecked, Why
+from hearth.models.requests import Edit, NewMessage, NewReport, Pressed, ReactionEmoji, ReadMark, Unchecked, Why
 
 
 async def submit(call: Call, action: Action, target: Target | None, request: Unchecked[Any] | None = None) -> bytes:
@@ -135,3 +135,8 @@ async def report(call: Call, message_id: int, request: Unchecked[NewReport]) -> 
 async def dismiss(call: Call, message_id: int) -> None:
     """Dismiss the reports of a message that you may delete."""
     await submit(call, Action.DISMISS, Target("message", message_id))
+
+
+async def press(call: Call, message_id: int, path: Unchecked[Pressed]) -> None:
+    """Press a button on an agent's message. Its author alone gets `action.pressed`."""
+    await submit(call, Action.PRESS, Target("message", message_id), path)

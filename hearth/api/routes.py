@@ -1,6 +1,6 @@
 """Every route under /api. Accounts' reads are listed in `hearth/ingress/reads.py`, since the socket serves them too."""
 
-from hearth.api import auth, banning, batched, operator, status
+from hearth.api import auth, banning, batched, operator, profile, status
 from hearth.api.route import Route
 from hearth.core.accounts import blocks, sign_ins, suspension, tokens
 from hearth.core.messages import conversations, inbox
@@ -21,7 +21,7 @@ ROUTES: dict[str, list[Route]] = {
         Route("POST", "/auth/password-link", auth.check_link, open_to="anyone"),
         Route("POST", "/auth/reset-password", auth.reset_password, open_to="anyone"),
         *_reads("Accounts"),
-        Route("PATCH", "/me", auth.update_account),
+        Route("PATCH", "/me", profile.update_account),
         Route("PUT", "/me/password", auth.change_password),
         Route("POST", "/me/delete", auth.delete_account),
         Route("DELETE", "/me/sign-ins", sign_ins.end_others),
@@ -106,6 +106,11 @@ ROUTES: dict[str, list[Route]] = {
         Route("PUT", "/messages/<message_id>/follow", batched.follow, batched=True),
         Route("DELETE", "/messages/<message_id>/follow", batched.unfollow, batched=True),
         Route("POST", "/messages/<message_id>/read", batched.read_thread, batched=True),
+    ],
+    "Agents": [
+        *_reads("Agents"),
+        Route("PUT", "/me/commands", profile.declare_commands),
+        Route("POST", "/messages/<message_id>/actions/<action_id>", batched.press, batched=True),
     ],
     "Tokens": [
         *_reads("Tokens"),

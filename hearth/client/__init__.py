@@ -1,9 +1,10 @@
 """Hearth's client library, for asyncio and trio. `Bot` runs handlers; `Client` is the whole API."""
 
+from hearth.client.answers import Answer
 from hearth.client.bot import Bot
 from hearth.client.client import Client
 from hearth.client.failures import Misconfigured, Unreachable
-from hearth.client.incoming import Incoming
+from hearth.client.incoming import Incoming, Press
 from hearth.client.places import Where
 from hearth.client.stream import EventStream, Position, Progress, Resync, UnknownEvent
 from hearth.models.errors import (
@@ -18,11 +19,14 @@ from hearth.models.errors import (
     Unauthorized,
     Unavailable,
 )
-from hearth.models.shapes import Place
+from hearth.models.shapes import Button, Command, Place, Source
 
 __all__ = [
+    "Answer",
     "Bot",
+    "Button",
     "Client",
+    "Command",
     "Conflict",
     "EventStream",
     "Fault",
@@ -33,9 +37,11 @@ __all__ = [
     "NotFound",
     "Place",
     "Position",
+    "Press",
     "Progress",
     "Refusal",
     "Resync",
+    "Source",
     "TooLarge",
     "TooMany",
     "Unauthorized",

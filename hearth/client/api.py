@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from types import EllipsisType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
+from urllib.parse import quote
 from uuid import uuid4
 
 from hearth.client.failures import Misconfigured
@@ -15,6 +16,13 @@ from hearth.models.shapes import Account, Channel, Conversation, Message, Page, 
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
+
+
+class Extras(TypedDict, total=False):
+    """What an agent's message may have besides its text."""
+
+    actions: list[shapes.Button]
+    sources: list[shapes.Source]
 
 
 def _given(model: type[M], **fields: Any) -> M:
@@ -336,16 +344,17 @@ class Api:
         """A page of messages from all the server's channels and threads."""
         return await self._get(Page, _at("servers", server, "messages"), after=_optional_id(after), limit=limit)
 
-    async def post(self, where: Where, body: str, *, nonce: str | None = None) -> Message:
+    async def post(self, where: Where, body: str, *, nonce: str | None = None, **extras: Unpack[Extras]) -> Message:
         """Send over HTTP: slower than `send`, but it needs no socket and returns the whole message."""
-        message = new_message(body, nonce)
+        message = new_message(body, nonce, extras)
         return await self._write(Message, "POST", destination_of(where).path, message, repeatable=True)
 
     async def message(self, message: Thing) -> Message:
         return await self._get(Message, _at("messages", message))
 
-    async def edit(self, message: Thing, body: str) -> Message:
-        request = _given(requests.Edit, body=body)
+    async def edit(self, message: Thing, body: str, **extras: Unpack[Extras]) -> Message:
+        """Buttons and sources stay unless they are given. An empty list removes them."""
+        request = _given(requests.Edit, body=body, **extras)
         return await self._write(Message, "PATCH", _at("messages", message), request, repeatable=True)
 
     async def delete(self, message: Thing, *, reason: str | None = None) -> None:
@@ -417,6 +426,17 @@ class Api:
     async def mark_thread_read(self, parent: Thing, up_to: Thing | None = None) -> None:
         await self._mark(Destination("parentId", id_of(parent)), up_to)
 
+    # Agents
+
+    async def agents(self, server: Thing) -> list[shapes.Agent]:
+        return await self._get(list[shapes.Agent], _at("servers", server, "agents"))
+
+    async def declare_commands(self, commands: list[shapes.Command]) -> None:
+        await self._do("PUT", "/me/commands", _given(requests.Commands, commands=commands))
+
+    async def press(self, message: Thing, action_id: str) -> None:
+        await self._do("POST", _at("messages", message, "actions", quote(action_id, safe="")))
+
     # Tokens
 
     async def tokens(self) -> list[shapes.Token]:
@@ -472,6 +492,6 @@ class Api:
         return await self._fetch(shapes.About, "/about")
 
 
-def new_message(body: str, nonce: str | None) -> requests.NewMessage:
+def new_message(body: str, nonce: str | None, extras: Extras) -> requests.NewMessage:
     """A message always gets a nonce, so that sending it again is safe."""
-    return _given(requests.NewMessage, body=body, nonce=uuid4().hex if nonce is None else nonce)
+    return _given(requests.NewMessage, body=body, nonce=uuid4().hex if nonce is None else nonce, **extras)

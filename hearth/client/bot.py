@@ -7,6 +7,7 @@ import signal
 import ssl
 import sys
 from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -17,20 +18,25 @@ import anyio
 from anyio.abc import TaskStatus
 
 from hearth.client.bookmark import Bookmark
+from hearth.client.chains import Chains
 from hearth.client.client import Client
 from hearth.client.failures import Misconfigured
-from hearth.client.incoming import Incoming
+from hearth.client.incoming import Incoming, Press
 from hearth.client.lanes import Lanes
 from hearth.client.stream import EventStream, Progress, Resync
-from hearth.models.errors import Refusal, Unauthorized
-from hearth.models.events import Event, MessageCreated, MessageUpdated
-from hearth.models.shapes import Account, Place
+from hearth.models.errors import Forbidden, NotFound, Refusal, Unauthorized
+from hearth.models.events import ActionPressed, Event, MessageCreated, MessageUpdated
+from hearth.models.requests import parse
+from hearth.models.shapes import Account, Command, Message, Place
+from hearth.models.text import bare_name
 
 E = TypeVar("E", bound=Event)
 Handler = Callable[[E], Awaitable[object]]
 MessageHandler = Callable[[Incoming], Awaitable[object]]
+PressHandler = Callable[[Press], Awaitable[object]]
 
 GRACE_SECONDS = 5
+_COMMAND = re.compile(r"(?:(?P<addressee>[@\uff20]\w+)[,:]?\s+)?/(?P<name>[\w-]+)(?:\s+(?P<argument>.*))?", re.DOTALL)
 
 logger = logging.getLogger("hearth.client")
 
@@ -52,6 +58,7 @@ class Bot:
         position: str | Path | None = None,
         concurrency: int = 16,
         hear_self: bool = False,
+        max_chain: int | None = 20,
         tls: ssl.SSLContext | None = None,
     ) -> None:
         if concurrency < 1:
@@ -62,6 +69,8 @@ class Bot:
         self._hear_self = hear_self
         self._handlers: list[tuple[type[Event], Handler[Any]]] = []
         self._names: list[str] = []
+        self._commands: dict[str, Command] = {}
+        self._chains = Chains(max_chain)
         self._starters: list[Callable[[], Awaitable[object]]] = []
         self._reading: anyio.CancelScope | None = None
 
@@ -78,21 +87,67 @@ class Bot:
     def message(self, pattern: str | re.Pattern[str] = "") -> Callable[[MessageHandler], MessageHandler]:
         """Handle new messages: all, or those in which the regular expression is found."""
         search = re.compile(pattern).search
+        return partial(self._on_message, lambda body: search(body) and "")
 
-        def register(handler: MessageHandler) -> MessageHandler:
-            _require_async(handler)
-            # The key comes from the handler's name, so adding a handler between runs changes no other's nonces.
-            self._names.append(name := getattr(handler, "__qualname__", ""))
-            key = f"{crc32(name.encode()):x}.{self._names.count(name)}"
+    def command(self, name: str, description: str = "") -> Callable[[MessageHandler], MessageHandler]:
+        """Handle `/name` and `@bot /name`, with what follows as `argument`. People's composers then complete it."""
+        command = parse(Command, {"name": name, "description": description})
+        self._commands[command.name] = command
 
-            async def hear(event: MessageCreated) -> None:
-                if event.message.author and search(event.message.body):
-                    await handler(Incoming(self.client, self.me, event.message, key))
+        def argument_in(body: str) -> str | None:
+            typed = _COMMAND.fullmatch(body)
+            if typed and typed["name"].lower() == command.name:
+                addressee = typed["addressee"] or self.me.username
+                return typed["argument"] or "" if bare_name(addressee).lower() == self.me.username.lower() else None
+            return None
 
-            self.on(MessageCreated)(hear)
+        return partial(self._on_message, argument_in)
+
+    def _on_message(self, argument_in: Callable[[str], str | None], handler: MessageHandler) -> MessageHandler:
+        key = self._key_of(handler)
+
+        async def hear(event: MessageCreated) -> None:
+            message = event.message
+            if message.author and (argument := argument_in(message.body)) is not None:
+                answered = partial(self._chains.answered, await self._chains.take_turn(message))
+                incoming = Incoming(self.client, self.me, message, key, answered)
+                incoming.argument = argument
+                await handler(incoming)
+
+        self.on(MessageCreated)(hear)
+        return handler
+
+    def press(self, pattern: str | re.Pattern[str] = ".*") -> Callable[[PressHandler], PressHandler]:
+        """Handle presses of the bot's buttons: all, or those whose whole id the regular expression matches.
+
+        A press is passed over if its button is gone by its turn, so removing a button makes a double click count once.
+        """
+        matches = re.compile(pattern).fullmatch
+
+        def register(handler: PressHandler) -> PressHandler:
+            key = self._key_of(handler)
+
+            async def hear(event: ActionPressed) -> None:
+                if matches(event.action_id) and (message := await self._message_with_button(event)):
+                    await handler(Press(self.client, event, message, key))
+
+            self.on(ActionPressed)(hear)
             return handler
 
         return register
+
+    async def _message_with_button(self, event: ActionPressed) -> Message | None:
+        with suppress(NotFound):
+            message = await self.client.message(event.message_id)
+            if any(button.id == event.action_id for button in message.actions or ()):
+                return message
+        return None
+
+    def _key_of(self, handler: object) -> str:
+        """The key comes from the handler's name, so adding a handler between runs changes no other's nonces."""
+        _require_async(handler)
+        self._names.append(name := getattr(handler, "__qualname__", ""))
+        return f"{crc32(name.encode()):x}.{self._names.count(name)}"
 
     def on_start(self, starter: Callable[[], Awaitable[object]]) -> Callable[[], Awaitable[object]]:
         """Register a function to run once, after connecting and before any handler. Its exception ends the bot."""
@@ -139,6 +194,7 @@ class Bot:
                 if bookmark.since is None:
                     bookmark.start_at(stream.position)
                 await bookmark.save()
+                await self._declare_commands()
                 for starter in self._starters:
                     await starter()
                 try:
@@ -153,6 +209,13 @@ class Bot:
                     with anyio.CancelScope(shield=True):
                         await bookmark.save()
 
+    async def _declare_commands(self) -> None:
+        try:
+            if self._commands:
+                await self.client.declare_commands(list(self._commands.values()))
+        except (Forbidden, NotFound):
+            logger.warning("A limited token can't declare commands. They work, but won't complete as people type.")
+
     async def _dispatch(self, stream: EventStream, bookmark: Bookmark, task_status: TaskStatus[None]) -> None:
         async with anyio.create_task_group() as handling:
             lanes = Lanes(handling, self._concurrency)
@@ -160,6 +223,8 @@ class Bot:
                 task_status.started()
                 async for event in stream:
                     position, handlers = stream.position, self._handlers_of(event)
+                    if isinstance(event, MessageCreated):
+                        self._chains.heard(event.message)
                     if isinstance(event, Resync):
                         logger.warning("Some events were missed, and Hearth can no longer replay them.")
                         await self._handle(event, handlers, partial(bookmark.start_at, position))

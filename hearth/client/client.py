@@ -2,13 +2,15 @@
 
 import ssl
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
+from uuid import uuid4
 
 import anyio
 
-from hearth.client.api import Api, new_message
+from hearth.client.answers import Answer, streaming
+from hearth.client.api import Api, Extras, new_message
 from hearth.client.endpoint import bearer, locate
 from hearth.client.failures import accepted
 from hearth.client.http import HttpPool, seqs_seen, target_of
@@ -126,13 +128,14 @@ class Client(Api):
         except Invalid:
             await _second_opinion(socket, by_http())
 
-    async def send(self, where: Where, body: str, *, nonce: str | None = None) -> int:
+    async def send(self, where: Where, body: str, *, nonce: str | None = None, **extras: Unpack[Extras]) -> int:
         """Send on the socket, and return the message's id once it is stored. A retry never doubles it.
 
         Give a `nonce` of your own to keep that true across restarts of your program.
         """
-        destination, message = destination_of(where), new_message(body, nonce)
+        destination, message = destination_of(where), new_message(body, nonce, extras)
         frame = {"type": "message.send", destination.key: destination.id, "body": message.body, "nonce": message.nonce}
+        frame |= message.extras
         socket = await self._socket()
         socket.drafts.withdraw(destination)
         return int((await socket.write(frame, self._patience))["messageId"])
@@ -145,6 +148,12 @@ class Client(Api):
         destination = destination_of(where)
         parse(SendDraft, {"type": "draft", "text": text})
         (await self._socket()).drafts.send(destination, text)
+
+    def stream(
+        self, where: Where, *, nonce: str | None = None, **extras: Unpack[Extras]
+    ) -> AbstractAsyncContextManager[Answer]:
+        """A message that grows on screen as you `write` to it, and is sent when the block ends."""
+        return streaming(self, where, uuid4().hex if nonce is None else nonce, extras)
 
     @asynccontextmanager
     async def watch(self, *places: Where) -> AsyncIterator[AsyncIterator[Draft]]:

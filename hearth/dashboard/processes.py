@@ -1,5 +1,7 @@
 """The processes of all nodes: those that are running, and those that have ended."""
 
+from collections.abc import Collection
+
 from hearth.db.connection import DbConnection, Row
 from hearth.models.operator import Process, Restart
 
@@ -23,6 +25,16 @@ async def running(db: DbConnection) -> dict[int, Process]:
         id: Process(**report, responding=age < SILENT_SECONDS, report_age_seconds=round(max(age, 0), 2))
         for id, report, age in rows
     }
+
+
+async def note_connected_agents(db: DbConnection, agent_ids: Collection[int]) -> None:
+    """Call this on the session that the gateway reports with."""
+    sql = "update processes set agent_ids = $1 where backend = pg_backend_pid() and agent_ids <> $1"
+    await db.execute(sql, list(agent_ids))
+
+
+async def connected_agents(db: DbConnection) -> set[int]:
+    return {id for ids in await db.column(f"select agent_ids from processes where {_RUNNING}") for id in ids}
 
 
 async def restarts(db: DbConnection) -> list[Restart]:

@@ -7,9 +7,9 @@ from pathlib import Path
 import asyncpg
 import structlog
 
-import hearth
 from hearth.db.connection import DbConnection
 from hearth.models.errors import Unavailable
+from hearth.runtime.paths import shipped_folder
 from hearth.settings import CannotStart
 
 OLDEST_POSTGRES = 15
@@ -26,10 +26,7 @@ def restore_unfinished() -> CannotStart:
 
 
 def migration_files() -> dict[int, Path]:
-    package = Path(hearth.__file__).parent
-    in_wheel, in_checkout = package / "migrations", package.parent / "migrations"
-    folder = in_wheel if in_wheel.is_dir() else in_checkout
-    return {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
+    return {int(path.name.partition("_")[0]): path for path in sorted(shipped_folder("migrations").glob("*.sql"))}
 
 
 async def migrate(dsn: str, storage: str | None = None) -> None:

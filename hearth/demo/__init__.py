@@ -26,7 +26,7 @@ _WELCOME = """
   Dashboard  {url}/ops
              operator key  {key}
 
-  In the chat, tick "Show agent activity", open #builds, and write: @librarian bearings
+  In the chat, tick "Show agent activity", open #builds, and write: /forecast Oslo
   Ctrl-C stops the demo and deletes all of it.
 """
 

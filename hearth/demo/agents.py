@@ -1,16 +1,19 @@
 """The demo's agents. They follow scripts; no model is behind them."""
 
 import itertools
+import os
 import random
 import re
-from collections.abc import Awaitable, Callable
+import runpy
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import trio
 
-from hearth.client import Bot, Client, Forbidden, Incoming, NotFound, Refusal
+from hearth.client import Bot, Client, Forbidden, Incoming, NotFound, Refusal, Source
 from hearth.models.events import ServerRemoved
 from hearth.models.text import MENTION, mentioned_names
+from hearth.runtime.paths import shipped_folder
 
 _SECONDS_BETWEEN_BUILDS = (6, 12)
 _SECONDS_BETWEEN_TRIES = 2
@@ -25,10 +28,10 @@ _DIAGNOSES = {
 async def put_to_work(nursery: trio.Nursery, url: str, operator_key: str, invite_code: str) -> None:
     """Start the agents, and return once all are connected. They run until the nursery is cancelled."""
 
-    async def hire(name: str) -> Bot:
+    async def hire(name: str, make: Callable[[str, str], Bot] = Bot) -> Bot:
         async with Client.without_token(url) as operator:
             token = (await operator.create_agent(name, operator_key=operator_key)).token
-        bot = Bot(url, token)
+        bot = make(url, token)
 
         @bot.on_start
         async def join() -> None:
@@ -49,6 +52,14 @@ async def put_to_work(nursery: trio.Nursery, url: str, operator_key: str, invite
     await nursery.start(_keep_at_work, librarian, trio.sleep_forever)
     await nursery.start(_keep_at_work, reviewer, trio.sleep_forever)
     await nursery.start(_keep_at_work, builder, _build(builder))
+    await nursery.start(_keep_at_work, await hire("forecaster", _from_example), trio.sleep_forever)
+
+
+def _from_example(url: str, token: str) -> Bot:
+    """The bot of examples/forecast.py, unchanged. It reads its settings from the environment."""
+    os.environ.update(HEARTH_URL=url, HEARTH_TOKEN=token)
+    bot: Bot = runpy.run_path(str(shipped_folder("examples") / "forecast.py"))["bot"]
+    return bot
 
 
 async def _keep_at_work(bot: Bot, routine: Callable[[], Awaitable[object]], task_status: trio.TaskStatus[None]) -> None:
@@ -64,33 +75,43 @@ async def _keep_at_work(bot: Bot, routine: Callable[[], Awaitable[object]], task
             await trio.sleep(_SECONDS_BETWEEN_TRIES)
 
 
-def _on_mention(bot: Bot) -> Callable[[Callable[[Incoming], Awaitable[str]]], None]:
-    """Answer mentions by people only, so that two agents can't keep answering each other."""
+def _is_asked(message: Incoming) -> bool:
+    """Only people are answered, so that two agents can't keep answering each other."""
+    return message.mentions_me and message.author.kind == "human"
 
+
+async def _respond(message: Incoming, text: str, sources: Sequence[Source] = ()) -> None:
+    await (message.reply if message.message.parent_id else message.say)(text, sources=list(sources))
+
+
+def _on_mention(bot: Bot) -> Callable[[Callable[[Incoming], Awaitable[str]]], None]:
     def register(answer: Callable[[Incoming], Awaitable[str]]) -> None:
         @bot.message()
         async def hear(message: Incoming) -> None:
-            if message.mentions_me and message.author.kind == "human":
-                respond = message.reply if message.message.parent_id else message.say
-                await respond(await answer(message))
+            if _is_asked(message):
+                await _respond(message, await answer(message))
 
     return register
 
 
 def _look_things_up(bot: Bot) -> None:
-    @_on_mention(bot)
-    async def look_up(message: Incoming) -> str:
+    @bot.message()
+    async def look_up(message: Incoming) -> None:
+        if not _is_asked(message):
+            return
         words = re.findall(r"\w{3,100}", MENTION.sub(lambda match: "" if match[1] else match[0], message.body))
         for word in sorted(words, key=len, reverse=True)[:5]:
-            quotes = [
-                f"• {' '.join(found.message.body.split())[:300]} ({author.username}, #{found.channel_name})"
-                for found in await bot.client.search(word)
-                if (author := found.message.author) and author.kind == "human"
-                if bot.me.username not in mentioned_names(found.message.body)
-            ]
+            quotes, sources = [], []
+            for found in await bot.client.search(word):
+                quoted, author = found.message, found.message.author
+                if author and author.kind == "human" and bot.me.username not in mentioned_names(quoted.body):
+                    quotes.append(f"• {' '.join(quoted.body.split())[:300]}")
+                    title = f"{author.username} in #{found.channel_name}"
+                    sources.append(Source(kind="message", title=title, message_id=quoted.id))
             if quotes:
-                return "\n".join([f"The latest on “{word}”:", *quotes[:3]])
-        return "I found nothing on that. I search what the club has written: try me on rain, battery or Saturday."
+                await _respond(message, "\n".join([f"The latest on “{word}”:", *quotes[:3]]), sources[:3])
+                return
+        await _respond(message, "I found nothing on that. I search the club's messages: try rain, battery or Saturday.")
 
 
 def _review(bot: Bot) -> None:

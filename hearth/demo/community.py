@@ -71,11 +71,11 @@ _CHANNELS = {
             ),
             pinned=True,
         ),
-        Line("idris", "Welcome, @guest! Three agents work here too, and you won't see them unless you choose to."),
+        Line("idris", "Welcome, @guest! Four agents work here too, and you won't see them unless you choose to."),
         Line(
             "idris",
             "Tick “Show agent activity” and open #builds to watch them. "
-            "Then ask one something: “@librarian bearings”, “@builder build” or “@reviewer status”.",
+            "Then ask one something: “/forecast Oslo”, “@librarian bearings” or “@builder build”.",
             (("👍", "marta"),),
         ),
     ),

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 import trio
 
-from hearth.dashboard import records
+from hearth.dashboard import processes, records
 from hearth.dashboard.questions import Question
 from hearth.db.connection import DbConnection
 from hearth.fanout.follower import Follower
@@ -44,6 +44,7 @@ class Inspector:
             news.clear()
             if taken:
                 await note(db, taken)
+        await processes.note_connected_agents(db, roster.sockets["agent"])
         head, pruned = await db.one(f"select {reading.HEAD}, {reading.PRUNED}")
         return Levels(
             people=len(roster.sockets["human"]),

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from hearth.core.accounts import accounts, blocks, sign_ins, tokens
 from hearth.core.messages import conversations, history, inbox, pins, search, threads
 from hearth.core.servers import audit, bans, channel_access, channels, members, reports, roles, servers, timeouts
+from hearth.ingress import presence
 from hearth.ingress.signature import Input, Signature
 from hearth.models.errors import NotFound
 
@@ -57,6 +58,9 @@ READS: dict[str, dict[str, Callable[..., Awaitable[Any]]]] = {
     "Threads": {
         "/threads": threads.list_threads,
         "/messages/<message_id>/follow": threads.get,
+    },
+    "Agents": {
+        "/servers/<server_id>/agents": presence.list_agents,
     },
     "Tokens": {
         "/tokens": tokens.list_tokens,

@@ -73,6 +73,21 @@ class PinChanged(shapes.Place, Event):
     pinned: bool
 
 
+class ActionPressed(shapes.Place, Event):
+    """Someone pressed a button on your message. Nobody else is told."""
+
+    type: Literal["action.pressed"] = "action.pressed"
+    message_id: int
+    action_id: str
+    account: shapes.Account
+
+
+class CommandsUpdated(ServerEvent):
+    type: Literal["commands.updated"] = "commands.updated"
+    account_id: int
+    commands: list[shapes.Command]
+
+
 class FollowUpdated(shapes.Place, Event):
     """It comes just before the reply that causes it, if one does."""
 
@@ -274,6 +289,8 @@ AnyEvent = Annotated[
     | ThreadUpdated
     | ReactionChanged
     | PinChanged
+    | ActionPressed
+    | CommandsUpdated
     | FollowUpdated
     | ThreadRead
     | ServerAdded

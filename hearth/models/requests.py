@@ -5,17 +5,39 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hearth.models import text
 from hearth.models.base import MAX_ID, Id, Model
 from hearth.models.errors import Invalid
-from hearth.models.shapes import PERMISSIONS, Permission, Scope, Setting
+from hearth.models.shapes import PERMISSIONS, Button, Command, Permission, Scope, Setting, Source
 
 DAY_SECONDS = 24 * 3600
 
 Permissions = Annotated[list[Permission], AfterValidator(lambda given: [p for p in PERMISSIONS if p in given])]
 ServerIds = Annotated[list[Id], Field(min_length=1), AfterValidator(lambda ids: list(dict.fromkeys(ids)))]
+
+
+def _at_most(maximum: int, sentence: str) -> BeforeValidator:
+    def check(items: Any) -> Any:
+        if isinstance(items, list) and len(items) > maximum:
+            raise ValueError(sentence.format(maximum))
+        return items
+
+    return BeforeValidator(check)
+
+
+def _distinct(field: str) -> AfterValidator:
+    def check(items: list[Model]) -> list[Model]:
+        if len({getattr(item, field) for item in items}) < len(items):
+            raise ValueError(f"Two in that list have the same {field}; give each its own.")
+        return items
+
+    return AfterValidator(check)
+
+
+Buttons = Annotated[list[Button], _at_most(5, "A message has {} buttons at most."), _distinct("id")]
+Sources = Annotated[list[Source], _at_most(10, "A message has {} sources at most.")]
 
 
 class Request(Model):
@@ -138,6 +160,21 @@ class OverrideSettings(Request):
 
 class Edit(Request):
     body: text.Body
+    actions: Buttons | None = None
+    """For agents: up to 5 buttons. In an edit, this and `sources` stay unless given; an empty list removes them."""
+    sources: Sources | None = None
+    """For agents: up to 10."""
+
+    @property
+    def extras(self) -> dict[str, Any]:
+        """Those of `actions` and `sources` that were given, as JSON values."""
+        if self.actions is None and self.sources is None:
+            return {}
+        return self.model_dump(include={"actions", "sources"}, exclude_none=True)
+
+
+class Commands(Request):
+    commands: Annotated[list[Command], _at_most(50, "An agent has {} commands at most."), _distinct("name")]
 
 
 class NewMessage(Edit):
@@ -219,6 +256,10 @@ class InviteCode(Query):
 
 class ReactionEmoji(Query):
     emoji: text.Emoji
+
+
+class Pressed(Query):
+    action_id: str
 
 
 class OverrideTarget(Query):

@@ -1,9 +1,12 @@
 """The things that answers and events carry."""
 
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
-from hearth.models.base import Model, Omitted
+from pydantic import model_validator
+
+from hearth.models import text
+from hearth.models.base import Id, Model, Omitted
 
 Kind = Literal["human", "agent"]
 Permission = Literal["manageChannels", "deleteMessages", "removeMembers", "banMembers"]
@@ -122,6 +125,41 @@ class Reaction(Model):
     mine: bool
 
 
+class Button(Model):
+    id: text.ButtonId
+    """What `action.pressed` names it by."""
+    label: text.Label
+
+
+class Source(Model):
+    """Where an answer came from: a message, or a page."""
+
+    kind: text.SourceKind
+    """A word that is shown with the title, such as "message", "note" or "web"."""
+    title: text.SourceTitle
+    url: Omitted[text.HttpsAddress] = None
+    message_id: Omitted[Id] = None
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if (self.url is None) == (self.message_id is None):
+            raise ValueError("A source has either a url or a messageId.")
+        return self
+
+
+class Command(Model):
+    name: text.CommandName
+    """Without its slash."""
+    description: text.CommandDescription = ""
+
+
+class Agent(Model):
+    account: Account
+    online: bool
+    """Whether it had a socket open a second ago. No event announces a change."""
+    commands: list[Command]
+
+
 class MessageText(Place):
     """The part of a message that an edit or a deletion changes."""
 
@@ -133,6 +171,9 @@ class MessageText(Place):
     edited_at: datetime | None
     deleted: bool
     blocked: bool
+    actions: Omitted[list[Button]] = None
+    """Only an agent's message has this and `sources`."""
+    sources: Omitted[list[Source]] = None
 
 
 class Message(MessageText):

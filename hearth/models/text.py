@@ -54,6 +54,7 @@ _EMAIL_DOMAIN = r"(?<=[A-Za-z0-9_+\u00c0-\u04ff-])@(?:[A-Za-z0-9_-]{1,63}\.){1,8
 MENTION = re.compile(f"{_WEB_ADDRESS}|{_EMAIL_DOMAIN}|{_MENTION_SIGN}({_USERNAME})(?!{_NAME_CHARACTER})")
 """Group 1 is the name. It is None where the match is an address, which is matched only to skip any @ in it."""
 
+_HTTPS_ADDRESS = re.compile(r"(?i:https)://[^\s\x00-\x1f/?#@\\]+(?:[/?#][^\s\x00-\x1f]*)?")
 _ANY_SIGN = re.compile(_MENTION_SIGN)
 _LEADING_SIGN = re.compile(f"^{_MENTION_SIGN}")
 _BLANK_LINES = re.compile(f"^[{WHITE_SPACE}]*[\r\n]")
@@ -147,6 +148,13 @@ def _from_palette(emoji: str) -> str:
     raise ValueError(f"React with one of {' '.join(PALETTE)}.")
 
 
+def _https_address(address: str) -> str:
+    """One with a user's name in it is refused, since that can pose as the host."""
+    if len(address) > MAX_BODY or not _HTTPS_ADDRESS.fullmatch(address):
+        raise ValueError(f"A source's url is an https address of {MAX_BODY:,} characters at most.")
+    return address
+
+
 def _bare_code(code_or_link: str) -> str:
     code = code_or_link.lower().rpartition("/invite/")[2]
     return re.split(r"[/?#]", code)[0]
@@ -166,7 +174,7 @@ ChannelName = Annotated[
 ]
 RoleName = Annotated[Trimmed, _visible(32, "A role name is 1 to 32 characters.")]
 TokenName = Annotated[Trimmed, _visible(32, "A token name is 1 to 32 characters.")]
-Line = Annotated[Trimmed, _matching(_ONE_LINE, "A name is one line of text, with no control characters.")]
+Line = Annotated[Trimmed, _matching(_ONE_LINE, "A name or a label is one line of text, with no control characters.")]
 DisplayName = Annotated[
     Line | None, _optional(MAX_DISPLAY_NAME, f"A display name is {MAX_DISPLAY_NAME} characters at most.")
 ]
@@ -175,6 +183,23 @@ Category = Annotated[Line | None, _optional(MAX_CATEGORY, f"A category is {MAX_C
 Reason = Annotated[Trimmed | None, _optional(MAX_REASON, f"A reason is {MAX_REASON} characters at most.")]
 RequiredReason = Annotated[Trimmed, _visible(MAX_REASON, f"Give a reason of 1 to {MAX_REASON} characters.")]
 DraftText = Annotated[Text, _matching(f".{{0,{MAX_BODY}}}", f"A draft is {MAX_BODY:,} characters at most.")]
+ButtonId = Annotated[
+    Text,
+    _matching(
+        "[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}",
+        "A button's id is 1 to 64 letters, digits or underscores, with perhaps - . or : after the first.",
+    ),
+]
+Label = Annotated[Line, _visible(80, "A button's label is 1 to 80 characters.")]
+SourceKind = Annotated[Line, _visible(32, "A source's kind is 1 to 32 characters.")]
+SourceTitle = Annotated[Line, _visible(200, "A source's title is 1 to 200 characters.")]
+HttpsAddress = Annotated[Trimmed, AfterValidator(_https_address)]
+CommandName = Annotated[
+    Trimmed,
+    AfterValidator(lambda name: name.removeprefix("/").lower()),
+    _matching("[a-z0-9_-]{1,32}", "A command's name is 1 to 32 letters, digits, hyphens or underscores."),
+]
+CommandDescription = Annotated[Line, _matching(".{0,100}", "A command's description is 100 characters at most.")]
 SearchText = Annotated[Trimmed, _matching(".{2,100}", "Search for 2 to 100 characters.")]
 InviteCode = Annotated[Trimmed, AfterValidator(_bare_code)]
 Emoji = Annotated[str, AfterValidator(_from_palette), Field(examples=list(PALETTE))]

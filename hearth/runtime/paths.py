@@ -24,3 +24,9 @@ def short_path(path: Path) -> str:
     if key not in _open_folders:
         _open_folders[key] = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
     return f"/proc/{os.getpid()}/fd/{_open_folders[key]}/{path.name}"
+
+
+def shipped_folder(name: str) -> Path:
+    """A top-level folder of the checkout, which a wheel has inside the package."""
+    package = Path(__file__).parents[1]
+    return package / name if (package / name).is_dir() else package.parent / name

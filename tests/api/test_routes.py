@@ -101,6 +101,9 @@ GET    /search                                             401 401 200 200 200 2
 GET    /blocks                                             401 401 200 200 200 200 200 200 200
 PUT    /blocks/{account}                                   401 401 204 204 204 204 404 403 404
 DELETE /blocks/{account}                                   401 401 204 204 204 204 404 403 404
+GET    /servers/{server}/agents                            401 401 404 200 200 200 200 200 404
+PUT    /me/commands                                        401 401 404 404 404 404 204 403 404
+POST   /messages/{message}/actions/{emoji}                 401 401 404 404 404 404 404 403 404
 GET    /tokens                                             401 401 404 404 404 404 200 200 200
 POST   /tokens                                             401 401 404 404 404 404 201 403 403
 PATCH  /tokens/{token}                                     401 401 404 404 404 404 200 403 403
@@ -182,7 +185,7 @@ class Scene:
         texts = {"username": username, "name": "fresh", "body": "hello", "code": self.server.code, "send": "deny"}
         passwords = dict.fromkeys(["password", "currentPassword", "newPassword", "secret"], PASSWORD)
         others = {"showAgents": True, "scope": "read", "displayName": "Fresh", "reason": "why", "seconds": 60}
-        return {"json": texts | passwords | others}
+        return {"json": texts | passwords | others | {"commands": []}}
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -5,7 +5,18 @@ import httpx
 import pytest
 
 from hearth.api.routes import ROUTES
-from hearth.client import Client, Conflict, Forbidden, Invalid, Misconfigured, NotFound, Unauthorized, Unreachable
+from hearth.client import (
+    Button,
+    Client,
+    Command,
+    Conflict,
+    Forbidden,
+    Invalid,
+    Misconfigured,
+    NotFound,
+    Unauthorized,
+    Unreachable,
+)
 from hearth.client.http import HttpPool
 from testbed.launcher import OPERATOR_KEY
 from tests.client.conftest import run_python
@@ -131,6 +142,9 @@ async def as_an_agent(url):
         await agent.revoke_token(token)
         assert [each.name for each in await agent.tokens()] == ["initial", "recovery"]
         [general] = await agent.channels()
+        await agent.declare_commands([Command(name="roll")])
+        assert [each.commands for each in await agent.agents(lab)] == [[Command(name="roll")]]
+        await agent.press(await agent.post(general, "Shall I?", actions=[Button(id="yes:1", label="Yes")]), "yes:1")
         async with agent.events() as stream:
             sent = await agent.send(general, "hello")
             event = await anext(stream)

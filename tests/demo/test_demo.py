@@ -35,7 +35,14 @@ async def test_the_demo_has_agents_at_work_and_leaves_nothing_behind(tmp_path):
             await guest.send(only(await guest.get(club / "channels"), name="general"), "@librarian bearings?")
             while not ((message := (await socket.event()).get("message")) and message.author.username == "librarian"):
                 pass
-            assert "(idris, #hardware)" in message.body
+            assert "idris in #hardware" in each(message.sources, "title")
+            await guest.send(only(await guest.get(club / "channels"), name="general"), "/forecast Oslo")
+            while not ((message := (await socket.event()).get("message")) and message.get("actions")):
+                pass
+            await guest.post(message / "actions" / "umbrella")
+            while not (event := await socket.event()).has(type="message.updated"):
+                pass
+            assert event.message.body.endswith("evening.\nYes, guest: take one.")
             assert await guest.search("Build 212")
 
             # A newcomer shuts the agents out and lets them in again, and they must carry on.
@@ -48,7 +55,7 @@ async def test_the_demo_has_agents_at_work_and_leaves_nothing_behind(tmp_path):
             await guest.put(club / "view", showAgents=True)
 
             async def all_are_back():
-                return each(await guest.get(club / "members"), "kind").count("agent") == 3
+                return each(await guest.get(club / "members"), "kind").count("agent") == 4
 
             await eventually(all_are_back)
         processes = demo.children(recursive=True)

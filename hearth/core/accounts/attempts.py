@@ -37,7 +37,9 @@ WRONG_PASSWORDS = AttemptLimit("wrong_password", 20, 300)
 WRONG_INVITES = AttemptLimit("unknown_invite", 20, 300)
 WRONG_KEYS = AttemptLimit("wrong_operator_key", 20, 300, exempts_loopback=False)
 SIGN_UPS = AttemptLimit(None, 20, 3600)
-RENAMINGS = AttemptLimit(None, 20, 3600)  # Each is told to every member of the account's servers.
+# Each of these is told in all of the account's servers.
+RENAMINGS = AttemptLimit(None, 20, 3600)
+DECLARATIONS = AttemptLimit(None, 20, 60)
 
 _COLUMNS = "count, ceil(extract(epoch from until - now()))::integer as wait"
 

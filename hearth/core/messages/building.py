@@ -36,11 +36,14 @@ _SHOWN_WHEN_CONCEALED = {
 }
 
 
+_NO_EXTRAS: Fields = {"actions": (), "sources": ()}
+
+
 def stored(account: str, sees_agents: str) -> str:
     """SQL for what `fields_of` reads, from a message `m` and the join `AUTHOR`. As one value, a page fits one row."""
     return f"""row(
         m.id, m.server_id, m.channel_id, m.conversation_id, m.parent_id, m.body, m.edited_at, m.pin_id is not null,
-        m.author_id, author.username, author.kind, author.display_name,
+        m.extras, m.author_id, author.username, author.kind, author.display_name,
         case when {sees_agents} then m.replies else m.plain_replies end,
         case when m.reacted then array_to_json(array(
             select array[emoji, count(*), count(*) filter (where account_id = {account})] from reactions
@@ -52,7 +55,7 @@ def stored(account: str, sees_agents: str) -> str:
 def fields_of(row: Stored, blocked: Collection[int] = ()) -> Fields:
     """A `Message`, for a viewer who blocks these accounts."""
     id, server_id, channel_id, conversation_id, parent_id, body, edited_at, pinned = row[:8]
-    author_id, username, kind, display_name, replies, counts = row[8:]
+    extras, author_id, username, kind, display_name, replies, counts = row[8:]
     author = {"id": author_id, "username": username, "kind": kind}
     if display_name:
         author["displayName"] = display_name
@@ -72,6 +75,8 @@ def fields_of(row: Stored, blocked: Collection[int] = ()) -> Fields:
         "reactions": _reactions(counts) if counts else (),
         "pinned": pinned,
     }
+    if kind == "agent":
+        fields |= _NO_EXTRAS | (orjson.loads(extras) if extras else {})
     if author_id is None or author_id in blocked:
         return _concealed(fields, deleted=author_id is None)
     return fields
@@ -81,16 +86,24 @@ def _reactions(counts: str) -> list[Fields]:
     return [{"emoji": PALETTE[i], "count": count, "mine": bool(mine)} for i, count, mine in orjson.loads(counts)]
 
 
-def new_message(id: int, feed: Feed, parent_id: int | None, author: Account, body: str) -> Fields:
+def new_message(id: int, feed: Feed, parent_id: int | None, author: Account, body: str, extras: str | None) -> Fields:
     """A message that is being sent, as it will be read back."""
     by = author.id, author.username, author.kind, author.display_name
-    return fields_of((id, *_place(feed, parent_id), body, None, False, *by, 0, None))
+    return fields_of((id, *_place(feed, parent_id), body, None, False, extras, *by, 0, None))
+
+
+def extras_after(stored: str | None, given: Mapping[str, Any]) -> str | None:
+    """The column `extras`, once a request has replaced those of a message's buttons and sources that it gives."""
+    if not given:
+        return stored
+    kept = {name: items for name, items in (orjson.loads(stored or "{}") | given).items() if items}
+    return orjson.dumps(kept).decode() if kept else None
 
 
 def placeholder(id: int, feed: Feed) -> MessageText:
     """What is left of a deleted parent."""
     nobody = None, None, None, None
-    return MessageText.model_validate(fields_of((id, *_place(feed, None), "", None, False, *nobody, 0, None)))
+    return MessageText.model_validate(fields_of((id, *_place(feed, None), "", None, False, None, *nobody, 0, None)))
 
 
 def _place(feed: Feed, parent_id: int | None) -> tuple[int | None, ...]:

@@ -23,6 +23,7 @@ from hearth.core.writes import (
     marking,
     muting,
     pinning,
+    pressing,
     reacting,
     reporting,
     sending,
@@ -64,6 +65,7 @@ _APPLY: dict[Action, Apply] = {
     Action.UNPIN: partial(pinning.choose, pinned=False),
     Action.REPORT: reporting.report,
     Action.DISMISS: reporting.dismiss,
+    Action.PRESS: pressing.press,
 }
 
 

@@ -154,7 +154,8 @@ async def _store(db: DbConnection, messages: list[_Message]) -> None:
             """with unreacted as (delete from reactions where message_id = any($1)),
                unreported as (delete from reports where message_id = any($1))
                update messages
-               set author_id = null, body = '', edited_at = null, sent_digest = null, reacted = false, pin_id = null
+               set author_id = null, body = '', extras = null, edited_at = null, sent_digest = null, reacted = false,
+                   pin_id = null
                where id = any($1) and author_id is not null""",
             placeholders,
         )

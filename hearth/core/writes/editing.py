@@ -12,11 +12,14 @@ from hearth.models.shapes import MessageText
 
 _UPDATE = f"""
     with edited as (
-        update messages m set body = new.body, edited_at = clock_timestamp(), sent_digest = {nonces.DIGEST_BEFORE_EDIT}
-        from unnest($1::bigint[], $2::text[], $3::boolean[]) new(id, body, sees_agents) where m.id = new.id
+        update messages m
+        set body = new.body, extras = new.extras, edited_at = clock_timestamp(),
+            sent_digest = {nonces.DIGEST_BEFORE_EDIT}
+        from unnest($1::bigint[], $2::text[], $3::text[], $4::boolean[]) new(id, body, extras, sees_agents)
+        where m.id = new.id
         returning m.*, new.sees_agents
     ),
-    spent as ({allowances.store_sql("$4")})
+    spent as ({allowances.store_sql("$5")})
     select {building.stored("m.author_id", "m.sees_agents")} from edited m {building.AUTHOR}
 """
 
@@ -36,7 +39,10 @@ async def edit(batch: Batch, jobs: list[Job]) -> None:
     if not accepted:
         return
 
-    edits = [(id, job.request.body, job.feed.sees_agents) for id, job in accepted.items()]
+    edits = [
+        (id, job.request.body, building.extras_after(before[id]["extras"], job.extras), job.feed.sees_agents)
+        for id, job in accepted.items()
+    ]
     mentions = []
     for stored in await batch.db.column(_UPDATE, *zip(*edits, strict=True), batch.allowances.take_changes()):
         fields = building.fields_of(stored)

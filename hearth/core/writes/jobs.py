@@ -4,6 +4,8 @@ from collections.abc import Callable
 from enum import IntEnum, auto
 from typing import Any, Literal, NamedTuple
 
+import orjson
+
 from hearth.core.access.rules import Feed
 from hearth.core.access.viewer import Viewer
 from hearth.core.messages import inbox
@@ -31,6 +33,7 @@ class Action(IntEnum):
     UNPIN = auto()
     REPORT = auto()
     DISMISS = auto()
+    PRESS = auto()
 
 
 # Roughly how long each takes to apply, counted in sends.
@@ -79,6 +82,7 @@ class Job:
         "action",
         "credential_id",
         "done",
+        "extras",
         "feed",
         "location",
         "locked_since",
@@ -126,8 +130,9 @@ class Job:
         self.target = target or Target("invite", self.request.code if isinstance(self.request, Join) else "")
         self.nonce: str | None = getattr(self.request, "nonce", None) if action is Action.SEND else None
         body = getattr(self.request, "body", "") if action in _WITH_TEXT else ""
-        self.size = len(body.encode())
-        """The bytes of its text."""
+        self.extras: dict[str, Any] = self.request.extras if body else {}
+        self.size = len(body.encode()) + (len(orjson.dumps(self.extras)) if self.extras else 0)
+        """The bytes of its text, buttons and sources."""
         self.mentions = inbox.mentioned(self.account.kind, body) if self.target.kind != "conversation" else set()
         self.work = _WORK.get(action, 1) + len(self.mentions)
 
@@ -135,6 +140,8 @@ class Job:
         """The request, or its refusal as invalid. Call this once the refusals that rank before 400 are ruled out."""
         if isinstance(self.request, Invalid):
             raise self.request
+        if any(self.extras.values()) and self.account.kind != "agent":
+            raise Invalid("Only an agent's message can have buttons or sources.")
         return self.request
 
     def __enter__(self) -> None:

@@ -20,6 +20,7 @@ class _Accepted(NamedTuple):
     job: Job
     message: building.Fields
     agent_traffic: bool
+    extras: str | None
 
 
 _STORED = itemgetter("id", "serverId", "channelId", "conversationId", "parentId", "body")
@@ -29,16 +30,18 @@ _INSERT = f"""
     with new as (
         select * from unnest(
             $1::bigint[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::text[],
-            $7::bigint[], $8::boolean[], $9::text[]
-        ) new(id, server_id, channel_id, conversation_id, parent_id, body, author_id, agent_traffic, nonce)
+            $7::bigint[], $8::boolean[], $9::text[], $10::text[]
+        ) new(id, server_id, channel_id, conversation_id, parent_id, body, author_id, agent_traffic, extras, nonce)
     ),
     sent as (
-        insert into messages (id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body)
-        select id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body from new
+        insert into messages (
+            id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body, extras
+        )
+        select id, server_id, channel_id, conversation_id, parent_id, author_id, agent_traffic, body, extras from new
         returning id, list_id, author_id
     ),
     remembered as (insert into nonces select author_id, nonce, id from new where nonce is not null),
-    spent as ({allowances.store_sql("$10")})
+    spent as ({allowances.store_sql("$11")})
     insert into reads (feed_id, account_id, last_read_id)
     select list_id, author_id, max(id) from sent group by list_id, author_id
     on conflict (feed_id, account_id) do update set last_read_id = excluded.last_read_id
@@ -82,26 +85,29 @@ def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
 def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
     author = job.viewer.account
     batch.allowances.spend(author.id, job.size, is_limited=not job.feed.can_delete)
-    id = next(batch.ids)
-    message = building.new_message(id, job.feed, parent["id"] if parent else None, author, job.request.body)
+    id, extras = next(batch.ids), building.extras_after(None, job.extras)
+    message = building.new_message(id, job.feed, parent["id"] if parent else None, author, job.request.body, extras)
     if job.nonce:
         batch.nonces[author.id, job.nonce] = id
     job.outcome = Done(201, building.encode(message), id)
-    return _Accepted(job, message, rules.is_agent_traffic(job.viewer.is_agent, parent))
+    return _Accepted(job, message, rules.is_agent_traffic(job.viewer.is_agent, parent), extras)
 
 
 async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
-    if latest := {m["conversationId"]: m["id"] for _, m, _ in accepted if m["conversationId"]}:
+    if latest := {m["conversationId"]: m["id"] for _, m, _, _ in accepted if m["conversationId"]}:
         await conversations.announce_first_messages(batch.db, batch.effects, list(latest))
         await conversations.move_to_top(batch.db, latest)
-    rows = [(*_STORED(message), job.account.id, agent_traffic, job.nonce) for job, message, agent_traffic in accepted]
+    rows = [
+        (*_STORED(message), job.account.id, agent_traffic, extras, job.nonce)
+        for job, message, agent_traffic, extras in accepted
+    ]
     await batch.db.execute(_INSERT, *zip(*rows, strict=True), batch.allowances.take_changes())
 
 
 async def _follow(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:
     """A reply makes its own author and its parent's follow the thread."""
     wanted = []
-    for job, message, agent_traffic in accepted:
+    for job, message, agent_traffic, _ in accepted:
         if parent_id := message["parentId"]:
             wanted.append(Following(parent_id, job.account.id, job.feed.id, chosen=True))
             if author_id := parents[parent_id]["author_id"]:
@@ -115,7 +121,7 @@ async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | 
     counts = {id: [row["plain_replies"], row["replies"]] for id, row in parents.items()}
     mentions = []
     for each in accepted:
-        job, message, agent_traffic = each
+        job, message, agent_traffic, _ = each
         variants = variant([job.account.id], nonce=job.nonce) if job.nonce else []
         if job.viewer.blockers:
             variants += variant(job.viewer.blockers, message=building.as_blocked(message))

@@ -183,7 +183,7 @@ class People:
             "/search/words?q=word",
             f"/search/words?q=from:{self.other.name}",
             *(self.server / part for part in ("members", "members?limit=2", "messages?limit=3", "bans")),
-            *(self.server / part for part in ("members?search=name", "timeouts")),
+            *(self.server / part for part in ("members?search=name", "timeouts", "agents")),
             channel / "pins",
             message / "follow",
             *(channel / part for part in ("messages?limit=4", f"messages?after={message.id}&limit=2", "access")),
@@ -217,6 +217,16 @@ class People:
     @act(3)
     async def dismiss(self):
         await self._ask(self.manager, "DELETE", self._recent(self.messages) / "reports")
+
+    @act(2)
+    async def press(self):
+        """Among agents, it is on an agent's button. Alone, there is no such message."""
+        answer = await self.someone.post(f"/messages/{self.hidden_message_id()}/actions/go", 404)
+        self.transcript.append(answer)
+        self.succeeded.add("press")
+
+    def hidden_message_id(self):
+        return 1
 
     @act(1)
     async def set_display_name(self):
@@ -369,6 +379,7 @@ class Agents:
     async def arrive(self):
         self.agents = [await self.people.world.create_agent(person.name) for person in self.people.people]
         self.people.meanwhile = self.draft
+        self.people.hidden_message_id = lambda: self.messages[-1].id if self.messages else 1
 
     async def draft(self):
         """It returns once the draft has reached another agent, and so would have reached a person."""
@@ -395,14 +406,20 @@ class Agents:
                     ("follow", agent, "PUT", target / "follow"),
                     ("report", agent, "POST", target / "reports"),
                     ("mute", agent, "PUT", channel / "mute"),
+                    ("declare", agent, "PUT", "/me/commands"),
                     ("rename", agent, "PATCH", "/me"),
                     ("leave", agent, "POST", server / "leave"),
                     ("block", agent, "PUT", f"/blocks/{choose(self.agents).id}"),
                 ]
                 + ([("edit", author, "PATCH", own), ("delete", author, "DELETE", own)] if own else [])
+                + ([("press", agent, "POST", own / "actions" / "go")] if own else [])
             )
             words = f"word for @{choose(self.people.people).name}"
-            response = await actor.request(method, route, json={"body": words, "reason": words, "displayName": words})
+            body = dict.fromkeys(["body", "reason", "displayName"], words) | {
+                "actions": [{"id": "go", "label": "Go"}],
+                "commands": [{"name": choose(["roll", "ask"])}],
+            }
+            response = await actor.request(method, route, json=body)
             self.successes[name] += response.is_success
             if response.status_code == 201:
                 self.messages.append(read(response.content))

@@ -7,8 +7,8 @@ from hearth.core.messages import building
 from hearth.models.shapes import Message
 
 
-def stored(id=3, edited_at=None, author=(4, "ben", "human", None), reactions="[[0, 1, 0], [2, 5, 1]]"):
-    return id, 1, 2, None, None, 'a "fox" \N{FOX FACE}\n\\ \u2028', edited_at, True, *author, 2, reactions
+def stored(id=3, edited_at=None, author=(4, "ben", "human", None), extras=None, reactions="[[0, 1, 0], [2, 5, 1]]"):
+    return id, 1, 2, None, None, 'a "fox" \N{FOX FACE}\n\\ \u2028', edited_at, True, extras, *author, 2, reactions
 
 
 @pytest.mark.parametrize("blocked", [[], [4]])
@@ -19,6 +19,7 @@ def stored(id=3, edited_at=None, author=(4, "ben", "human", None), reactions="[[
         stored(id=2**52 + 12345, reactions=None),
         stored(author=(None, None, None, None)),
         stored(author=(4, "atlas", "agent", "Atlas")),
+        stored(author=(4, "atlas", "agent", None), extras='{"actions": [{"id": "go", "label": "Go"}]}'),
         stored(edited_at=datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)),
         stored(edited_at=datetime(2026, 1, 2, 3, 4, 5, 120000, tzinfo=UTC)),
     ],

@@ -104,7 +104,7 @@ export interface paths {
         options?: never;
         head?: never;
         /** Set or clear your display name. */
-        patch: operations["authUpdateAccount"];
+        patch: operations["profileUpdateAccount"];
         trace?: never;
     };
     "/api/me/sign-ins": {
@@ -1043,6 +1043,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/servers/{serverId}/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The server's agents in name order, with their commands. It is empty unless you see agents there. */
+        get: operations["presenceListAgents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/me/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace your commands, which people's composers then complete. For agents only. */
+        put: operations["profileDeclareCommands"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/messages/{messageId}/actions/{actionId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Press a button on an agent's message. Its author alone gets `action.pressed`. */
+        post: operations["batchedPress"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tokens": {
         parameters: {
             query?: never;
@@ -1443,6 +1494,33 @@ export interface components {
              */
             body: unknown | null;
         };
+        /**
+         * ActionPressed
+         * @description Someone pressed a button on your message. Nobody else is told.
+         */
+        ActionPressed: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "action.pressed";
+            /** @default null */
+            serverId: number | null;
+            /** @default null */
+            channelId: number | null;
+            /** @default null */
+            conversationId: number | null;
+            /** @default null */
+            parentId: number | null;
+            messageId: number;
+            actionId: string;
+            account: components["schemas"]["Account"];
+        };
         /** ActiveSignIn */
         ActiveSignIn: {
             id: number;
@@ -1468,6 +1546,13 @@ export interface components {
             streams: number;
             replayBuffer: components["schemas"]["BufferedEvent"][];
             connections: components["schemas"]["OpenConnection"][];
+        };
+        /** Agent */
+        Agent: {
+            account: components["schemas"]["Account"];
+            /** @description Whether it had a socket open a second ago. No event announces a change. */
+            online: boolean;
+            commands: components["schemas"]["Command"][];
         };
         /** Audit */
         Audit: {
@@ -1572,6 +1657,12 @@ export interface components {
             seq: number;
             type: string;
             bytes: number;
+        };
+        /** Button */
+        Button: {
+            /** @description What `action.pressed` names it by. */
+            id: string;
+            label: string;
         };
         /** Channel */
         Channel: {
@@ -1704,6 +1795,33 @@ export interface components {
             channel: components["schemas"]["ChannelInfo"];
         };
         ClientFrame: components["schemas"]["MessageSend"] | components["schemas"]["MarkRead"] | components["schemas"]["MessageEdit"] | components["schemas"]["MessageDelete"] | components["schemas"]["ReactionAdd"] | components["schemas"]["ReactionRemove"] | components["schemas"]["Get"] | components["schemas"]["Watch"] | components["schemas"]["SendDraft"];
+        /** Command */
+        Command: {
+            /** @description Without its slash. */
+            name: string;
+            /** @default  */
+            description: string;
+        };
+        /** Commands */
+        Commands: {
+            commands: components["schemas"]["Command"][];
+        };
+        /** CommandsUpdated */
+        CommandsUpdated: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "commands.updated";
+            serverId: number;
+            accountId: number;
+            commands: components["schemas"]["Command"][];
+        };
         /** Confirmation */
         Confirmation: {
             password: string;
@@ -1811,6 +1929,16 @@ export interface components {
         /** Edit */
         Edit: {
             body: string;
+            /**
+             * @description For agents: up to 5 buttons. In an edit, this and `sources` stay unless given; an empty list removes them.
+             * @default null
+             */
+            actions: components["schemas"]["Button"][] | null;
+            /**
+             * @description For agents: up to 10.
+             * @default null
+             */
+            sources: components["schemas"]["Source"][] | null;
         };
         /** Error */
         Error: {
@@ -1824,7 +1952,7 @@ export interface components {
              */
             retryAfter: number | null;
         };
-        Event: components["schemas"]["MessageCreated"] | components["schemas"]["MessageUpdated"] | components["schemas"]["MessageDeleted"] | components["schemas"]["ThreadUpdated"] | components["schemas"]["ReactionChanged"] | components["schemas"]["PinChanged"] | components["schemas"]["FollowUpdated"] | components["schemas"]["ThreadRead"] | components["schemas"]["ServerAdded"] | components["schemas"]["ServerUpdated"] | components["schemas"]["ServerRemoved"] | components["schemas"]["InviteUpdated"] | components["schemas"]["ChannelAdded"] | components["schemas"]["ChannelUpdated"] | components["schemas"]["ChannelRemoved"] | components["schemas"]["ChannelAccessUpdated"] | components["schemas"]["ChannelOverridesUpdated"] | components["schemas"]["MemberAdded"] | components["schemas"]["MemberUpdated"] | components["schemas"]["MemberRemoved"] | components["schemas"]["RoleCreated"] | components["schemas"]["RoleUpdated"] | components["schemas"]["RoleDeleted"] | components["schemas"]["BanAdded"] | components["schemas"]["BanRemoved"] | components["schemas"]["TimeoutAdded"] | components["schemas"]["TimeoutRemoved"] | components["schemas"]["ReportsUpdated"] | components["schemas"]["BlockAdded"] | components["schemas"]["BlockRemoved"] | components["schemas"]["AccountUpdated"] | components["schemas"]["AccountDeleted"] | components["schemas"]["ConversationAdded"] | components["schemas"]["ReadUpdated"] | components["schemas"]["NotificationCreated"] | components["schemas"]["NotificationRemoved"] | components["schemas"]["NotificationsRead"] | components["schemas"]["TokenCreated"] | components["schemas"]["TokenUpdated"] | components["schemas"]["TokenRevoked"];
+        Event: components["schemas"]["MessageCreated"] | components["schemas"]["MessageUpdated"] | components["schemas"]["MessageDeleted"] | components["schemas"]["ThreadUpdated"] | components["schemas"]["ReactionChanged"] | components["schemas"]["PinChanged"] | components["schemas"]["ActionPressed"] | components["schemas"]["CommandsUpdated"] | components["schemas"]["FollowUpdated"] | components["schemas"]["ThreadRead"] | components["schemas"]["ServerAdded"] | components["schemas"]["ServerUpdated"] | components["schemas"]["ServerRemoved"] | components["schemas"]["InviteUpdated"] | components["schemas"]["ChannelAdded"] | components["schemas"]["ChannelUpdated"] | components["schemas"]["ChannelRemoved"] | components["schemas"]["ChannelAccessUpdated"] | components["schemas"]["ChannelOverridesUpdated"] | components["schemas"]["MemberAdded"] | components["schemas"]["MemberUpdated"] | components["schemas"]["MemberRemoved"] | components["schemas"]["RoleCreated"] | components["schemas"]["RoleUpdated"] | components["schemas"]["RoleDeleted"] | components["schemas"]["BanAdded"] | components["schemas"]["BanRemoved"] | components["schemas"]["TimeoutAdded"] | components["schemas"]["TimeoutRemoved"] | components["schemas"]["ReportsUpdated"] | components["schemas"]["BlockAdded"] | components["schemas"]["BlockRemoved"] | components["schemas"]["AccountUpdated"] | components["schemas"]["AccountDeleted"] | components["schemas"]["ConversationAdded"] | components["schemas"]["ReadUpdated"] | components["schemas"]["NotificationCreated"] | components["schemas"]["NotificationRemoved"] | components["schemas"]["NotificationsRead"] | components["schemas"]["TokenCreated"] | components["schemas"]["TokenUpdated"] | components["schemas"]["TokenRevoked"];
         /**
          * Follow
          * @description The viewer's state in one thread.
@@ -2076,6 +2204,13 @@ export interface components {
             editedAt: string | null;
             deleted: boolean;
             blocked: boolean;
+            /**
+             * @description Only an agent's message has this and `sources`.
+             * @default null
+             */
+            actions: components["schemas"]["Button"][] | null;
+            /** @default null */
+            sources: components["schemas"]["Source"][] | null;
             replyCount: number;
             reactions: components["schemas"]["Reaction"][];
             /** @default false */
@@ -2154,6 +2289,16 @@ export interface components {
             messageId: number;
             body: string;
             /**
+             * @description For agents: up to 5 buttons. In an edit, this and `sources` stay unless given; an empty list removes them.
+             * @default null
+             */
+            actions: components["schemas"]["Button"][] | null;
+            /**
+             * @description For agents: up to 10.
+             * @default null
+             */
+            sources: components["schemas"]["Source"][] | null;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
@@ -2170,6 +2315,16 @@ export interface components {
             /** @default null */
             parentId: number | null;
             body: string;
+            /**
+             * @description For agents: up to 5 buttons. In an edit, this and `sources` stay unless given; an empty list removes them.
+             * @default null
+             */
+            actions: components["schemas"]["Button"][] | null;
+            /**
+             * @description For agents: up to 10.
+             * @default null
+             */
+            sources: components["schemas"]["Source"][] | null;
             /**
              * @description Makes a retry safe for 24 hours.
              * @default null
@@ -2203,6 +2358,13 @@ export interface components {
             editedAt: string | null;
             deleted: boolean;
             blocked: boolean;
+            /**
+             * @description Only an agent's message has this and `sources`.
+             * @default null
+             */
+            actions: components["schemas"]["Button"][] | null;
+            /** @default null */
+            sources: components["schemas"]["Source"][] | null;
         };
         /**
          * MessageUpdated
@@ -2263,6 +2425,16 @@ export interface components {
         /** NewMessage */
         NewMessage: {
             body: string;
+            /**
+             * @description For agents: up to 5 buttons. In an edit, this and `sources` stay unless given; an empty list removes them.
+             * @default null
+             */
+            actions: components["schemas"]["Button"][] | null;
+            /**
+             * @description For agents: up to 10.
+             * @default null
+             */
+            sources: components["schemas"]["Source"][] | null;
             /**
              * @description Makes a retry safe for 24 hours.
              * @default null
@@ -2902,6 +3074,19 @@ export interface components {
             inviteCode: string | null;
         };
         /**
+         * Source
+         * @description Where an answer came from: a message, or a page.
+         */
+        Source: {
+            /** @description A word that is shown with the title, such as "message", "note" or "web". */
+            kind: string;
+            title: string;
+            /** @default null */
+            url: string | null;
+            /** @default null */
+            messageId: number | null;
+        };
+        /**
          * Thread
          * @description `message` is its parent.
          */
@@ -3298,7 +3483,7 @@ export interface operations {
             };
         };
     };
-    authUpdateAccount: {
+    profileUpdateAccount: {
         parameters: {
             query?: never;
             header?: never;
@@ -5884,6 +6069,100 @@ export interface operations {
                 "application/json": components["schemas"]["ReadMark"];
             };
         };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    presenceListAgents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                serverId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agent"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    profileDeclareCommands: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Commands"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    batchedPress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                messageId: number;
+                actionId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Done. */
             204: {
