@@ -6,6 +6,7 @@ from bench import comparison, crowd, growth, interfaces, routes
 from bench.browser import time_browser
 from bench.contenders import throwaway_postgres
 from bench.dashboard import time_dashboard
+from bench.drafts import time_drafts
 from bench.loading import time_loading
 from bench.small_host import serve_under_cap
 
@@ -35,6 +36,14 @@ def time_crowd(loads: tuple[str, ...], gateways: int | None) -> None:
     """Time a bystander beside each of a crowd's moments, by default all."""
     with throwaway_postgres() as postgres:
         crowd.run(postgres, loads or list(crowd.LOADS), gateways)
+
+
+@main.command()
+@click.option("--seconds", default=10, type=click.IntRange(1, 600), show_default=True)
+def drafts(seconds: int) -> None:
+    """Time tokens from 100 streaming agents to 10 watchers each, on one node and across two. Needs Valkey."""
+    with throwaway_postgres() as postgres:
+        time_drafts(postgres, seconds)
 
 
 @main.command("routes")

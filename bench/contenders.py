@@ -251,3 +251,20 @@ class Hearth(Contender):
 def _nonce() -> str:
     """Random, and as long as the client library's."""
     return f"{getrandbits(128):032x}"
+
+
+class Node(Hearth):
+    """One of several. The `first` seeds the database that they share."""
+
+    def __init__(self, postgres: Postgres, plan: Plan, first: Hearth | None, bus_url: str) -> None:
+        self._first, self._bus_url = first, bus_url
+        super().__init__(postgres, plan, "spare" if first else "nodes")
+
+    def seed(self, plan: Plan) -> None:
+        if self._first:
+            self.dsn = self._first.dsn
+        else:
+            super().seed(plan)
+
+    def command(self) -> list[str]:
+        return ["env", f"HEARTH_BUS_URL={self._bus_url}", "HEARTH_API_WORKERS=1", *super().command()]

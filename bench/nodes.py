@@ -10,7 +10,7 @@ import psutil
 import trio
 import uvloop
 
-from bench.contenders import Hearth, Postgres, cpu_seconds, throwaway_postgres
+from bench.contenders import Node, cpu_seconds, throwaway_postgres
 from bench.traffic import Talk
 from bench.workloads import at_rate, closed_loop
 from hearth.db import bridge
@@ -26,21 +26,6 @@ PAYLOAD = b'{"body":"%b"}' % (b"x" * 450)
 
 plan = Plan()
 ROOMS = [plan.add_room(five := plan.add_users(5), five) for _ in range(200)]
-
-
-class Node(Hearth):
-    def __init__(self, postgres: Postgres, first: Hearth | None, bus_url: str) -> None:
-        self._first, self._bus_url = first, bus_url
-        super().__init__(postgres, plan, "spare" if first else "nodes")
-
-    def seed(self, plan: Plan) -> None:
-        if self._first:
-            self.dsn = self._first.dsn
-        else:
-            super().seed(plan)
-
-    def command(self) -> list[str]:
-        return ["env", f"HEARTH_BUS_URL={self._bus_url}", "HEARTH_API_WORKERS=1", *super().command()]
 
 
 def sessions_of(node: Node) -> list[psutil.Process]:
@@ -102,8 +87,8 @@ def main() -> None:
     with throwaway_postgres() as postgres, Valkey() as valkey:
         for bus_url in ("", valkey.url):
             print(f"One more node, {'with' if bus_url else 'without'} Valkey")
-            busy = Node(postgres, None, bus_url)
-            with busy.running(), (extra := Node(postgres, busy, bus_url)).running():
+            busy = Node(postgres, plan, None, bus_url)
+            with busy.running(), (extra := Node(postgres, plan, busy, bus_url)).running():
                 uvloop.run(cost(busy, extra))
         print("The log alone")
         for batch in (1, 16, 256):

@@ -12,15 +12,19 @@ from multiprocessing.connection import Connection
 from time import monotonic
 from typing import NamedTuple, Self
 
+import numpy as np
 import uvloop
 
 from bench.clients import Http, Socket
 from bench.contenders import Hearth
-from bench.crowd.town import ELSEWHERE
 from bench.traffic import Talk
+from testbed.seeding import Room
 
 KINDS = ("send", "read", "read by HTTP")
 EACH_PER_SECOND = 30
+LEGEND = "For each of the bystander's requests: p95 in ms at rest, p95 under the load, their ratio, and the worst"
+
+Span = tuple[float, float]
 
 
 class Sample(NamedTuple):
@@ -30,9 +34,11 @@ class Sample(NamedTuple):
 
 
 class Bystander:
-    def __init__(self, server: Hearth) -> None:
+    def __init__(self, server: Hearth, room: Room) -> None:
         self._pipe, theirs = multiprocessing.Pipe()
-        self._process = multiprocessing.get_context("fork").Process(target=lambda: uvloop.run(_live(server, theirs)))
+        self._process = multiprocessing.get_context("fork").Process(
+            target=lambda: uvloop.run(_live(server, room, theirs))
+        )
 
     def __enter__(self) -> Self:
         self._process.start()
@@ -50,18 +56,29 @@ class Bystander:
         return samples
 
 
-async def _live(server: Hearth, pipe: Connection) -> None:
+def compare(samples: list[Sample], rest: Span, load: Span) -> None:
+    """Print a line for each kind of request."""
+    for kind in KINDS:
+        quiet, busy = (
+            [1000 * each.seconds for each in samples if each.kind == kind and start <= each.start < end]
+            for start, end in (rest, load)
+        )
+        p95, at_rest = np.percentile(busy, 95), np.percentile(quiet, 95)
+        print(f"  {kind:12} {at_rest:5.1f} {p95:7.1f} {p95 / at_rest:6.1f}x {max(busy):7.1f}", flush=True)
+
+
+async def _live(server: Hearth, room: Room, pipe: Connection) -> None:
     """A send is timed until it has been acknowledged and has come back as an event."""
-    talk, readers = await Talk.open(server, [ELSEWHERE]), await Talk.open(server, [ELSEWHERE])
-    path, samples = f"/channels/{ELSEWHERE.general}/messages", []
+    talk, readers = await Talk.open(server, [room]), await Talk.open(server, [room])
+    path, samples = f"/channels/{room.general}/messages", []
 
     async def read(socket: Socket) -> None:
         assert await socket.ask({"type": "get", "path": path}) == 200
 
     steps: list[list[Callable[[], Awaitable[object]]]] = [
-        [sender.send for sender in talk.senders(len(ELSEWHERE.members), "socket")],
+        [sender.send for sender in talk.senders(len(room.members), "socket")],
         [partial(read, socket) for socket in readers.sockets.values()],
-        [partial(Http(server).request, user, "GET", path) for user in ELSEWHERE.members],
+        [partial(Http(server).request, user, "GET", path) for user in room.members],
     ]
     idle = [asyncio.Queue() for _ in steps]
     for queue, its_steps in zip(idle, steps, strict=True):

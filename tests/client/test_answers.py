@@ -127,7 +127,7 @@ async def test_two_bots_that_answer_each_other_pause_until_a_person_writes(world
     async with serving(bots[0]), serving(bots[1]):
         await other.send(scene.general, "1")
         await until(lambda: "Pausing a chain" in caplog.text)
-        assert await other.bodies(scene.general) == ["1", "2", "3", "4"]
+        assert await other.bodies(scene.general) == ["1", "2", "3", "4", "5"]
         await scene.ana.send(scene.general, "Go on.")
 
         async def is_finished():
