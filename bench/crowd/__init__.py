@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 
-import numpy as np
 import uvloop
 
 from bench.contenders import Hearth, Postgres
 from bench.crowd import community, tabs  # noqa: F401 - importing them registers their loads
-from bench.crowd.bystander import KINDS, LEGEND, Bystander, Sample, Span, compare
+from bench.crowd.bystander import LEGEND, Bystander, Span, compare
 from bench.crowd.loads import LOADS, Load
 from bench.crowd.town import ELSEWHERE, Town, plan, seed_extras
 
