@@ -11,7 +11,7 @@ import asyncpg
 from hearth.core.access.audience import view_stream
 from hearth.core.access.viewer import digest_of
 from hearth.core.accounts.passwords import HASHER
-from hearth.core.messages.search_index import CHUNK_BYTES, MIN_BYTES, indexed_until
+from hearth.core.search.chunks import CHUNK_BYTES, MIN_BYTES, indexed_until
 from hearth.models.shapes import Kind
 from testbed import text
 

@@ -8,9 +8,11 @@ from hearth.core.servers import bans, channel_access, channels, members, roles, 
 from hearth.dashboard import directory, overview, records
 from hearth.ingress.reads import READS
 
+_READ_NAMES = {"/search": "searchSearch", "/search/words": "searchWords"}
+
 
 def _reads(tag: str) -> list[Route]:
-    return [Route("GET", path, action) for path, action in READS[tag].items()]
+    return [Route("GET", path, action, name=_READ_NAMES.get(path, "")) for path, action in READS[tag].items()]
 
 
 ROUTES: dict[str, list[Route]] = {

@@ -9,3 +9,7 @@ _START = datetime.fromtimestamp(0, UTC)
 
 def time_of(id: int) -> datetime:
     return _START + timedelta(microseconds=id)
+
+
+def id_at(time: datetime) -> int:
+    return (time - _START) // timedelta(microseconds=1)

@@ -11,7 +11,8 @@ import structlog
 import trio
 
 from hearth.core.accounts import attempts, sign_ins
-from hearth.core.messages import purging, search_index
+from hearth.core.messages import purging
+from hearth.core.search import chunks, segments
 from hearth.core.servers import timeouts
 from hearth.core.writes import backlogs, nonces
 from hearth.dashboard import records
@@ -32,7 +33,8 @@ logger = structlog.get_logger()
 async def serve(settings: Settings) -> None:
     chores: list[tuple[Step, float]] = [
         (partial(pruning.prune, keep_seconds=settings.replay_seconds), min(settings.replay_seconds / 4, 1)),
-        (search_index.Indexer().step, 2),
+        (chunks.Indexer().step, 2),
+        (segments.Indexer().step, 5),
         (purging.purge_some, 2),
         (timeouts.end_due, 0.5),
         (stalls.end_stalled, 2),

@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from hearth.core.accounts import accounts, blocks, sign_ins, tokens
-from hearth.core.messages import conversations, history, inbox, pins, search, threads
+from hearth.core.messages import conversations, history, inbox, pins, threads
+from hearth.core.search import literal, words
 from hearth.core.servers import audit, bans, channel_access, channels, members, reports, roles, servers, timeouts
 from hearth.ingress.signature import Input, Signature
 from hearth.models.errors import NotFound
@@ -51,7 +52,8 @@ READS: dict[str, dict[str, Callable[..., Awaitable[Any]]]] = {
         "/messages/<message_id>": history.get,
         "/channels/<channel_id>/pins": pins.of_channel,
         "/conversations/<conversation_id>/pins": pins.of_conversation,
-        "/search": search.search,
+        "/search": literal.search,
+        "/search/words": words.search,
         "/notifications": inbox.list_notifications,
     },
     "Threads": {

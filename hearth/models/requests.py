@@ -203,7 +203,9 @@ class Search(Query):
 
 class WordSearch(Before):
     q: text.Trimmed = ""
-    """Words, and any of `from:NAME`, `in:CHANNEL`, `before:DATE` and `after:DATE`."""
+    """Words, and any of `from:NAME`, `in:CHANNEL`, `before:DATE` and `after:DATE`: 200 characters at most."""
+    tz: text.Trimmed = "UTC"
+    """The IANA time zone of the dates, which are written as 2026-01-31. The day itself is left out."""
     server_id: Id | None = None
     """Look in this server alone."""
 

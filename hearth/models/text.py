@@ -18,6 +18,7 @@ MAX_DISPLAY_NAME = 50
 MAX_TOPIC = 1024
 MAX_CATEGORY = 100
 MAX_REASON = 500
+MAX_WORD_SEARCH = 200
 BODY_RULE = f"A message is 1 to {MAX_BODY:,} characters."
 
 # The web app uses these patterns too, so they must mean the same in JavaScript.
@@ -59,7 +60,16 @@ _LEADING_SIGN = re.compile(f"^{_MENTION_SIGN}")
 _BLANK_LINES = re.compile(f"^[{WHITE_SPACE}]*[\r\n]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VARIATION_SELECTOR = "\ufe0f"
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
+# Marks that people leave out when they type. Those that make another letter or sign stay: in kana, in Indic scripts,
+# in Cyrillic short i, short u and yi, and in "not equal".
+_ACCENTS = re.compile(
+    r"[\u0300-\u0337\u0339-\u036f"
+    r"\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u065f\u0670"  # Hebrew's and Arabic's vowel points
+    rf"{_INVISIBLE}](?<![\u0438\u0443]\u0306)(?<!\u0456\u0308)"
+)
+# Unicode doesn't take these apart.
+_PLAIN_LETTERS = dict(zip("øłđðħŧ\u0131æœþ", [*"olddhti", "ae", "oe", "th"], strict=True))
+_SPECIAL_LETTERS = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 _APOSTROPHES = re.compile(r"[\u00b4\u02bc\u2018\u2019\u2032]")
 # Line breaks and other control characters, and those that would turn the text around a name backwards.
 _ONE_LINE = r"[^\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]*"
@@ -81,8 +91,8 @@ def loose(text: str) -> str:
     """The form in which words and names are searched. It also ignores accents, width and the kind of apostrophe."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", _APOSTROPHES.sub("'", folded(text))))
-    return folded(bare)
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", _APOSTROPHES.sub("'", text)).casefold())
+    return unicodedata.normalize("NFC", _SPECIAL_LETTERS.sub(lambda letter: _PLAIN_LETTERS[letter[0]], bare))
 
 
 def is_blank(text: str) -> bool:
@@ -186,6 +196,7 @@ def for_the_web_app() -> dict[str, object]:
         "MAX_BODY": MAX_BODY,
         "BODY_RULE": BODY_RULE,
         "ACCENTS": _ACCENTS.pattern,
+        "PLAIN_LETTERS": _PLAIN_LETTERS,
         "APOSTROPHES": _APOSTROPHES.pattern,
         "WHITE_SPACE": WHITE_SPACE,
         "BLANK": _BLANK.pattern,

@@ -2,8 +2,9 @@
 
 import resource
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
+from time import perf_counter
 from typing import TypeVar
 
 import structlog
@@ -12,6 +13,7 @@ import trio
 T = TypeVar("T")
 
 ITEMS_PER_TURN = 200
+TURN_SECONDS = 0.001
 
 logger = structlog.get_logger()
 
@@ -63,6 +65,16 @@ async def in_portions(items: list[T], size: int = ITEMS_PER_TURN) -> AsyncIterat
         if start:
             await trio.lowlevel.checkpoint()
         yield items[start : start + size]
+
+
+async def unhurried(items: Iterable[T]) -> AsyncIterator[T]:
+    """For work whose cost varies widely from item to item, so that other tasks get a turn every so often."""
+    due = perf_counter() + TURN_SECONDS
+    for item in items:
+        yield item
+        if perf_counter() > due:
+            await trio.lowlevel.checkpoint()
+            due = perf_counter() + TURN_SECONDS
 
 
 async def acquire_within(semaphore: trio.Semaphore, seconds: float) -> bool:

@@ -37,7 +37,7 @@ def run_worker(settings: Settings, body: Callable[[], Awaitable[object]]) -> Non
     # numpy would start a busy thread for each core, for linear algebra that Hearth never does.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if host.memory_bytes() >= host.GIB:  # Importing it for the first search or edit would stall the whole process.
-        import_module("hearth.core.messages.signatures")
+        import_module("hearth.core.search.signatures")
     _allow_many_sockets()
     bridge.run(until_signalled, work)
 

@@ -6,7 +6,7 @@ import pytest
 
 from hearth.api.call import Call, Services
 from hearth.api.routes import ROUTES
-from hearth.core.messages.search_index import Indexer
+from hearth.core.search.chunks import Indexer
 from hearth.core.writes.batcher import Batcher
 from hearth.db import bridge
 from hearth.ingress.caller import Caller

@@ -3,7 +3,7 @@
 from functools import partial
 
 from hearth.core.messages import purging
-from hearth.core.messages.search_index import Indexer
+from hearth.core.search.chunks import Indexer
 from hearth.core.servers import channels, servers
 from hearth.core.writes import nonces
 from hearth.fanout import pruning

@@ -1,1 +1,1 @@
-"""Messages once they are sent: history, edits, reactions, read marks, the inbox and search."""
+"""Messages once they are sent: history, edits, reactions, read marks and the inbox."""

@@ -2,7 +2,8 @@
 
 from hearth.core.access import rules
 from hearth.core.access.audience import variant
-from hearth.core.messages import building, inbox, search_index
+from hearth.core.messages import building, inbox
+from hearth.core.search import chunks
 from hearth.core.writes import allowances, nonces
 from hearth.core.writes.batch import Batch, changeable_message
 from hearth.core.writes.jobs import Done, Job
@@ -53,7 +54,5 @@ async def edit(batch: Batch, jobs: list[Job]) -> None:
         if message.channel_id:
             names = job.mentions - inbox.mentioned(job.account.kind, old["body"])
             mentions += batch.mentions(job, names, next(batch.ids), message.id, old["agent_traffic"])
-    await search_index.add_edits(
-        batch.db, [(job.location.home_id, id, job.request.body) for id, job in accepted.items()]
-    )
+    await chunks.add_edits(batch.db, [(job.location.home_id, id, job.request.body) for id, job in accepted.items()])
     await inbox.notify(batch.db, batch.effects, mentions)

@@ -920,6 +920,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/search/words": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The messages that you can see and that have all the words, ignoring case, accents and width. */
+        get: operations["searchWords"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/notifications": {
         parameters: {
             query?: never;
@@ -1866,6 +1883,12 @@ export interface components {
             serverName: string | null;
             channelName: string | null;
             with: components["schemas"]["Account"] | null;
+        };
+        /** FoundPage */
+        FoundPage: {
+            /** @description Newest first, 50 at most. */
+            results: components["schemas"]["Found"][];
+            hasMore: boolean;
         };
         /**
          * Get
@@ -5555,6 +5578,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Found"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    searchWords: {
+        parameters: {
+            query?: {
+                before?: number | null;
+                q?: string;
+                tz?: string;
+                serverId?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FoundPage"];
                 };
             };
             /** @description Refused. */

@@ -31,7 +31,7 @@ async def add_edits(db: DbConnection, edits: Collection[tuple[int, int, str]]) -
     )
     signatures: dict[tuple[int, int], bytes] = {}
     for home_id, last_id, stored, body in rows:
-        from hearth.core.messages.signatures import signature_of
+        from hearth.core.search.signatures import signature_of
 
         signatures[home_id, last_id] = signature_of(body, signatures.get((home_id, last_id), stored))
     if signatures:
@@ -118,7 +118,7 @@ async def _sign_some(db: DbConnection) -> bool:
     )
     if not chunks:
         return False
-    from hearth.core.messages.signatures import signature_of
+    from hearth.core.search.signatures import signature_of
 
     home_id, signatures = chunks[0]["home_id"], [signature_of(chunk["text"]) for chunk in chunks]
     async with db.transaction():  # The home is locked only now, so its writers don't wait for the hashing.

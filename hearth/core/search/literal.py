@@ -1,13 +1,13 @@
-"""Finding messages by their text."""
+"""Finding messages that contain a text, literally."""
 
-import re
 from collections.abc import Collection
 from functools import partial
 from heapq import nlargest
 
 from hearth.core.access import rules
 from hearth.core.access.transactions import Snapshot
-from hearth.core.messages import history, search_index
+from hearth.core.messages import history
+from hearth.core.search import chunks, scope
 from hearth.db.connection import Row
 from hearth.models.base import MAX_ID
 from hearth.models.requests import Search, Unchecked
@@ -30,7 +30,7 @@ _RANGES = f"""
         union all select conversation_id from participants where account_id = $1
     )
     select home, first_id, last_id from homes, lateral (
-        (select {search_index.indexed_until("home")} + 1, (select max(id) from messages where home_id = home))
+        (select {chunks.indexed_until("home")} + 1, (select max(id) from messages where home_id = home))
         union all (
             select first_id, last_id from search_chunks
             where home_id = home and last_id < $3
@@ -46,11 +46,8 @@ _RANGES = f"""
 FOLDING_TO_ASCII = "\xdf\u0130\u0149\u017f\u01f0\u037e\u1e96\u1e97\u1e98\u1e99\u1e9a\u1e9e\u1fef\u212a" + "".join(
     map(chr, range(0xFB00, 0xFB07))
 )
-_ASCII_RUNS = re.compile(r"[\x01-\x7f]*")
-# This spares most texts the regular expression. In a SQL_ASCII database, `length` counts bytes, and so tells nothing.
-_MAY_NOT_BE_ASCII = "(octet_length(body) > length(body) or (select getdatabaseencoding() = 'SQL_ASCII'))"
 
-# Postgres can fold only ASCII, so it rules out the texts that lack $5, the search's longest run of that.
+# $5 is the search's longest run of ASCII. `MAY_NOT_BE_ASCII` spares most texts the regular expression.
 _TEXTS = f"""
     select m.id, m.body
     from unnest($2::bigint[], $3::bigint[], $4::bigint[]) ranges(home, first_id, last_id), lateral (
@@ -61,7 +58,7 @@ _TEXTS = f"""
         select id, body from messages
         where home_id = home and id between first_id and last_id and coalesce(channel_id, conversation_id) = any(feeds)
             and {rules.sees("agent_traffic", "sees_agents")} and {rules.not_blocked("author_id", "$1")}
-            and (strpos(lower(body collate "C"), $5) > 0 or ({_MAY_NOT_BE_ASCII} and body ~ '[{FOLDING_TO_ASCII}]'))
+            and ({scope.has_ascii("$5")} or ({scope.MAY_NOT_BE_ASCII} and body ~ '[{FOLDING_TO_ASCII}]'))
         offset 0
     ) m
 """
@@ -71,10 +68,8 @@ async def search(at: Snapshot, query: Unchecked[Search]) -> list[Found]:
     """The newest 50 messages that you can see and that contain `q`, in any letter case."""
     asked = query.check()
     wanted = folded(asked.q)
-    homes: Collection[int] | None = at.viewer.server_ids
-    if asked.server_id is not None:
-        homes = [asked.server_id] if homes is None or asked.server_id in homes else []
-    from hearth.core.messages.signatures import bits_of
+    homes = scope.homes(at.viewer, asked.server_id)
+    from hearth.core.search.signatures import bits_of
 
     bits = bits_of(asked.q).tolist()[::-1]  # The longest runs first, as they rule out the most.
     ranges = partial(_ranges, at, homes, (bits * BITS_TESTED)[:BITS_TESTED])
@@ -93,7 +88,7 @@ async def _ranges(
 
 async def _read(at: Snapshot, wanted: str, ranges: list[Row], matches: list[int]) -> list[int]:
     """The newest matches, among those given and those in the ranges."""
-    done, size, in_ascii = 0, FIRST_ROUND, max(_ASCII_RUNS.findall(wanted), key=len)
+    done, size, in_ascii = 0, FIRST_ROUND, scope.longest_ascii(wanted)
     while done < len(ranges) and _may_improve(ranges[done], matches):
         texts = await at.db.rows(_TEXTS, at.viewer.id, *zip(*ranges[done : done + size], strict=True), in_ascii)
         found = [id async for some in in_portions(texts) for id, body in some if wanted in folded(body)]

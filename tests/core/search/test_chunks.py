@@ -4,9 +4,9 @@ from hypothesis import given as for_all
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from hearth.core.messages import search
-from hearth.core.messages.search_index import Indexer
-from hearth.core.messages.signatures import bits_of
+from hearth.core.search import literal
+from hearth.core.search.chunks import Indexer
+from hearth.core.search.signatures import bits_of
 from hearth.core.writes.jobs import Action, Target
 from hearth.models.requests import Edit, Search
 from hearth.models.text import folded
@@ -42,7 +42,7 @@ async def test_search_through_the_index_equals_reading_everything(seeded):
     rng = random.Random(1)
     async with seeded(plan) as pool:
         await finish(pool, Indexer().step)
-        assert await value(pool, "select count(*) from search_chunks") > search.FIRST_LOOK
+        assert await value(pool, "select count(*) from search_chunks") > literal.FIRST_LOOK
         oldest, author_id = await value(pool, "select (id, author_id) from messages order by id limit 1")
         await write(
             pool,
@@ -59,11 +59,11 @@ async def test_search_through_the_index_equals_reading_everything(seeded):
         # As after an upgrade, some chunks have yet to be signed.
         await value(pool, "update search_chunks set signature = null where last_id % 3 = 0 and first_id > $1", oldest)
         for q in ["STRASSE", "qqxx", "明天", "nowhere at all", *(part for part in parts if len(part) > 1)]:
-            found = await read(pool, users[0], search.search, given(Search, q=q))
+            found = await read(pool, users[0], literal.search, given(Search, q=q))
             expected = [id for id, body in everything if q.casefold() in body.casefold()][:50]
             assert [each.message.id for each in found] == expected, q
 
 
 def test_postgres_is_told_of_every_character_that_folds_to_some_ascii():
     others = map(chr, [*range(0x80, 0xD800), *range(0xE000, 0x110000)])
-    assert {each for each in others if min(folded(each)).isascii()} == set(search.FOLDING_TO_ASCII)
+    assert {each for each in others if min(folded(each)).isascii()} == set(literal.FOLDING_TO_ASCII)

@@ -1,0 +1,1 @@
+"""Finding messages: literally, through `chunks`, and by their words, through `segments`."""
