@@ -40,7 +40,7 @@ def time_crowd(loads: tuple[str, ...], gateways: int | None) -> None:
 @main.command("routes")
 @click.option("--messages", default=1_000_000, type=click.IntRange(400_000, 20_000_000), show_default=True)
 def time_routes(messages: int) -> None:
-    """Time every route in a busy service and in a small one."""
+    """Time every route in a small service, a busy one and one large server."""
     with throwaway_postgres() as postgres:
         routes.time_routes(postgres, messages)
 

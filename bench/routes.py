@@ -1,8 +1,11 @@
-"""Times every route, one request at a time, for several people in a busy service and in a small one."""
+"""Times every route, one request at a time, for several people in services of several shapes."""
 
+import random
 import re
 from collections import defaultdict
+from datetime import UTC, datetime, timedelta
 from functools import partial
+from math import nan
 from time import perf_counter
 from typing import Any
 from urllib.parse import quote
@@ -15,6 +18,7 @@ from bench import busy
 from bench.clients import Http, connect
 from bench.contenders import OPERATOR_KEY, Hearth, Postgres
 from hearth.api.routes import ROUTES
+from hearth.core.accounts.attempts import RENAMINGS
 from testbed import text
 from testbed.seeding import PASSWORD, Room, User
 
@@ -31,6 +35,7 @@ class Tour:
         self._http = Http(server)
         self._server = server
         self._room = room
+        self._random = random.Random(room.id)
 
     async def call(self, route: str, *ids: object, by: User | str | None = None, note: str = "", **body: Any) -> Any:
         method, template = route.split()
@@ -44,7 +49,12 @@ class Tour:
     async def round(self, n: int) -> None:
         guest = self._room.members[-1 - n]
         await self._reading()
+        await self._finding_words()
         await self._talking(guest)
+        await self._following(guest)
+        await self._moderating(guest)
+        if n >= WARM_UP_ROUNDS + ROUNDS - RENAMINGS.maximum:
+            await self.call("PATCH /me", displayName=f"Owner {n}")
         await self._managing(guest)
         await self._accounts(f"new{self._room.id}_{n}")
         await self._operating(guest)
@@ -61,6 +71,7 @@ class Tour:
             "/bans",
             "/members",
             "/members?limit=100&q=user",
+            "/members?limit=100&search=er12",
             "/messages",
         ):
             await call(f"GET /servers/{{}}{part}", server)
@@ -68,6 +79,58 @@ class Tour:
         await call("GET /channels/{}/messages?after={}", general, page["firstUnreadId"] or 0)
         for note, q in SEARCHES.items():
             assert await call("GET /search?q={}", q, note=note)
+
+    async def _finding_words(self) -> None:
+        """Every round draws new searches, so that neither a cache nor tuning can help."""
+        rng, room = self._random, self._room
+        words = partial(text.words, rng)
+        author, channel = rng.choice(room.members).name, f"topic-{rng.randrange(1, room.channels)}"
+        day = datetime.now(UTC).date() - timedelta(rng.randrange(10))
+        searches = {
+            "a common word": words(1, range(100)),
+            "a rare word": words(1, range(10_000, 30_000)),
+            "an absent word": [*words(1, range(10)), words(1, range(100))[0] + "q"],
+            "two common words": words(2, range(20, 500)),
+            "three common words": words(3, range(10, 200)),
+            "six common words": words(6, range(50)),
+            "short prefixes": [word[: rng.randint(1, 2)] for word in words(rng.randint(1, 3), range(30_000))],
+            "Chinese": [text.chinese(rng)],
+            "a filter alone": [rng.choice([f"from:{author}", f"in:{channel}", f"before:{day}", f"after:{day}"])],
+            "filters and a word": [f"from:{author}", f"in:{channel}", *words(1, range(100))],
+        }
+        for note, parts in searches.items():
+            page = await self.call("GET /search/words?q={}", " ".join(parts), note=note)
+            if page["hasMore"]:
+                await self.call(
+                    "GET /search/words?q={}&before={}", " ".join(parts), page["results"][-1]["message"]["id"]
+                )
+
+    async def _following(self, guest: User) -> None:
+        call, channel = self.call, self._room.general
+        threads = (await call("GET /threads"))["threads"]
+        await call("GET /threads?before={}", threads[-1]["latestId"])
+        parent = self._random.choice(threads)["message"]["id"]
+        await call("GET /messages/{}/follow", parent)
+        await call("POST /messages/{}/read", parent)
+        for method in ("DELETE", "PUT"):
+            await call(f"{method} /messages/{{}}/follow", parent)
+        for method in ("PUT", "DELETE"):
+            await call(f"{method} /channels/{{}}/mute", channel, by=guest)
+        await call("PATCH /channels/{}", channel, note="topic", topic=f"Welcome, {guest.name}")
+
+    async def _moderating(self, guest: User) -> None:
+        """The guest reports, since an account may do so only a few times an hour."""
+        call, server, channel = self.call, self._room.id, self._room.general
+        message = (await call("POST /channels/{}/messages", self._room.channel_ids[-1], body="The rules"))["id"]
+        await call("PUT /messages/{}/pin", message)
+        await call("GET /channels/{}/pins", channel)
+        await call("DELETE /messages/{}/pin", message)
+        await call("POST /messages/{}/reports", message, by=guest, reason="Rude")
+        await call("PUT /servers/{}/members/{}/timeout", server, guest.id, seconds=60, reason="Calm down")
+        for part in ("reports", "timeouts", "audit"):
+            await call(f"GET /servers/{{}}/{part}", server)
+        await call("DELETE /servers/{}/members/{}/timeout", server, guest.id)
+        await call("DELETE /messages/{}/reports", message)
 
     async def _talking(self, guest: User) -> None:
         call, owner, channel = self.call, self._room.members[0], self._room.channel_ids[-1]
@@ -84,6 +147,7 @@ class Tour:
         conversation = (await call("POST /conversations", username=guest.name))["id"]
         await call("POST /conversations/{}/messages", conversation, by=guest, body="Just between us")
         await call("GET /conversations/{}/messages", conversation)
+        await call("GET /conversations/{}/pins", conversation)
         await call("POST /conversations/{}/read", conversation)
         await call("PUT /blocks/{}", guest.id)
         await call("DELETE /blocks/{}", guest.id)
@@ -111,7 +175,8 @@ class Tour:
         code = (await call("POST /servers/{}/invite", server))["code"]
         for show in (True, False):
             await call("PUT /servers/{}/view", server, by=guest, showAgents=show)
-        await call("PUT /servers/{}/bans/{}", server, guest.id)
+        await call("PUT /servers/{}/bans/{}", server, guest.id, reason="Spam")
+        await call("PUT /servers/{}/bans/{}", server, guest.id, note="and delete", former=True, deleteSeconds=60)
         await call("DELETE /servers/{}/bans/{}", server, guest.id)
         await call("POST /servers/join", by=guest, code=code)
         await call("DELETE /servers/{}/members/{}", server, guest.id)
@@ -161,17 +226,22 @@ class Tour:
 
 def time_routes(postgres: Postgres, messages: int) -> None:
     columns = {}
-    for name, service in {"small": busy.small(), "busy": busy.busy(messages)}.items():
+    services = {"small": busy.small(), "busy": busy.busy(messages), "one server": busy.one_server(messages)}
+    for name, service in services.items():
         start = perf_counter()
-        server = Hearth(postgres, service.plan, name)
+        server = Hearth(postgres, service.plan, name.replace(" ", "_"))
         print(f"Seeded and indexed the {name} service in {perf_counter() - start:.0f} s.", flush=True)
         with server.running():
             for who, room in service.rooms.items():
                 columns[f"{name}: {who}"] = uvloop.run(Tour(server, room).run())
+    print_table(columns)
+
+
+def print_table(columns: dict[str, dict[str, float]]) -> None:
     timed = next(iter(columns.values()))
     print(f"\n| p95 in ms | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
     for route in timed:
-        print(f"| `{route}` | {' | '.join(f'{column[route]:.1f}' for column in columns.values())} |")
+        print(f"| `{route}` | {' | '.join(f'{column.get(route, nan):.1f}' for column in columns.values())} |")
     every = {f"{r.method} {re.sub('<[^>]+>', '{}', r.path)}" for routes in ROUTES.values() for r in routes}
     if missed := every - {" ".join(route.partition("?")[0].split()[:2]) for route in timed}:
         print("Not timed:", ", ".join(sorted(missed)))

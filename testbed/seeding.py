@@ -11,6 +11,7 @@ import asyncpg
 from hearth.core.access.audience import view_stream
 from hearth.core.access.viewer import digest_of
 from hearth.core.accounts.passwords import HASHER
+from hearth.core.search import segments
 from hearth.core.search.chunks import CHUNK_BYTES, MIN_BYTES, indexed_until
 from hearth.models.shapes import Kind
 from testbed import text
@@ -46,6 +47,10 @@ class Room:
     """How many messages it holds. They are spread over the channels, and everyone has read them."""
     unread: int = 0
     """The first `unread` messages all go to `general`, where the owner then has read nothing."""
+    threads: int = 0
+    """This many of its messages have three replies. The owner wrote the first, and hasn't read the others."""
+    moderated: int = 0
+    """It has this many reports and entries in its audit log, and a tenth as many pins and timeouts."""
 
     @property
     def general(self) -> int:
@@ -120,6 +125,11 @@ async def seed_hearth(dsn: str, plan: Plan) -> None:
         [(u.id, stream, 0, 0) for r, u in joined for stream in (r.id, view_stream(r.id, u.kind == "agent"))],
     )
     await _seed_messages(db, rooms)
+    for room in rooms:
+        if room.threads:
+            await _seed_threads(db, room)
+        if room.moderated:
+            await _seed_moderation(db, room)
     await db.execute("vacuum analyze")
     await db.close()
 
@@ -153,13 +163,59 @@ async def _seed_messages(db: "asyncpg.Connection[asyncpg.Record]", rooms: list[R
     )
 
 
+async def _seed_threads(db: "asyncpg.Connection[asyncpg.Record]", room: Room) -> None:
+    """Messages' ids are a second apart, which leaves room for replies."""
+    ids = await db.fetchval("select array_agg(id order by id) from messages where home_id = $1", room.id)
+    parent_ids, owner = ids[:: len(ids) // room.threads][: room.threads], room.members[0]
+    await db.execute(
+        """with parents as (
+               update messages set replies = 3, plain_replies = case when agent_traffic then 0 else 3 end
+               where id = any($1) returning *
+           )
+           insert into messages (id, server_id, channel_id, parent_id, author_id, agent_traffic, body)
+           select id + n, server_id, channel_id, id, case n when 1 then $2 else author_id end, agent_traffic, 'A reply'
+           from parents, generate_series(1, 3) n""",
+        parent_ids,
+        owner.id,
+    )
+    await db.execute("select follow_past_threads($1)", room.id)
+    sql = "update reads set last_read_id = feed_id + 1 where feed_id = any($1) and account_id = $2"
+    await db.execute(sql, parent_ids, owner.id)
+
+
+async def _seed_moderation(db: "asyncpg.Connection[asyncpg.Record]", room: Room) -> None:
+    """The owner filed the reports, a day ago, and pinned the oldest messages of `general`."""
+    await db.execute(
+        """with oldest as (select * from messages where home_id = $1 order by id limit $3),
+           reported as (
+               insert into reports (message_id, reporter_id, id, at, server_id, channel_id, agent_traffic, reason)
+               select id, $2, id, now() - interval '1 day', $1, channel_id, agent_traffic, 'Spam' from oldest
+           ),
+           audited as (
+               insert into audit (server_id, id, actor_id, action, reason, account_id, changes, agent_traffic)
+               select $1, id, $2, 'member.removed', 'Spam', author_id, '{}', agent_traffic from oldest
+           ),
+           timed_out as (
+               insert into timeouts select $1, unnest($5::bigint[]), now() + interval '1 day', 'Spam'
+           )
+           update messages set pin_id = id
+           where id = any(array(select id from messages where list_id = $4 order by id limit $3 / 10))""",
+        room.id,
+        room.members[0].id,
+        room.moderated,
+        room.general,
+        [user.id for user in room.members[len(room.members) // 10 :][: room.moderated // 10]],
+    )
+
+
 async def wait_for_search_index(dsn: str) -> None:
     """Return once a running Hearth has indexed the seeded messages in the background."""
     db = await asyncpg.connect(dsn)
     behind = f"""select exists(select from servers s where {CHUNK_BYTES // MIN_BYTES} < (
         select count(*) from messages where home_id = s.id and id > {indexed_until("s.id")}
-    )) or exists(select from search_chunks where signature is null)"""
+    )) or exists(select from search_chunks where signature is null)
+    or exists(select from servers s, messages m where home_id = s.id and m.id > {segments.indexed_until("s.id")})"""
     while await db.fetchval(behind):  # noqa: ASYNC110 - another process does the work
         await asyncio.sleep(1)
-    await db.execute("vacuum analyze search_chunks")
+    await db.execute("vacuum analyze search_chunks, word_segments, word_blocks")
     await db.close()

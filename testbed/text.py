@@ -1,5 +1,6 @@
 """Varied, seeded message text: words by Zipf's law, mostly Latin, with some Cyrillic, Chinese and emoji."""
 
+import random
 from functools import cache
 from itertools import pairwise
 
@@ -35,6 +36,20 @@ def _vocabulary() -> np.ndarray:
             word = "".join(chr(script[i]) for i in rng.integers(len(script), size=rng.integers(1, 6)))
         words.append(word.capitalize() if rank % 9 == 0 else word + "," if rank % 14 == 0 else word)
     return np.array(words, dtype=object)
+
+
+def words(rng: random.Random, count: int, ranks: range) -> list[str]:
+    """Different words from these ranks, the commoner ones more often. Rank 0 is the most common of all."""
+    chosen = set[int]()
+    while len(chosen) < count:
+        chosen.add(int((ranks.start + 1) * ((ranks.stop + 1) / (ranks.start + 1)) ** rng.random()) - 1)
+    return [_vocabulary()[rank] for rank in chosen]
+
+
+def chinese(rng: random.Random) -> str:
+    """One to three characters from inside a word."""
+    word = rng.choice([word for word in _vocabulary() if ord(word[0]) in _OTHER_SCRIPTS[1]])
+    return str(word[len(word) // 3 :][:3])
 
 
 def bodies(count: int, seed: int) -> list[str]:

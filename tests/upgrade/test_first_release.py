@@ -5,6 +5,7 @@ import json
 from unicodedata import normalize
 
 import pytest
+import trio
 
 from testbed.postgres import sql
 from tests.faults.machines import Database
@@ -51,6 +52,17 @@ def without_additions(now, then):
     return now
 
 
+async def find_old_words(ana, url):
+    """They are found at once, and still when the index has them."""
+    expected = {"results": await ana.get("/search", q="résumé"), "hasMore": False}
+    assert await ana.get("/search/words", q="RESUM") == expected
+    indexed = "select from word_segments where $1 between first_id and last_id and home_id = $2"
+    message = expected["results"][0].message
+    while not sql(url, indexed, message.id, message.serverId or message.conversationId):  # noqa: ASYNC110
+        await trio.sleep(0.05)
+    assert await ana.get("/search/words", q="RESUM") == expected
+
+
 @pytest.mark.parametrize("storage", [stored_database, restored_backup])
 async def test_every_account_gets_the_answers_that_the_release_gave(postgres, launch, storage):
     url = storage(postgres)
@@ -67,6 +79,7 @@ async def test_every_account_gets_the_answers_that_the_release_gave(postgres, la
         ana = await world.sign_in("ana")
         await world.sign_in("cyd", normalize("NFC", DECOMPOSED_PASSWORD))
         assert await ana.search("résumé") == [DECOMPOSED_TEXT]
+        await find_old_words(ana, url)
         if storage is stored_database:
             socket = await ana.connect(since=0, epoch=epoch)
             assert not socket.resynced
