@@ -24,6 +24,7 @@ from testbed.seeding import PASSWORD, Room, User
 
 ROUNDS, WARM_UP_ROUNDS = 40, 3
 OPERATOR = f"X-Operator-Key: {OPERATOR_KEY}"
+NOBODY = "Accept: application/json"  # Signing in would end the sign-in of a cookie that came with it.
 SEARCHES = {"rare": text.RARE_WORD, "common": text.COMMON_WORD, "rare pair": text.RARE_PAIR, "common pair": "th"}
 
 
@@ -194,9 +195,9 @@ class Tour:
         await call("PATCH /tokens/{}", token, by=agent, scope="read")
         await call("GET /tokens", by=agent)
         await call("DELETE /tokens/{}", token, by=agent)
-        await call("POST /auth/signup", username=name, password=PASSWORD)
+        await call("POST /auth/signup", by=NOBODY, username=name, password=PASSWORD)
         await call("POST /auth/signout", by=self._cookie())
-        await call("POST /auth/signin", username=name, password=PASSWORD)
+        await call("POST /auth/signin", by=NOBODY, username=name, password=PASSWORD)
         person = self._cookie()
         await call("PUT /me/password", by=person, currentPassword=PASSWORD, newPassword=PASSWORD)
         await call("POST /me/delete", by=person, password=PASSWORD)

@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from string import ascii_lowercase
 from time import monotonic
 from urllib.parse import quote
 
@@ -115,8 +116,17 @@ def _slow_down(member: Socket) -> list[int]:
 @load
 async def searches(town: Town) -> AsyncIterator[Act]:
     """One account runs 120 searches at once over 20 sign-ins, for a rare phrase of common words."""
-    path = f"/search?q={quote(text.RARE_PHRASE)}"
-    yield lambda: at_once(
+    yield _searching(town, f"/search?q={quote(text.RARE_PHRASE)}")
+
+
+@load
+async def word_searches(town: Town) -> AsyncIterator[Act]:
+    """One account runs 120 word searches at once over 20 sign-ins, each for every letter of the alphabet."""
+    yield _searching(town, f"/search/words?q={quote(' '.join(ascii_lowercase))}")
+
+
+def _searching(town: Town, path: str) -> Act:
+    return lambda: at_once(
         town.request(f"Cookie: hearth_session=searcher{n % SIGN_INS}", "GET", path) for n in range(120)
     )
 
