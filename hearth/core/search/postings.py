@@ -1,5 +1,6 @@
 """Looking terms up in segments. Import this where it is used: on a small host, it loads numpy only then."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -24,23 +25,30 @@ _POSTINGS = r"""
 """
 
 
-async def candidates(
-    db: DbConnection, segments: list[int], needs: list[list[bytes]], places: Collection[int], after: int, before: int
-) -> Sequence[int]:
-    """The ids, newest first, of the messages in these places that have one of the prefixes of each need."""
-    passing = {segment: np.ones(MAX_MESSAGES, np.bool_) for segment in segments}
+Passing = dict[int, NDArray[np.bool_]]
+"""For each segment, whether each of its messages may match."""
+
+
+async def intersect(db: DbConnection, segments: list[int], needs: list[list[bytes]]) -> Passing:
+    """The messages that have one of the prefixes of each need. A segment with none is left out."""
+    passing = dict.fromkeys(segments, np.ones(MAX_MESSAGES, np.bool_))
     for prefixes in needs:
-        having = {segment: np.zeros(MAX_MESSAGES, np.bool_) for segment in passing}
+        if not passing:
+            break
+        having = defaultdict[int, NDArray[np.bool_]](lambda: np.zeros(MAX_MESSAGES, np.bool_))
         for segment, postings in await db.rows(_POSTINGS, list(passing), prefixes):
             having[segment][np.frombuffer(postings, "<u2")] = True
         passing = {segment: both for segment, has in having.items() if (both := has & passing[segment]).any()}
-        if not passing:
-            return []
+    return passing
 
+
+async def ids_of(db: DbConnection, passing: Passing, places: Collection[int], before: int) -> Sequence[int]:
+    """Of the messages that pass, those in these places, newest first."""
     found = []
     sql = "select last_id, places, ids, place_numbers from word_segments where last_id = any($1)"
     for segment, own_places, packed_ids, place_numbers in await db.rows(sql, list(passing)):
-        ids = np.frombuffer(packed_ids, "<i8")
-        is_wanted = np.array([place in places for place in own_places])[np.frombuffer(place_numbers, "<u2")]
-        found.append(ids[passing[segment][: len(ids)] & is_wanted & (ids > after) & (ids < before)])
+        numbers = np.flatnonzero(passing[segment][: len(packed_ids) // 8])
+        ids = np.frombuffer(packed_ids, "<i8")[numbers]
+        is_wanted = np.array([place in places for place in own_places])[np.frombuffer(place_numbers, "<u2")[numbers]]
+        found.append(ids[is_wanted & (ids < before)])
     return np.sort(np.concatenate(found)).astype(np.int64).data[::-1]  # A view, as few of them may be needed.

@@ -17,7 +17,8 @@ from hearth.models.shapes import FoundPage
 from hearth.models.text import loose
 from hearth.runtime.tasks import unhurried
 
-FIRST_ROUND, MAX_ROUND = 4, 32  # How many segments, or homes' unindexed messages, are read at once.
+FIRST_ROUND, MAX_ROUND = 4, 128  # In how many segments a term is looked up at once.
+READ_AT_ONCE = 24  # Segments' ids, or homes' unindexed messages.
 FIRST_TEXTS, MAX_TEXTS = 64, 512  # How many texts are read at once.
 
 # Each home with the places there that the viewer sees. If $3 or $4 names any feeds, only those count.
@@ -106,7 +107,7 @@ class _Search:
     async def _read_unindexed(self) -> None:
         ranges = [tuple(row) for row in await self._db.rows(_UNINDEXED, *self._bounds)]
         while ranges := sorted((each for each in ranges if each[0] > self._after), reverse=True):
-            some, ranges = ranges[:MAX_ROUND], ranges[MAX_ROUND:]
+            some, ranges = ranges[:READ_AT_ONCE], ranges[READ_AT_ONCE:]
             columns, limit = zip(*some, strict=True), MAX_TEXTS // len(some)
             texts = await self._db.rows(_TEXTS_IN_RANGES, *self._may_match, *columns, self._after, limit)
             await self._check(texts)
@@ -115,7 +116,7 @@ class _Search:
                     ranges.append((ids[-1] - 1, home, after))
 
     async def _read_segments(self) -> None:
-        from hearth.core.search.postings import candidates
+        from hearth.core.search import postings
 
         # The longest terms come first, as they rule out the most.
         terms = sorted(terms_of(" ".join(self._query.words)), key=len, reverse=True)
@@ -124,14 +125,21 @@ class _Search:
             needs.insert(0, [author_term(id) for id in self._author_ids])
         rows = await self._db.rows(_SEGMENTS, *self._bounds)
         segments, size = [last_id for last_id, places in rows if not self._places.isdisjoint(places)], FIRST_ROUND
-        while some := [last_id for last_id in segments[:size] if last_id > self._after]:
-            await self._read(await candidates(self._db, some, needs, self._places, self._after, self._query.before_id))
-            segments, size = segments[size:], min(size * 2, MAX_ROUND)
+        while some := self._new_enough(segments[:size]):
+            passing = await postings.intersect(self._db, some, needs)
+            while few := self._new_enough(nlargest(READ_AT_ONCE, passing)):
+                taken = {segment: passing.pop(segment) for segment in few}
+                await self._read(await postings.ids_of(self._db, taken, self._places, self._query.before_id))
+            segments, size = segments[size:], min(size * 8, MAX_ROUND)
+
+    def _new_enough(self, ids: Sequence[int]) -> list[int]:
+        after = self._after
+        return [id for id in ids if id > after]
 
     async def _read(self, ids: Sequence[int]) -> None:
         """`ids` are newest first."""
         size = FIRST_TEXTS
-        while some := [id for id in ids[:size] if id > self._after]:
+        while some := self._new_enough(ids[:size]):
             await self._check(await self._db.rows(_TEXTS, *self._may_match, some))
             ids, size = ids[size:], min(size * 2, MAX_TEXTS)
 
