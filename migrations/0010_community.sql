@@ -35,8 +35,8 @@ create table follows (
 );
 create index on follows (account_id, channel_id) include (parent_id, agent_traffic) where chosen is not false;
 
--- Makes everyone follow the threads that they wrote in, with all read. For messages that were not sent one by one.
-create function follow_past_threads(home bigint) returns void language sql as $$
+-- Makes everyone follow those of these threads that they wrote in, with all read. For messages not sent one by one.
+create function follow_past_threads(parents bigint[]) returns void language sql as $$
     with followed as (
         insert into follows
         select p.id, writer.id, p.channel_id, bool_or(writer.chosen), bool_and(writer.agent_traffic)
@@ -44,7 +44,7 @@ create function follow_past_threads(home bigint) returns void language sql as $$
             select p.author_id, null, p.plain_replies = 0
             union all select author_id, true, false from messages where list_id = p.id
         ) writer(id, chosen, agent_traffic)
-        where p.home_id = home and p.replies > 0 and writer.id is not null
+        where p.id = any(parents) and writer.id is not null
         group by p.id, p.channel_id, writer.id
         on conflict do nothing returning parent_id, account_id
     )
@@ -55,7 +55,7 @@ create function follow_past_threads(home bigint) returns void language sql as $$
     from followed
     on conflict do nothing
 $$;
-select follow_past_threads(id) from servers;
+select follow_past_threads(array(select id from messages where replies > 0));
 
 -- A timeout outlasts leaving, so it is not part of `members`.
 create table timeouts (

@@ -178,7 +178,9 @@ async def _seed_threads(db: "asyncpg.Connection[asyncpg.Record]", room: Room) ->
         parent_ids,
         owner.id,
     )
-    await db.execute("select follow_past_threads($1)", room.id)
+    await db.execute(
+        "select follow_past_threads(array(select id from messages where home_id = $1 and replies > 0))", room.id
+    )
     sql = "update reads set last_read_id = feed_id + 1 where feed_id = any($1) and account_id = $2"
     await db.execute(sql, parent_ids, owner.id)
 

@@ -100,7 +100,10 @@ async def delete_account(call: Call, request: Unchecked[Confirmation]) -> None:
 
 
 async def issue_link(call: Call, account_id: int) -> PasswordLink:
-    """A link with which a person sets a new password. It works once, for 24 hours, and replaces any earlier one."""
+    """A link with which a person sets a new password. It works once, for 24 hours, and replaces any earlier one.
+
+    For an imported account that nobody has claimed, it is a claim link, and works for 30 days.
+    """
     async with call.services.pool.connection() as db:
         return await password_links.issue(db, account_id, call.caller.site)
 

@@ -2,7 +2,7 @@
 
 from hearth.api import auth, banning, batched, operator, profile, status
 from hearth.api.route import Route
-from hearth.core.accounts import blocks, sign_ins, suspension, tokens
+from hearth.core.accounts import attaching, blocks, sign_ins, suspension, tokens
 from hearth.core.messages import conversations, inbox
 from hearth.core.servers import bans, channel_access, channels, members, roles, servers, timeouts
 from hearth.dashboard import directory, overview, records
@@ -25,6 +25,7 @@ ROUTES: dict[str, list[Route]] = {
         *_reads("Accounts"),
         Route("PATCH", "/me", profile.update_account),
         Route("PUT", "/me/password", auth.change_password),
+        Route("POST", "/me/attach", attaching.attach),
         Route("POST", "/me/delete", auth.delete_account),
         Route("DELETE", "/me/sign-ins", sign_ins.end_others),
         Route("DELETE", "/me/sign-ins/<sign_in_id>", sign_ins.end),

@@ -6,6 +6,8 @@ import gc
 import click
 
 from hearth.cli.accounts import (
+    claim_link,
+    claim_links,
     create_agent,
     create_person,
     issue_token,
@@ -23,6 +25,7 @@ from hearth.cli.demo import demo
 from hearth.cli.doctor import doctor
 from hearth.cli.fanout import fanout
 from hearth.cli.gateway import gateway
+from hearth.cli.imports import import_history
 from hearth.cli.mcp import mcp
 from hearth.cli.serve import serve
 
@@ -44,6 +47,9 @@ from hearth.cli.serve import serve
         revoke_token,
         suspend,
         unsuspend,
+        import_history,
+        claim_link,
+        claim_links,
         backup,
         restore,
         doctor,

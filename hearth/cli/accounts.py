@@ -3,17 +3,15 @@
 import secrets
 import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from hearth.cli.startup import starting
+from hearth.cli.startup import operate
 
 if TYPE_CHECKING:
     from hearth.db.connection import DbConnection
     from hearth.models.shapes import Kind, PasswordLink, Token
-
-T = TypeVar("T")
 
 _name = click.argument("name")
 _generate = click.option("--generate", is_flag=True, help="Make up a password and print it.")
@@ -29,7 +27,7 @@ def create_agent(name: str) -> None:
     from hearth.models.requests import NewAgent, Unchecked
 
     request = Unchecked(NewAgent, lambda: {"username": name})
-    created, storage = _operate(lambda db: tokens.create_agent(db, request), may_create=True)
+    created, storage = operate(lambda db: tokens.create_agent(db, request), may_create=True)
     _tell(f"Created the agent {created.agent.username} in {storage}. Its token is shown only now.")
     click.echo(created.token)
 
@@ -46,7 +44,7 @@ def issue_token(name: str) -> None:
     async def issue(db: "DbConnection") -> str:
         return (await tokens.recover(db, (await operating.find(db, name, "agent")).id)).token
 
-    click.echo(_operate(issue)[0])
+    click.echo(operate(issue)[0])
 
 
 @click.command()
@@ -58,7 +56,7 @@ def list_tokens(name: str) -> None:
     async def read(db: "DbConnection") -> "list[Token]":
         return await tokens.list_for_operator(db, (await operating.find(db, name, "agent")).id)
 
-    found, _ = _operate(read)
+    found, _ = operate(read)
     if not found:
         _tell("That agent has no tokens; `hearth issue-token` makes one.")
     for token in found:
@@ -88,7 +86,7 @@ def revoke_token(name: str, token_id: str) -> None:
         last = " It was the last one; `hearth issue-token` makes another." if len(held) == 1 else ""
         return f"Revoked {agent.username}'s token {token.name!r}.{last}"
 
-    _tell(_operate(revoke)[0])
+    _tell(operate(revoke)[0])
 
 
 @click.command()
@@ -99,18 +97,69 @@ def password_link(name: str) -> None:
     It works once, for 24 hours, and replaces any earlier link. Until it is used, their old password still works.
     """
     from hearth.core.accounts import operating, password_links
+
+    async def issue(db: "DbConnection") -> "PasswordLink":
+        return await password_links.issue(db, (await operating.find(db, name, "human")).id, _origin())
+
+    _show(operate(issue)[0])
+
+
+@click.command()
+@_name
+def claim_link(name: str) -> None:
+    """Print a link with which a person claims their imported account.
+
+    It works once, for 30 days, and replaces any earlier link.
+    """
+    from hearth.core.accounts import operating, password_links
+    from hearth.core.servers import imports
+    from hearth.models.errors import Conflict
+
+    async def issue(db: "DbConnection") -> "PasswordLink":
+        person = await operating.find(db, name, "human")
+        if not await imports.is_unclaimed(db, person.id):
+            raise Conflict(f"{person.username} is in use already; `hearth claim-links` lists the accounts that aren't.")
+        return await password_links.issue(db, person.id, _origin())
+
+    _show(operate(issue)[0])
+
+
+@click.command()
+@click.argument("server", required=False)
+@click.option("--replace", is_flag=True, help="Also those who have a link. Their earlier links stop working.")
+def claim_links(server: str | None, replace: bool) -> None:
+    """Print, as CSV, a claim link for each unclaimed member of an imported server.
+
+    SERVER is its name or id, and is needed only if there are several. Each link works once, for 30 days.
+    """
+    import csv
+
+    from hearth.core.accounts import claim_links as links
+
+    async def issue(db: "DbConnection") -> tuple[list[links.Listed], int]:
+        return await links.issue(db, await links.find_server(db, server), _origin(), replace=replace)
+
+    (listed, passed_over), _ = operate(issue)
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(links.Listed._fields)
+    # People chose these names, and a spreadsheet would run one that looks like a formula.
+    table.writerows([f"'{cell}" if cell.startswith(tuple("=+-@")) else cell for cell in row] for row in listed)
+    _tell(f"Links issued: {len(listed):,}. Give each to its person alone; they are shown only now.")
+    if passed_over:
+        _tell(f"Passed over, as their links still work: {passed_over:,}. --replace gives them new ones.")
+
+
+def _origin() -> str:
     from hearth.serve.port import address_of
     from hearth.settings import load_settings
 
-    async def issue(db: "DbConnection") -> "PasswordLink":
-        person, settings = await operating.find(db, name, "human"), load_settings()
-        if settings.origin is None:
-            _tell("HEARTH_PUBLIC_URL is not set, so the link has this machine's own address.")
-        return await password_links.issue(
-            db, person.id, settings.origin or f"http://{address_of(settings.host, settings.port)}"
-        )
+    settings = load_settings()
+    if settings.origin is None:
+        _tell("HEARTH_PUBLIC_URL is not set, so the link has this machine's own address.")
+    return settings.origin or f"http://{address_of(settings.host, settings.port)}"
 
-    link, _ = _operate(issue)
+
+def _show(link: "PasswordLink") -> None:
     _tell(f"Give this link to that person alone. It works once, until {link.expires_at:%Y-%m-%d %H:%M} UTC.")
     click.echo(link.url)
 
@@ -127,7 +176,7 @@ def create_person(name: str, generate: bool) -> None:
     from hearth.models.requests import SignUp, parse
 
     password = _password(generate)
-    person, storage = _operate(
+    person, storage = operate(
         lambda db: operating.create_person(db, parse(SignUp, {"username": name, "password": password})), may_create=True
     )
     _tell(f"Created the account {person.username} in {storage}.")
@@ -153,7 +202,7 @@ def reset_password(name: str, generate: bool) -> None:
         return person.username
 
     password = _password(generate)
-    _tell(f"{_operate(reset)[0]} has the new password, and is signed out everywhere.")
+    _tell(f"{operate(reset)[0]} has the new password, and is signed out everywhere.")
     if generate:
         click.echo(password)
 
@@ -188,26 +237,7 @@ def _act_on(name: str, kind: "Kind | None", action: Callable[["DbConnection", in
         await action(db, account.id)
         return account.username
 
-    return _operate(act)[0]
-
-
-def _operate(work: Callable[["DbConnection"], Awaitable[T]], *, may_create: bool = False) -> tuple[T, str]:
-    """Returns the result, and the name of the storage. A refusal becomes one sentence and exit status 1."""
-    from hearth.db import migrate
-    from hearth.models.errors import Refusal
-    from hearth.serve.storage import Storage
-
-    async def migrate_and_work(db: "DbConnection") -> T:
-        async with db.transaction():
-            await migrate.apply(db, migrate.migration_files())
-        return await work(db)
-
-    with starting("operator") as settings:
-        storage = Storage(settings)
-        try:
-            return storage.run("do that", migrate_and_work, may_create=may_create), str(storage)
-        except Refusal as refusal:
-            sys.exit(str(refusal))
+    return operate(act)[0]
 
 
 def _password(generate: bool) -> str:

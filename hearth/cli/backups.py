@@ -1,12 +1,9 @@
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from hearth.cli.startup import starting
+from hearth.cli.startup import progress, starting
 
 if TYPE_CHECKING:
     from hearth.db.connection import DbConnection
@@ -26,7 +23,7 @@ def backup(file: Path) -> None:
 
     with starting("backup") as settings, archive.writing(file) as draft:
         storage = Storage(settings)
-        storage.run("finish the backup", lambda db: saving.save(db, draft, _progress))
+        storage.run("finish the backup", lambda db: saving.save(db, draft, progress))
     click.echo(f"Backed up {storage} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 
@@ -44,17 +41,10 @@ def restore(file: Path) -> None:
     async def fill(db: "DbConnection") -> None:
         await restoring.prepare(db, str(storage))
         storage.end_hold()
-        await restoring.restore(db, saved, _progress)
+        await restoring.restore(db, saved, progress)
 
     with starting("restore") as settings:
         storage = Storage(settings)
-        with storage.held_for_restore(), archive.reading(file, _progress) as saved:
+        with storage.held_for_restore(), archive.reading(file, progress) as saved:
             storage.run("restore this backup", fill, may_create=True)
     click.echo(f"Restored the backup of {saved.manifest.taken_at:%Y-%m-%d %H:%M} UTC into {storage}.")
-
-
-@contextmanager
-def _progress(stage: str, size: int) -> Iterator[Callable[[int], object]]:
-    """A bar on a terminal, and elsewhere only the stage's name."""
-    with click.progressbar(length=size, label=stage, file=sys.stderr, width=0) as bar:
-        yield bar.update

@@ -89,6 +89,11 @@ class Api:
         request = _given(requests.PasswordReset, secret=link.rpartition("#")[2], password=password)
         return await self._enter("/auth/reset-password", request)
 
+    async def attach_account(self, link: str) -> list[shapes.Server]:
+        """Use a claim link to make an imported account's history yours. `reset_password` claims it as it is."""
+        request = _given(requests.LinkSecret, secret=link.rpartition("#")[2])
+        return await self._write(list[shapes.Server], "POST", "/me/attach", request)
+
     async def _enter(self, path: str, request: Model) -> Account:
         credential = self._http.endpoint.credential
         if credential:

@@ -13,7 +13,7 @@ import trio
 from hearth.core.accounts import attempts, sign_ins
 from hearth.core.messages import purging
 from hearth.core.search import chunks, segments
-from hearth.core.servers import timeouts
+from hearth.core.servers import imports, timeouts
 from hearth.core.writes import backlogs, nonces
 from hearth.dashboard import records
 from hearth.dashboard.reporter import reporting
@@ -36,6 +36,7 @@ async def serve(settings: Settings) -> None:
         (chunks.Indexer().step, 2),
         (segments.Indexer().step, 5),
         (purging.purge_some, 2),
+        (imports.discard_abandoned, 2),
         (timeouts.end_due, 0.5),
         (stalls.end_stalled, 2),
         (statistics.refresh, 1),

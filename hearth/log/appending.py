@@ -65,6 +65,21 @@ class Appender:
         return Appended(life, [(n, *entry) for n, entry in enumerate(entries, int(head) - len(entries) + 1)])
 
 
+async def subscribe_unannounced(db: DbConnection, subscriptions: list[Subscription]) -> None:
+    """For accounts that can't be connected, so that thousands need neither the log's lock nor a word to the gateways.
+
+    The caller must hold the lock under which these streams are posted to.
+    """
+    await db.execute(
+        """insert into subscriptions
+           select account_id, stream, (select head from log_head),
+               coalesce((select count from streams where id = stream), 0)
+           from unnest($1::bigint[], $2::bigint[]) new(account_id, stream)""",
+        [each.account_id for each in subscriptions],
+        [each.stream for each in subscriptions],
+    )
+
+
 def _entry_of(control: Control) -> list[_Unnumbered]:
     return [_Unnumbered(None, None, _json(control), None)] if control else []
 

@@ -119,6 +119,15 @@ class ServerRemoved(ServerEvent):
     type: Literal["server.removed"] = "server.removed"
 
 
+class HistoryChanged(ServerEvent):
+    """Older messages were imported, or an imported account's became another's. Refetch all that you hold of the server.
+
+    Every member gets it, so first wait a random moment of up to 3 seconds.
+    """
+
+    type: Literal["history.changed"] = "history.changed"
+
+
 class InviteUpdated(ServerEvent):
     type: Literal["invite.updated"] = "invite.updated"
 
@@ -296,6 +305,7 @@ AnyEvent = Annotated[
     | ServerAdded
     | ServerUpdated
     | ServerRemoved
+    | HistoryChanged
     | InviteUpdated
     | ChannelAdded
     | ChannelUpdated

@@ -71,7 +71,7 @@ class Confirmation(Request):
 
 class LinkSecret(Request):
     secret: text.Trimmed
-    """What follows the `#` of a password link."""
+    """What follows the `#` of a password link or a claim link."""
 
 
 class PasswordReset(LinkSecret):

@@ -15,6 +15,7 @@ WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".joi
 PALETTE = ("👍", "❤️", "😂", "🎉", "😮", "😢")
 MAX_BODY = 2000
 MAX_DISPLAY_NAME = 50
+MAX_SERVER_NAME = 50
 MAX_TOPIC = 1024
 MAX_CATEGORY = 100
 MAX_REASON = 500
@@ -178,7 +179,7 @@ Username = Annotated[Trimmed, _matching(_USERNAME, "A username is 3 to 32 letter
 Password = Annotated[Text, _matching(".{8,1024}", "A password needs at least 8 characters, and at most 1,024.")]
 Body = Annotated[Text, AfterValidator(trimmed_body), _visible(MAX_BODY, BODY_RULE)]
 Nonce = Annotated[Text, _matching(".{1,64}", "A nonce is 1 to 64 characters.")]
-ServerName = Annotated[Trimmed, _visible(50, "A server name is 1 to 50 characters.")]
+ServerName = Annotated[Trimmed, _visible(MAX_SERVER_NAME, f"A server name is 1 to {MAX_SERVER_NAME} characters.")]
 ChannelName = Annotated[
     Trimmed, _matching("[a-z0-9-]{1,32}", "A channel name is 1 to 32 lowercase letters, digits or hyphens.")
 ]

@@ -1,14 +1,14 @@
 """People's accounts: signing up, in and out, passwords, and leaving for good."""
 
-from hearth.core.access import lookup, transactions
+from hearth.core.access import lookup, rules, transactions
 from hearth.core.access.audience import Effects
 from hearth.core.access.transactions import Change, Snapshot, account_locks, committing, take_locks
 from hearth.core.access.viewer import Viewer, account_from, authenticate, digest_of
 from hearth.core.accounts import browsers, credentials, password_links, passwords, renaming, sign_ins, suspension
 from hearth.core.accounts.browsers import Browser
 from hearth.core.accounts.sign_ins import SignedIn
-from hearth.core.messages import conversations, purging
-from hearth.core.servers import members, servers
+from hearth.core.messages import conversations, purging, unread
+from hearth.core.servers import imports, members, servers
 from hearth.db.connection import DbConnection
 from hearth.db.pool import Pool
 from hearth.models.errors import Conflict, Forbidden, NotFound, Refusal, Unauthorized
@@ -119,6 +119,7 @@ async def set_password(
     db: DbConnection, effects: Effects, account_id: int, password_hash: str, keeping: int | None = None
 ) -> None:
     """Also voids the person's password link, and ends their sign-ins. The caller must have locked the account."""
+    is_claim = await imports.is_unclaimed(db, account_id)
     if not await db.execute(
         """with voided as (delete from password_links where account_id = $1)
            update accounts set password_hash = $2 where id = $1 and not deleted""",
@@ -126,6 +127,9 @@ async def set_password(
         password_hash,
     ):
         raise NotFound("That account has just been deleted.")
+    if is_claim:
+        sql = f"select c.id from {rules.CHANNEL_VIEWERS} where me.account_id = $1"
+        await unread.start_with_all_read(db, [account_id], await db.column(sql, account_id))
     others = [id for id in await credentials.of_account(db, account_id) if id != keeping]
     await credentials.revoke(db, effects, account_id, others)
 
@@ -136,7 +140,7 @@ async def delete(pool: Pool, viewer: Viewer, request: Unchecked[Confirmation]) -
     async with transactions.change(pool, viewer) as change:
         known_in = await renaming.lock_servers_that_know(change, changes_access=True)
         await _leave_all(change)
-        await _anonymise(change, known_in)
+        await anonymise(change, known_in)
 
 
 async def _leave_all(change: Change) -> None:
@@ -153,7 +157,7 @@ async def _leave_all(change: Change) -> None:
             await servers.remove(change, standing)
 
 
-async def _anonymise(change: Change, known_in: list[int]) -> None:
+async def anonymise(change: Change, known_in: list[int]) -> None:
     db, effects, id = change.db, change.effects, change.viewer.id
     await credentials.revoke(db, effects, id, await credentials.of_account(db, id))
     await db.execute(

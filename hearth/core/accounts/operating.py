@@ -4,6 +4,7 @@ from hearth.core.access import lookup
 from hearth.core.access.transactions import account_locks, committing, take_locks
 from hearth.core.access.viewer import account_from
 from hearth.core.accounts import accounts, passwords
+from hearth.core.servers import imports
 from hearth.db.connection import DbConnection
 from hearth.models.errors import Conflict, NotFound
 from hearth.models.requests import SignUp
@@ -23,6 +24,14 @@ async def find(db: DbConnection, username: str, kind: Kind | None) -> Account:
     if len(found) > 1:
         raise Conflict(f"Both a person and an agent are named {name}: add --person or --agent.")
     return account_from(found[0])
+
+
+async def find_owner(db: DbConnection, username: str) -> Account:
+    """A person who can own a server."""
+    person = await find(db, username, "human")
+    if await imports.is_unclaimed(db, person.id):
+        raise Conflict(f"Nobody has claimed the account {person.username} yet, so it can't own a server.")
+    return person
 
 
 async def create_person(db: DbConnection, request: SignUp) -> Account:

@@ -19,6 +19,10 @@ async def schedule(db: DbConnection, feed_ids: Collection[int], server_id: int |
     await db.execute("insert into purges select id, id || $2::bigint[] from unnest($1::bigint[]) id", feed_ids, streams)
 
 
+async def is_pending(db: DbConnection) -> bool:
+    return bool(await db.value("select exists(select from purges)"))
+
+
 async def purge_some(db: DbConnection) -> bool:
     """Take one step. Returns False if there was nothing to purge."""
     async with committing(db) as effects:

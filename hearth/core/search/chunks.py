@@ -44,6 +44,20 @@ async def add_edits(db: DbConnection, edits: Collection[tuple[int, int, str]]) -
         )
 
 
+async def cut_again_from(db: DbConnection, home_id: int, id: int) -> None:
+    """For a locked home that has gained many messages, from this id on. They are signed in the background."""
+    await db.execute("delete from search_chunks where home_id = $1 and last_id >= $2", home_id, id)
+    await db.execute(
+        f"""insert into search_chunks (home_id, first_id, last_id)
+            select $1, min(id), max(id) from (
+                select id, sum(greatest(octet_length(body), {MIN_BYTES})) over (order by id rows unbounded preceding)
+                from messages where home_id = $1 and id > {indexed_until("$1")}
+            ) waiting(id, total) group by total / {CHUNK_BYTES}""",
+        home_id,
+        id,
+    )
+
+
 class Indexer:
     """Indexes the homes that have a chunk of new text. It looks at every home once, and then at the active ones."""
 
@@ -85,12 +99,13 @@ async def _cut_some(db: DbConnection, home_id: int) -> bool:
         home_id,
         until,
     )
-    chunks, start, size = [], 0, 0
-    for end, (last_id, length) in enumerate(rows, 1):
+    # Chunks leave no gaps, since an import may add older messages before these are stored.
+    chunks, first_id, size = [], until + 1, 0
+    for last_id, length in rows:
         size += max(length, MIN_BYTES)
         if size >= CHUNK_BYTES:
-            chunks.append((rows[start]["id"], last_id))
-            start, size = end, 0
+            chunks.append((first_id, last_id))
+            first_id, size = last_id + 1, 0
     if not chunks:
         return False
     async with db.transaction():
@@ -109,7 +124,7 @@ async def _cut_some(db: DbConnection, home_id: int) -> bool:
 async def _sign_some(db: DbConnection) -> bool:
     """Sign a few of one home's chunks. Returns False if there were none, or the home stayed locked."""
     chunks = await db.rows(
-        f"""select home_id, first_id, last_id, array_to_string(array(
+        f"""select home_id, first_id, last_id, xmin::text as version, array_to_string(array(
                 select body from messages where home_id = c.home_id and id between first_id and last_id
             ), E'\\n') as text
             from search_chunks c
@@ -124,13 +139,14 @@ async def _sign_some(db: DbConnection) -> bool:
     async with db.transaction():  # The home is locked only now, so its writers don't wait for the hashing.
         if not await db.value("select lock_soon($1)", home_id):
             return False
-        await db.execute(
+        await db.execute(  # Another node may have signed a chunk meanwhile, or an import cut it again.
             """update search_chunks c set signature = new.signature
-               from unnest($2::bigint[], $3::bytea[]) new(id, signature)
-               where (home_id, last_id) = ($1, id) and c.signature is null""",
+               from unnest($2::bigint[], $3::bytea[], $4::text[]) new(id, signature, version)
+               where (home_id, last_id) = ($1, id) and c.xmin::text = version""",
             home_id,
             [chunk["last_id"] for chunk in chunks],
             signatures,
+            [chunk["version"] for chunk in chunks],
         )
         # Any of these may have been edited since it was read.
         edited = await db.rows(

@@ -24,7 +24,7 @@ BLOCK_BYTES = 1800
 MANY_WAITING = 256  # A home with this many new or edited messages doesn't wait for the sweep.
 SWEEP_SECONDS = 60
 
-_LOCK = "select pg_try_advisory_xact_lock(0, 4)"  # Only indexers take it.
+_LOCK = "0, 4"  # Only indexers and imports take it.
 _SIZE = f"greatest(octet_length(body), {MIN_BYTES})"
 
 # As many of the messages after $2, and up to $3, as fit in a segment.
@@ -62,6 +62,13 @@ _FAR_BEHIND = f"""
 """
 
 
+async def forget_from(db: DbConnection, home_id: int, id: int) -> None:
+    """For a transaction that adds older messages, from this id on. No indexer runs until it ends."""
+    if id < MAX_ID:
+        await db.execute(f"select pg_advisory_xact_lock({_LOCK})")
+        await db.execute("delete from word_segments where home_id = $1 and last_id >= $2", home_id, id)
+
+
 class Indexer:
     """Homes take turns, a segment at a time. It takes no home's lock, so no writer waits for it."""
 
@@ -78,7 +85,7 @@ class Indexer:
         if self._behind:
             home_id, done = self._behind.popleft()
             async with db.transaction():
-                if not await db.value(_LOCK):
+                if not await db.value(f"select pg_try_advisory_xact_lock({_LOCK})"):
                     self._behind.clear()  # Another node is at it.
                 elif (reached := await _index_some(db, home_id, done)) is not None:
                     self._behind.append((home_id, reached))

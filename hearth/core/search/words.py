@@ -35,7 +35,11 @@ _PLACES = f"""
     ) feeds(home, feed, sees_agents), unnest({rules.traffic_seen("sees_agents")}) traffic
     group by home
 """
-_AUTHORS = "select id from accounts where kind = any('{human,agent}') and name_key = any($1) and not deleted"
+# The index may have an author under the id of an imported account that has since been attached to theirs.
+_AUTHORS = """
+    with named as (select id from accounts where kind = any('{human,agent}') and name_key = any($1) and not deleted)
+    table named union all select id from accounts where attached_to = any(array(table named))
+"""
 
 _SEGMENTS = """
     select last_id, places from unnest($1::bigint[]) home, lateral (

@@ -60,6 +60,13 @@ async def access_of(change: Writer, server_id: int, account_ids: Collection[int]
             await _tell_with_mutes(change, server_id, ids_with_those, told)
 
 
+async def subscriptions_due(db: DbConnection, server_id: int, account_ids: Collection[int]) -> list[Subscription]:
+    """Those that these members should have in a server."""
+    found = await _access_by_account(db, server_id, account_ids)
+    streams = {access: access.streams for access in set(found.values())}
+    return [Subscription(id, stream) for id, access in found.items() for stream in streams[access]]
+
+
 async def _tell_with_mutes(change: Writer, server_id: int, account_ids: list[int], told: list[events.Event]) -> None:
     """Members who are otherwise alike may have muted different channels."""
     about = {n: event for n, event in enumerate(told) if isinstance(event, events.ChannelAdded | events.ChannelUpdated)}

@@ -124,18 +124,23 @@ async def admit(change: Writer, server_id: int, accounts: list[Account]) -> dict
         return {}
     by_id = {account.id: account for account in accounts}
     async with announcing.access_of(change, server_id, by_id) as standings:
-        added = await change.db.column(
-            """insert into members (account_id, server_id, joined, kind, name_key, sees_agents)
-               select id, $2, (select take_ids()), kind, name_key, kind = 'agent' from accounts where id = any($1)
-               on conflict do nothing returning account_id""",
-            list(by_id),
-            server_id,
-        )
+        added = await add_rows(change.db, server_id, list(by_id))
     for id in added:
         member = Member(**dict(by_id[id]), owner=standings[id].is_owner, role_ids=[])
         event = events.MemberAdded(server_id=server_id, member=member)
         change.effects.tell(standings[id].audience, event, agent_traffic=member.kind == "agent")
     return {id: standing.to_server() for id, standing in standings.items()}
+
+
+async def add_rows(db: DbConnection, server_id: int, account_ids: list[int]) -> list[int]:
+    """Only store the memberships. Returns the accounts that had none."""
+    return await db.column(
+        """insert into members (account_id, server_id, joined, kind, name_key, sees_agents)
+           select id, $2, (select take_ids()), kind, name_key, kind = 'agent' from accounts where id = any($1)
+           on conflict do nothing returning account_id""",
+        account_ids,
+        server_id,
+    )
 
 
 async def remove(change: Change, server_id: int, account_id: int, query: Unchecked[Why]) -> None:

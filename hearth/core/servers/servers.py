@@ -8,7 +8,7 @@ from hearth.core.access.audience import view_stream
 from hearth.core.access.rules import Standing
 from hearth.core.access.transactions import Change, Snapshot, Transaction
 from hearth.core.messages import purging
-from hearth.core.servers import announcing, audit, channels, members, timeouts
+from hearth.core.servers import announcing, audit, channels, imports, members, timeouts
 from hearth.core.servers.audit import Deed
 from hearth.log.entries import Subscription
 from hearth.models import events
@@ -19,7 +19,7 @@ from hearth.models.shapes import Invite, Server
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # No two of these look alike.
 
 
-def _new_code() -> str:
+def new_invite_code() -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
 
 
@@ -56,7 +56,7 @@ async def create(change: Change, request: Unchecked[NewServer]) -> Server:
         request.check().name,
         change.viewer.id,
         change.viewer.is_agent,
-        _new_code(),
+        new_invite_code(),
         channels.GENERAL,
     )
     admitted = await members.admit(change, server_id, [change.viewer.account])
@@ -111,6 +111,8 @@ async def _hand_over(change: Change, standing: Standing, heir_id: int) -> None:
     heirs = await members.load(change.db, server_id, [heir_id])
     if not heirs or heirs[0].kind != standing.server_kind:
         raise Invalid("Only a member of this server can become its owner.", "not_a_member")
+    if await imports.is_unclaimed(change.db, heir_id):
+        raise Invalid("Nobody has claimed that imported account yet, so it can't own the server.", "unclaimed")
     await audit.record(change, server_id, Deed("server.handed_over", heir_id))
     await timeouts.end(change, server_id, [heir_id])
     async with announcing.access_of(change, server_id, both):
@@ -162,7 +164,7 @@ async def replace_invite(change: Change, server_id: int) -> Invite:
     """Replace your server's invite code. The old one stops working."""
     standing = await lookup.locked_server(change, server_id)
     standing.require_owner()
-    code = _new_code()
+    code = new_invite_code()
     await change.db.execute("update servers set invite_code = $2 where id = $1", server_id, code)
     change.effects.tell(standing.audience, events.InviteUpdated(server_id=server_id))
     await audit.record(change, server_id, Deed("invite.replaced"))
