@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearth.core.search.segments import MAX_MESSAGES
 from hearth.db.connection import DbConnection
