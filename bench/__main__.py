@@ -1,8 +1,10 @@
 import resource
+import tempfile
+from pathlib import Path
 
 import click
 
-from bench import comparison, crowd, growth, interfaces, routes
+from bench import comparison, crowd, growth, importing, interfaces, routes
 from bench.browser import time_browser
 from bench.contenders import throwaway_postgres
 from bench.dashboard import time_dashboard
@@ -95,6 +97,16 @@ def browser(loading: bool) -> None:
 def time_interfaces(names: tuple[str, ...]) -> None:
     """Time start-up, the commands, the MCP server and the client library, by default all."""
     interfaces.time_interfaces(names or interfaces.INTERFACES)
+
+
+@main.command("import")
+@click.argument("shapes", nargs=-1, type=click.Choice(list(importing.SHAPES)))
+@click.option("--messages", default=100_000, type=click.IntRange(1000, 5_000_000), show_default=True)
+@click.option("--keep", type=click.Path(path_type=Path), help="Keep the exports in this folder, and use them again.")
+def time_imports(shapes: tuple[str, ...], messages: int, keep: Path | None) -> None:
+    """Time `hearth import` beside a bystander, by default on every shape of export."""
+    with throwaway_postgres() as postgres, tempfile.TemporaryDirectory(prefix="hearth-exports-") as folder:
+        importing.time_imports(postgres, keep or Path(folder), shapes or list(importing.SHAPES), messages)
 
 
 @main.command("small-host")

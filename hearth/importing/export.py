@@ -23,7 +23,9 @@ _NAME_SLOT = re.compile("\0([@#])([^\0]*)\0")
 _SCHEMA = """
     pragma journal_mode = off;
     pragma cache_size = -32000;
-    create table posts (key text unique, channel, at, author, text, thread, answers, edited, pinned, reactions, left_out);
+    create table posts (
+        key text unique, channel, at, author, text, thread, answers, edited, pinned, reactions, left_out
+    );
 """
 # Where files overlap, the later edit wins, and then the file that was read later.
 _ADD = """

@@ -66,7 +66,11 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _on_disk(path: Path, top: Path) -> File:
     name = Path(top.absolute().name, path.relative_to(top)).as_posix()
-    return File(name, path.stat().st_size, partial(open, str(path), "rb"))
+    return File(name, path.stat().st_size, partial(_open, str(path)))
+
+
+def _open(path: str) -> IO[bytes]:
+    return Path(path).open("rb")
 
 
 def _is_litter(name: str) -> bool:

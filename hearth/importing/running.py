@@ -98,7 +98,7 @@ class _Run:
     id: int = 0
 
     async def count(self) -> None:
-        await self._compose(list(self.plan.channels), lambda _: trio.lowlevel.checkpoint())
+        await self._compose(list(self.plan.channels), take=None)
 
     async def write(self) -> None:
         db, plan = self.db, self.plan
@@ -126,11 +126,12 @@ class _Run:
             await publishing.publish(Chore(db, effects), plan, has_messages=self.selection.size > 0)
             await imports.finish_run(db, self.id)
 
-    async def _compose(self, channel_keys: list[str], take: Callable[[Rows], Awaitable[None]]) -> Composer:
+    async def _compose(self, channel_keys: list[str], take: Callable[[Rows], Awaitable[None]] | None) -> Composer:
         composer = Composer(self.plan, self.selection, self.report)
         for posts in self.selection.in_order(channel_keys):
             rows = await composer.compose(self.db, posts)
-            await take(rows)
+            if take:
+                await take(rows)
             self.report.kept[Kept.MESSAGES] += sum(post.author is not None for post in posts)
             self.report.kept[Kept.REACTIONS] += len(rows.reactions)
             self.advance(len(posts))

@@ -95,6 +95,8 @@ async def as_people(url):
         route = f"{url}/api/operator/accounts/{him.id}/password-link"
         link = (await operator.post(route, headers={"X-Operator-Key": OPERATOR_KEY})).json()["url"]
         assert await ben.password_link_holder(link) == await ben.reset_password(link, PASSWORD) == await ben.me()
+        with pytest.raises(NotFound, match="has been used"):
+            await ben.attach_account(link)
 
 
 async def follow_find_and_moderate(ana, ben, lab, general, first, reply):

@@ -1,6 +1,8 @@
+import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { isComposing } from "./messages/text";
+import { Claim } from "./screens/Claim";
 import { SetPassword } from "./screens/SetPassword";
 import { guardClicks } from "./ui/aim";
 import "./styles/index.css";
@@ -15,4 +17,5 @@ addEventListener(
 );
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(location.pathname === "/password" ? <SetPassword /> : <App />);
+const LINK_PAGES: Record<string, ReactNode> = { "/password": <SetPassword />, "/claim": <Claim /> };
+if (root) createRoot(root).render(LINK_PAGES[location.pathname] ?? <App />);

@@ -12,16 +12,16 @@ from hearth.models.events import Event
 ROWS_PER_SUBSCRIPTION = 3  # Opening one, closing it, and adding its count to the account's.
 
 
-def view_stream(server_id: int, sees_agents: bool) -> int:
-    """The stream of a server's members who see agents, or of those who don't. Its number is above every id.
+def view_stream(stream: int, sees_agents: bool) -> int:
+    """The stream of a server's or a private channel's members who see agents, or of those who don't.
 
-    Each member is subscribed to one of the two, and to the server's own stream.
+    Its number is above every id. Each member is subscribed to one of the two, and to `stream`.
     """
-    return server_id + (MAX_ID + 1) * (2 if sees_agents else 1)
+    return stream + (MAX_ID + 1) * (2 if sees_agents else 1)
 
 
-def view_stream_sql(server_id: str, sees_agents: str) -> str:
-    return f"({server_id} + case when {sees_agents} then {view_stream(0, True)} else {view_stream(0, False)} end)"
+def view_stream_sql(stream: str, sees_agents: str) -> str:
+    return f"({stream} + case when {sees_agents} then {view_stream(0, True)} else {view_stream(0, False)} end)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +38,11 @@ class Audience:
         return cls(id, [id], [view_stream(id, False)], [view_stream(id, True)])
 
     @classmethod
-    def private_channel(cls, server_id: int, id: int) -> "Audience":
-        """All of its members have one view, because agents have private channels only in agent-only servers."""
-        return cls(server_id, [id], [], [id])
+    def private_channel(cls, server_id: int, id: int, *, agent_only: bool = False) -> "Audience":
+        """Among people, only an imported one has agent traffic, so older ones need no subscriptions to their views."""
+        if agent_only:
+            return cls(server_id, [id], [], [id])
+        return cls(server_id, [id], [view_stream(id, False)], [view_stream(id, True)])
 
     @classmethod
     def accounts(cls, ids: Collection[int], home_id: int | None = None) -> "Audience":

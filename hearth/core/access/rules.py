@@ -192,7 +192,9 @@ class ChannelFeed:
 
     @cached_property
     def audience(self) -> Audience:
-        return Audience.private_channel(self.server_id, self.id) if self.private else self.standing.audience
+        if self.private:
+            return Audience.private_channel(self.server_id, self.id, agent_only=self.standing.agent_only)
+        return self.standing.audience
 
     @cached_property
     def allows_sending(self) -> bool:

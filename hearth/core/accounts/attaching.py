@@ -146,7 +146,9 @@ async def _take_over_history(change: Change, old_id: int, traces: _Traces) -> No
                insert into follows select parent_id, $2, channel_id, chosen, agent_traffic from old
                on conflict do nothing
            ),
-           marks as (delete from reads where feed_id = any(array(select parent_id from old)) and account_id = $1 returning *),
+           marks as (
+               delete from reads where feed_id = any(array(select parent_id from old)) and account_id = $1 returning *
+           ),
            marked as (
                insert into reads select feed_id, $2, last_read_id, joined_after_id from marks
                on conflict (feed_id, account_id) do update

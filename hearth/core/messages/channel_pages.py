@@ -1,6 +1,6 @@
 """Pages of channels, which are the commonest read. Each takes one statement, and people share its encoded messages.
 
-Whatever changes a page is an event on one of three streams, so the sum of their counts is its version. The statement
+Whatever changes a page is an event on one of four streams, so the sum of their counts is its version. The statement
 always checks access and the version, and leaves the messages out if the ones that this process has kept still serve.
 """
 
@@ -53,7 +53,10 @@ def _sql(forwards: bool) -> str:
         from (
             select me.sees_agents, concat_ws(' ', log_life(), me.sees_agents, (
                 select sum(count) from streams
-                where id = any(array[c.id, s.id, {audience.view_stream_sql("s.id", "me.sees_agents")}])
+                where id = any(array[
+                    c.id, {audience.view_stream_sql("c.id", "me.sees_agents")},
+                    s.id, {audience.view_stream_sql("s.id", "me.sees_agents")}
+                ])
             )) as version
             {lookup.channel_viewer("a.id", "$2")} and {rules.within_limit("s.id", "cr.server_ids")}
             limit 1

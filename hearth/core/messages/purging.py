@@ -5,7 +5,7 @@ Nobody can see them once it is deleted. They are removed later in small steps, s
 
 from collections.abc import Collection
 
-from hearth.core.access.audience import view_stream
+from hearth.core.access.audience import view_stream, view_stream_sql
 from hearth.core.access.transactions import committing
 from hearth.db.connection import DbConnection
 from hearth.log.entries import Subscription
@@ -16,7 +16,13 @@ STEP = 500
 async def schedule(db: DbConnection, feed_ids: Collection[int], server_id: int | None = None) -> None:
     """With `server_id`, the server's streams are purged too."""
     streams = [server_id, view_stream(server_id, False), view_stream(server_id, True)] if server_id else []
-    await db.execute("insert into purges select id, id || $2::bigint[] from unnest($1::bigint[]) id", feed_ids, streams)
+    await db.execute(
+        f"""insert into purges select id, array[id, {view_stream_sql("id", "false")}, {view_stream_sql("id", "true")}]
+                || $2::bigint[]
+            from unnest($1::bigint[]) id""",
+        feed_ids,
+        streams,
+    )
 
 
 async def is_pending(db: DbConnection) -> bool:

@@ -54,7 +54,6 @@ async def cut_again_from(db: DbConnection, home_id: int, id: int) -> None:
                 from messages where home_id = $1 and id > {indexed_until("$1")}
             ) waiting(id, total) group by total / {CHUNK_BYTES}""",
         home_id,
-        id,
     )
 
 

@@ -31,7 +31,8 @@ class _Access:
             return set()
         server_id = self.standing.server_id
         private = {channel.id for channel in self.channels.values() if channel.private}
-        return {server_id, view_stream(server_id, self.standing.sees_agents), *private}
+        with_views = {server_id} if self.standing.agent_only else {server_id, *private}
+        return {server_id, *private, *(view_stream(id, self.standing.sees_agents) for id in with_views)}
 
 
 @asynccontextmanager

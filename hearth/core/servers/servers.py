@@ -12,6 +12,7 @@ from hearth.core.servers import announcing, audit, channels, imports, members, t
 from hearth.core.servers.audit import Deed
 from hearth.log.entries import Subscription
 from hearth.models import events
+from hearth.models.base import MAX_ID
 from hearth.models.errors import Invalid, NotFound
 from hearth.models.requests import NewServer, ServerChanges, Unchecked, View
 from hearth.models.shapes import Invite, Server
@@ -95,13 +96,16 @@ async def update(change: Change, server_id: int, request: Unchecked[ServerChange
 
 async def _send_agents_away(change: Change, standing: Standing) -> None:
     server_id, control = standing.server_id, change.effects.control
-    for id in await change.db.column(
+    viewer_ids = await change.db.column(
         "update members set sees_agents = false where server_id = $1 and sees_agents and kind = 'human' "
         "returning account_id",
         server_id,
-    ):
-        control.unsubscribe.append(Subscription(id, view_stream(server_id, True)))
-        control.subscribe.append(Subscription(id, view_stream(server_id, False)))
+    )
+    due = set(await announcing.subscriptions_due(change.db, server_id, viewer_ids))
+    for id, stream in due:
+        if stream <= MAX_ID and (plain := Subscription(id, view_stream(stream, False))) in due:
+            control.unsubscribe.append(Subscription(id, view_stream(stream, True)))
+            control.subscribe.append(plain)
     agent_ids = await change.db.column("select account_id from members where server_id = $1 and sees_agents", server_id)
     await members.end_membership(change, standing.server_id, agent_ids)
 

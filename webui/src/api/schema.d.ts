@@ -159,6 +159,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/me/attach": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Use a claim link to make an imported account's messages, reactions and access yours. For people only.
+         * @description Returns the server that you are then a member of, if any. A refusal leaves the link as it was.
+         */
+        post: operations["attachingAttach"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/me/delete": {
         parameters: {
             query?: never;
@@ -1345,7 +1365,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** A link with which a person sets a new password. It works once, for 24 hours, and replaces any earlier one. */
+        /**
+         * A link with which a person sets a new password. It works once, for 24 hours, and replaces any earlier one.
+         * @description For an imported account that nobody has claimed, it is a claim link, and works for 30 days.
+         */
         post: operations["authIssueLink"];
         delete?: never;
         options?: never;
@@ -1969,7 +1992,7 @@ export interface components {
              */
             retryAfter: number | null;
         };
-        Event: components["schemas"]["MessageCreated"] | components["schemas"]["MessageUpdated"] | components["schemas"]["MessageDeleted"] | components["schemas"]["ThreadUpdated"] | components["schemas"]["ReactionChanged"] | components["schemas"]["PinChanged"] | components["schemas"]["ActionPressed"] | components["schemas"]["CommandsUpdated"] | components["schemas"]["FollowUpdated"] | components["schemas"]["ThreadRead"] | components["schemas"]["ServerAdded"] | components["schemas"]["ServerUpdated"] | components["schemas"]["ServerRemoved"] | components["schemas"]["InviteUpdated"] | components["schemas"]["ChannelAdded"] | components["schemas"]["ChannelUpdated"] | components["schemas"]["ChannelRemoved"] | components["schemas"]["ChannelAccessUpdated"] | components["schemas"]["ChannelOverridesUpdated"] | components["schemas"]["MemberAdded"] | components["schemas"]["MemberUpdated"] | components["schemas"]["MemberRemoved"] | components["schemas"]["RoleCreated"] | components["schemas"]["RoleUpdated"] | components["schemas"]["RoleDeleted"] | components["schemas"]["BanAdded"] | components["schemas"]["BanRemoved"] | components["schemas"]["TimeoutAdded"] | components["schemas"]["TimeoutRemoved"] | components["schemas"]["ReportsUpdated"] | components["schemas"]["BlockAdded"] | components["schemas"]["BlockRemoved"] | components["schemas"]["AccountUpdated"] | components["schemas"]["AccountDeleted"] | components["schemas"]["ConversationAdded"] | components["schemas"]["ReadUpdated"] | components["schemas"]["NotificationCreated"] | components["schemas"]["NotificationRemoved"] | components["schemas"]["NotificationsRead"] | components["schemas"]["TokenCreated"] | components["schemas"]["TokenUpdated"] | components["schemas"]["TokenRevoked"];
+        Event: components["schemas"]["MessageCreated"] | components["schemas"]["MessageUpdated"] | components["schemas"]["MessageDeleted"] | components["schemas"]["ThreadUpdated"] | components["schemas"]["ReactionChanged"] | components["schemas"]["PinChanged"] | components["schemas"]["ActionPressed"] | components["schemas"]["CommandsUpdated"] | components["schemas"]["FollowUpdated"] | components["schemas"]["ThreadRead"] | components["schemas"]["ServerAdded"] | components["schemas"]["ServerUpdated"] | components["schemas"]["ServerRemoved"] | components["schemas"]["HistoryChanged"] | components["schemas"]["InviteUpdated"] | components["schemas"]["ChannelAdded"] | components["schemas"]["ChannelUpdated"] | components["schemas"]["ChannelRemoved"] | components["schemas"]["ChannelAccessUpdated"] | components["schemas"]["ChannelOverridesUpdated"] | components["schemas"]["MemberAdded"] | components["schemas"]["MemberUpdated"] | components["schemas"]["MemberRemoved"] | components["schemas"]["RoleCreated"] | components["schemas"]["RoleUpdated"] | components["schemas"]["RoleDeleted"] | components["schemas"]["BanAdded"] | components["schemas"]["BanRemoved"] | components["schemas"]["TimeoutAdded"] | components["schemas"]["TimeoutRemoved"] | components["schemas"]["ReportsUpdated"] | components["schemas"]["BlockAdded"] | components["schemas"]["BlockRemoved"] | components["schemas"]["AccountUpdated"] | components["schemas"]["AccountDeleted"] | components["schemas"]["ConversationAdded"] | components["schemas"]["ReadUpdated"] | components["schemas"]["NotificationCreated"] | components["schemas"]["NotificationRemoved"] | components["schemas"]["NotificationsRead"] | components["schemas"]["TokenCreated"] | components["schemas"]["TokenUpdated"] | components["schemas"]["TokenRevoked"];
         /**
          * Follow
          * @description The viewer's state in one thread.
@@ -2049,6 +2072,25 @@ export interface components {
             type: "heartbeat";
             lastSeq: number;
         };
+        /**
+         * HistoryChanged
+         * @description Older messages were imported, or an imported account's became another's. Refetch all that you hold of the server.
+         *
+         *     Every member gets it, so first wait a random moment of up to 3 seconds.
+         */
+        HistoryChanged: {
+            /**
+             * @description How many events this account has ever been sent.
+             * @default 0
+             */
+            seq: number;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "history.changed";
+            serverId: number;
+        };
         /** Inbox */
         Inbox: {
             /** @description Newest first, 50 at most. */
@@ -2116,7 +2158,7 @@ export interface components {
         };
         /** LinkSecret */
         LinkSecret: {
-            /** @description What follows the `#` of a password link. */
+            /** @description What follows the `#` of a password link or a claim link. */
             secret: string;
         };
         /** MarkRead */
@@ -2648,7 +2690,7 @@ export interface components {
         };
         /** PasswordReset */
         PasswordReset: {
-            /** @description What follows the `#` of a password link. */
+            /** @description What follows the `#` of a password link or a claim link. */
             secret: string;
             password: string;
         };
@@ -3647,6 +3689,39 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    attachingAttach: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkSecret"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Server"][];
+                };
             };
             /** @description Refused. */
             default: {

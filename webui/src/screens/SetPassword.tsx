@@ -1,4 +1,4 @@
-import { type FormEvent, useEffect, useState } from "react";
+import { type ComponentType, type FormEvent, useEffect, useState } from "react";
 import { asRefusal, Refusal } from "../api/http";
 import type { Account } from "../api/types";
 import { useAction } from "../app/actions";
@@ -8,8 +8,15 @@ import { Button } from "../ui/Button";
 import { Field } from "../ui/Fields";
 import { Logo, Splash } from "./Splash";
 
-/** The page of a password link. It needs no sign-in, and the link's secret is the URL's fragment. */
-export function SetPassword() {
+export interface Link {
+  account: Account;
+  secret: string;
+}
+
+export const SetPassword = () => <LinkPage Form={Form} />;
+
+/** The page of a link from the operator. It needs no sign-in, and the link's secret is the URL's fragment. */
+export function LinkPage({ Form }: { Form: ComponentType<Link> }) {
   const secret = location.hash.slice(1);
   const [holder, setHolder] = useState<Account | Refusal>();
   useEffect(() => {
@@ -28,18 +35,20 @@ export function SetPassword() {
   );
 }
 
-const openHearth = () => location.replace("/");
+/** It never resolves: the form stays busy while the app loads, or a second click would be told that the link is used. */
+export function leaveFor(url: string): Promise<never> {
+  location.replace(url);
+  return new Promise(() => {});
+}
 
-function Form({ account, secret }: { account: Account; secret: string }) {
+function Form({ account, secret }: Link) {
   const [password, setPassword] = useState("");
   const { owner, busy, run } = useAction();
   const submit = (event: FormEvent) => {
     event.preventDefault();
     void run(async () => {
       await http.send("POST", "/auth/reset-password", { secret, password });
-      openHearth();
-      // The form stays busy while the app loads, or a second click would be told that the link is used.
-      await new Promise(() => {});
+      await leaveFor("/");
     });
   };
   return (
@@ -74,7 +83,7 @@ function Refused({ refusal }: { refusal: Refusal }) {
       <p className="description" role="alert">
         {refusal.message}
       </p>
-      <Button tone="accent" onClick={refusal.transient ? () => location.reload() : openHearth}>
+      <Button tone="accent" onClick={refusal.transient ? () => location.reload() : () => leaveFor("/")}>
         {refusal.transient ? "Try again" : "Go to Hearth"}
       </Button>
     </form>

@@ -49,6 +49,8 @@ export function refetchWithin({ query, value }: Entry, change: Change): number |
     case "block.added":
     case "block.removed":
       return when(SEEN_THROUGH_THE_VIEW.includes(query.kind), Within.NOW);
+    case "history.changed":
+      return when(spansServer, Within.A_WHILE);
     case "server.added":
       return when(spansServer, Within.NOW);
     case "server.updated":
