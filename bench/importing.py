@@ -12,13 +12,12 @@ from random import Random
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import numpy as np
 import orjson
 import psutil
 
 from bench.contenders import Hearth, Postgres
 from bench.crowd import REST_SECONDS
-from bench.crowd.bystander import KINDS, Bystander
+from bench.crowd.bystander import LEGEND, Bystander, compare
 from bench.crowd.town import ELSEWHERE
 from hearth.core.ids import SECOND, time_of
 from testbed import exports, text
@@ -122,25 +121,19 @@ def export_in(parent: Path, shape: str, count: int) -> Path:
 
 
 def time_imports(postgres: Postgres, parent: Path, shapes: Sequence[str], count: int) -> None:
-    print("The bystander's figures are p95 in ms at rest, p95 during the import, and the worst\n")
-    print(f"| Export | Messages | Seconds | A second | Memory, MB | {' | '.join(KINDS)} |\n|---" + "|---:" * 7 + "|")
+    print(LEGEND)
     for shape in shapes:
         folder = export_in(parent, shape, count)
         server = Hearth(postgres, Plan(list(ELSEWHERE.members), [ELSEWHERE]))
-        with server.running(), Bystander(server) as bystander:
+        with server.running(), Bystander(server, ELSEWHERE) as bystander:
             time.sleep(1 + REST_SECONDS)
             start = time.monotonic()
             memory = _run_import(server, shape.partition("-")[0], folder, count)
             end = time.monotonic()
             samples = bystander.stop()
-        cells = [shape, f"{count:,}", f"{end - start:.1f}", f"{count / (end - start):,.0f}", f"{memory / 1e6:.0f}"]
-        for kind in KINDS:
-            quiet, busy = (
-                [1000 * each.seconds for each in samples if each.kind == kind and since <= each.start < until]
-                for since, until in [(start - REST_SECONDS, start), (start, end)]
-            )
-            cells.append(f"{np.percentile(quiet, 95):.1f}, {np.percentile(busy, 95):.1f}, {max(busy):.0f}")
-        print(f"| {' | '.join(cells)} |", flush=True)
+        rate = f"{count:,} messages in {end - start:.1f} s, {count / (end - start):,.0f} a second"
+        print(f"\n{shape}: {rate}, in {memory / 1e6:.0f} MB")
+        compare(samples, (start - REST_SECONDS, start), (start, end))
 
 
 def _run_import(server: Hearth, service: str, folder: Path, count: int) -> int:

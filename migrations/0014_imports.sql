@@ -38,14 +38,14 @@ create table import_runs (
 create index on import_runs (server_id);
 
 -- Which posts have been imported, a few thousand a row. They outlast their messages, too.
+-- `records` is zlib's form of a JSON list, which has each post's key, its first message's id and its channel's id.
 create table imported_messages (
     run_id bigint references import_runs on delete cascade,
     first_id bigint,
-    keys text[] not null,
-    ids bigint[] not null,
-    channel_ids bigint[] not null,
+    records bytea not null,
     primary key (run_id, first_id)
 );
+alter table imported_messages alter records set storage external;
 
 -- The account that an imported one was attached to. The index of word search may still have the old id as an author.
 alter table accounts add column attached_to bigint;

@@ -1,5 +1,6 @@
 """The operator's commands for accounts. A new secret goes alone to standard output; all else to standard error."""
 
+import io
 import secrets
 import sys
 from collections.abc import Awaitable, Callable
@@ -140,10 +141,11 @@ def claim_links(server: str | None, replace: bool) -> None:
         return await links.issue(db, await links.find_server(db, server), _origin(), replace=replace)
 
     (listed, passed_over), _ = operate(issue)
-    table = csv.writer(sys.stdout, lineterminator="\n")
+    table = csv.writer(text := io.StringIO(), lineterminator="\n")
     table.writerow(links.Listed._fields)
     # People chose these names, and a spreadsheet would run one that looks like a formula.
     table.writerows([f"'{cell}" if cell.startswith(tuple("=+-@")) else cell for cell in row] for row in listed)
+    click.echo(text.getvalue().encode(), nl=False)
     _tell(f"Links issued: {len(listed):,}. Give each to its person alone; they are shown only now.")
     if passed_over:
         _tell(f"Passed over, as their links still work: {passed_over:,}. --replace gives them new ones.")

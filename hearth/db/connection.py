@@ -165,6 +165,11 @@ class DbConnection:
         # asyncpg would wait for ever for room to write on a connection that has ended.
         await self._call(bridge.in_task, copy, self._raw.add_termination_listener)
 
+    async def copy_rows(self, table: str, columns: list[str], rows: Iterable[tuple[object, ...]]) -> None:
+        """For thousands of rows, this is quicker than an insert."""
+        copy = self._raw.copy_records_to_table(table, columns=columns, records=rows)
+        await self._call(bridge.in_task, copy, self._raw.add_termination_listener)
+
     async def listen(self, channel: str, heard: Callable[[str], object]) -> None:
         """Call `heard` with each notification's payload, outside of any trio task."""
         await self._call(self._raw.add_listener, channel, lambda _raw, _pid, _channel, payload: heard(str(payload)))

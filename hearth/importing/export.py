@@ -4,7 +4,7 @@ import re
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -111,7 +111,7 @@ class Export:
     def close(self) -> None:
         self.db.close()
 
-    def add(self, post: Post, reactions: Iterable[Reaction], left_out: dict[LeftOut, int]) -> None:
+    def add(self, post: Post, reactions: Collection[Reaction], left_out: dict[LeftOut, int]) -> None:
         """`left_out` counts the parts of the post that Hearth can't keep."""
         if is_blank(post.text):
             self.leave_out(post.key, LeftOut.EMPTY)
@@ -121,7 +121,7 @@ class Export:
             raise Invalid(f"A message is dated {time_of(post.at):%Y-%m-%d %H:%M} UTC; check this machine's clock.")
         if post.at < SECOND or not 0 <= (post.edited or 0) <= 2 * self._now:
             raise ValueError
-        self._keep((*post, _json(sorted(set(reactions))), _json(left_out)))
+        self._keep((*post, _json(sorted(set(reactions))) if reactions else None, _json(left_out)))
 
     def leave_out(self, key: str, kind: LeftOut) -> None:
         self._keep((key, *[None] * 9, _json({kind: 1})))

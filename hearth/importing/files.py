@@ -120,7 +120,7 @@ class _Unpacker:
 
 def _name_of(member: ZipInfo) -> str:
     """Slack writes names in UTF-8 without saying so, and some Windows programs write backslashes."""
-    name = (
-        member.filename if member.flag_bits & _UTF8_FLAG else member.filename.encode("cp437").decode(errors="replace")
-    )
+    name = member.filename
+    if not (name.isascii() or member.flag_bits & _UTF8_FLAG):
+        name = name.encode("cp437").decode(errors="replace")
     return name.replace("\\", "/")

@@ -139,7 +139,7 @@ class _Run:
 
     async def _store(self, rows: Rows) -> None:
         self.options.require_room()
-        await writing.store(self.db, self.plan.server_id, self.id, rows)
+        await writing.store(self.db, self.id, rows)
 
     async def _commit(self, rows: Rows) -> None:
         async with self.db.transaction():

@@ -1,5 +1,6 @@
 """Which of an export's posts are new, where their threads start, and the order in which they are written."""
 
+import zlib
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import orjson
 from hearth.db.connection import DbConnection, Row
 from hearth.importing.plan import Plan
 from hearth.importing.report import LeftOut
+from hearth.models.text import is_blank
 
 AT_ONCE = 2000
 
@@ -103,9 +105,10 @@ class Selection:
             "order by run_id",
             self._plan.server_id,
         ):
-            sql = "select keys, ids, channel_ids from imported_messages where (run_id, first_id) = ($1, $2)"
-            for record in await db.rows(sql, run_id, first_id):
-                known = ((key, id) for key, id, channel_id in zip(*record, strict=True) if channel_id in living)
+            sql = "select records from imported_messages where (run_id, first_id) = ($1, $2)"
+            if packed := await db.value(sql, run_id, first_id):
+                records = orjson.loads(zlib.decompress(packed))
+                known = ((key, id) for key, id, channel_id in records if channel_id in living)
                 self._posts.executemany("insert or replace into known values (?, ?)", known)
 
     async def _find_threads(self, db: DbConnection) -> None:
@@ -121,17 +124,17 @@ class Selection:
                 elif opened_at and not known_id:
                     thread = key, opened_at, replies, None, None
                 else:
-                    title = None if known_id else self._plan.export.titles.get(key)
+                    title = "" if known_id else self._plan.export.titles.get(key, "")
                     at = (known_id or first_at) - 1
-                    thread = self._add_opener(key, channel, at, title and author, title), at, replies, None, None
+                    thread = self._add_opener(key, channel, at, author, title), at, replies, None, None
                 self._posts.execute("insert into threads values (?, ?, ?, ?, ?, ?)", [key, *thread])
 
-    def _add_opener(self, thread: str, channel: str, at: int, author: str | None, title: str | None) -> str:
+    def _add_opener(self, thread: str, channel: str, at: int, author: str, title: str) -> str:
         key = f"opener {thread}"
         self._posts.execute("delete from known where key = ?", [key])
         self._posts.execute(
             "insert into posts (key, channel, at, author, text) values (?, ?, ?, ?, ?)",
-            [key, channel, at, author or None, title or ""],
+            [key, channel, at, None if is_blank(title) else author, title],
         )
         self.size += 1
         return key

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
-from posixpath import basename, dirname
 from typing import Any
 
 from hearth.core.ids import SECOND
@@ -63,13 +62,14 @@ class Reader:
         """By an export's root and a folder's name: the channel's key, or why its messages are left out."""
         self._pins: set[str] = set()
         self._days: list[File] = []
-        roots = {dirname(file.name) for file in files if basename(file.name) in _CONVERSATIONS}
+        endings = tuple(f"/{name}" for name in _CONVERSATIONS)
+        roots = {file.name.rpartition("/")[0] for file in files if file.name.endswith(endings)}
         lists: dict[str, dict[str, File]] = defaultdict(dict)
         for file in files:
             folder, _, name = file.name.rpartition("/")
             if folder in roots and name in _PEOPLE + _CONVERSATIONS and not is_upload(file.name):
                 lists[folder][name] = file
-            elif dirname(folder) in roots and _DAY.fullmatch(name):
+            elif folder.rpartition("/")[0] in roots and _DAY.fullmatch(name):
                 self._days.append(file)
             else:
                 export.other_files.append(file.name)
@@ -119,7 +119,7 @@ class Reader:
         messages = _Messages(self._export, self._pins)
         with progress("Reading", sum(file.size for file in self._days)) as advance:
             for file in self._days:
-                root, _, folder = dirname(file.name).rpartition("/")
+                root, folder, _ = file.name.rsplit("/", 2)
                 place = self._folders.get((root, folded(folder)), LeftOut.UNLISTED)
                 take = partial(messages.add, place) if isinstance(place, str) else partial(messages.skip, folder, place)
                 streaming.read_list(file, None, take, advance)
@@ -187,7 +187,7 @@ class _Messages:
             left_out[LeftOut.PREVIEWS] += len(attachments) - len(kept)
             message = message | {"attachments": kept}
         text = markup.message(message, self._names)
-        for file in records(message.get("files") or message.get("file")):
+        for file in records(files) if (files := message.get("files") or message.get("file")) else ():
             name = string(file.get("name") or file.get("title"))
             address = string(file.get("url_private") or file.get("permalink"))
             if name or address:
@@ -214,4 +214,4 @@ def _is_preview(attachment: Json) -> bool:
 
 
 def _time(ts: Any) -> int:
-    return int(Decimal(ts) * SECOND)
+    return int(Decimal(str(ts)) * SECOND)

@@ -4,11 +4,11 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import accumulate, chain
 from typing import IO, Any
 
 import ijson
+import orjson
 
 from hearth.importing.files import UNREADABLE, File, unreadable
 from hearth.markup.parts import Json
@@ -21,13 +21,16 @@ HEADER_PIECE_BYTES = 1024
 
 Advance = Callable[[int], object]
 
+_FAULTS = (*UNREADABLE, UnicodeError, ijson.JSONError, orjson.JSONDecodeError)
 _MAY_BE_IN_ESCAPE = b"\\u0123456789abcdefABCDEF"
 # Group 1 is what may stay. The rest is a null character or half of an emoji, which Postgres can't store.
-_ESCAPES = re.compile(
-    rb"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}|\\u0000", re.IGNORECASE
-)
+_ESCAPES = re.compile(rb"\\(?:(\\|u[dD][89abAB]..\\u[dD][c-fC-F]..)|u[dD][89a-fA-F]..|u0000)")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DEPTH_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+
+
+def _storable(text: bytes) -> bytes:
+    return _ESCAPES.sub(lambda match: match[0] if match[1] else b"", text)
 
 
 class _Source:
@@ -52,12 +55,12 @@ class _Source:
             if self.entry_bytes > MAX_ENTRY_BYTES:
                 raise Invalid(f"{self._name!r} has an entry of over {MAX_ENTRY_BYTES // 10**6} MB, as no export has.")
             whole = self._held + self._decode(more, not more).encode()
-            piece = whole.rstrip(_MAY_BE_IN_ESCAPE) if more else whole  # No escape is cut in two.
-            self._held = whole[len(piece) :]
+            end = len(whole.rstrip(_MAY_BE_IN_ESCAPE) if more else whole)  # No escape is cut in two.
+            piece, self._held = _storable(whole[:end]), whole[end:]
             if not more:
                 break
         self._check_depth(piece)
-        return _ESCAPES.sub(lambda match: match[1] or b"", piece)
+        return piece
 
     def _check_depth(self, piece: bytes) -> None:
         marks = piece.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
@@ -70,31 +73,54 @@ class _Source:
         self._in_string ^= len(between_quotes) % 2 == 0
 
 
-@contextmanager
-def _opened(file: File, advance: Advance) -> Iterator[_Source]:
-    try:
-        with file.open() as raw:
-            yield _Source(file.name, raw, advance)
-    except UnicodeError:
-        raise Invalid(f"{file.name!r} is damaged, or was saved in an encoding other than UTF-8.") from None
-    except (*UNREADABLE, ijson.JSONError) as error:
-        raise unreadable(file.name, error) from None
-
-
 def read_list(file: File, key: str | None, take: Callable[[Json], object], advance: Advance = lambda _: None) -> None:
     """Call `take` with each entry of the list that the file is, or that it has under `key`."""
-    with _opened(file, advance) as source:
-        if key is None and source.first_byte not in b"[":
-            raise Invalid(f"{file.name!r} is not the list that an export has under that name.")
-        for number, entry in enumerate(ijson.items(source, f"{key}.item" if key else "item", buf_size=PIECE_BYTES), 1):
-            source.entry_bytes = 0
-            try:
-                take(entry)
-            except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError):
-                raise Invalid(f"Entry {number:,} of {file.name!r} is not as an export has it.") from None
+    # Slack has a file for each day of each channel, and setting a stream up would take longer than reading one.
+    is_small = key is None and file.size <= PIECE_BYTES
+    try:
+        with file.open() as raw:
+            entries = _whole(file, raw, advance) if is_small else _streamed(file, raw, key, advance)
+            for number, entry in enumerate(entries, 1):
+                try:
+                    take(entry)
+                except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError):
+                    raise Invalid(f"Entry {number:,} of {file.name!r} is not as an export has it.") from None
+    except _FAULTS as error:
+        raise _refusal(file, error) from None
+
+
+def _whole(file: File, raw: IO[bytes], advance: Advance) -> list[Json]:
+    content = raw.read(file.size)
+    advance(len(content))
+    entries = orjson.loads(_storable(content.decode(json.detect_encoding(content)).encode()))
+    if not isinstance(entries, list):
+        raise _no_list(file)
+    return entries
+
+
+def _streamed(file: File, raw: IO[bytes], key: str | None, advance: Advance) -> Iterator[Json]:
+    source = _Source(file.name, raw, advance)
+    if key is None and source.first_byte not in b"[":
+        raise _no_list(file)
+    for entry in ijson.items(source, f"{key}.item" if key else "item", buf_size=PIECE_BYTES):
+        source.entry_bytes = 0
+        yield entry
 
 
 def events(file: File) -> Iterator[tuple[str, str, Any]]:
     """The path, kind and value of each token, for reading only a file's start."""
-    with _opened(file, lambda _: None) as source:
-        yield from ijson.parse(source, buf_size=HEADER_PIECE_BYTES)
+    try:
+        with file.open() as raw:
+            yield from ijson.parse(_Source(file.name, raw, lambda _: None), buf_size=HEADER_PIECE_BYTES)
+    except _FAULTS as error:
+        raise _refusal(file, error) from None
+
+
+def _no_list(file: File) -> Invalid:
+    return Invalid(f"{file.name!r} is not the list that an export has under that name.")
+
+
+def _refusal(file: File, error: Exception) -> Invalid:
+    if isinstance(error, UnicodeError):
+        return Invalid(f"{file.name!r} is damaged, or was saved in an encoding other than UTF-8.")
+    return unreadable(file.name, error)

@@ -1,5 +1,6 @@
 """Turning posts into messages, and storing them."""
 
+import zlib
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from itertools import count
 import orjson
 
 from hearth.core import limits
+from hearth.core.ids import time_of
 from hearth.db.connection import DbConnection
 from hearth.importing.export import fill_slots
 from hearth.importing.plan import Plan
@@ -32,21 +34,8 @@ _TAKEN = " union all ".join(
         ("purges", "feed_id"),
     ]
 )
-_INSERT = """
-    insert into messages (
-        server_id, id, channel_id, parent_id, author_id, agent_traffic, body, edited_at, pin_id, reacted
-    )
-    select $1, id, channel_id, parent_id, author_id, agent_traffic, body,
-        timestamptz 'epoch' + edited * interval '1 microsecond', case when pinned then id end, reacted
-    from unnest(
-        $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::boolean[], $7::text[], $8::bigint[], $9::boolean[],
-        $10::boolean[]
-    ) new(id, channel_id, parent_id, author_id, agent_traffic, body, edited, pinned, reacted)
-"""
-_INSERT_REACTIONS = """
-    insert into reactions select * from unnest($1::bigint[], $2::smallint[], $3::bigint[], $4::boolean[])
-    on conflict do nothing
-"""
+_MESSAGE = "id server_id channel_id parent_id author_id agent_traffic body edited_at pin_id reacted"
+_REACTION = "message_id emoji account_id by_agent"
 # A placeholder lasts, for each kind of viewer, as long as they see a reply under it.
 _COUNT_REPLIES = """
     with counted as (
@@ -71,7 +60,8 @@ class _OpenThread:
 @dataclass
 class Rows:
     messages: list[tuple[object, ...]] = field(default_factory=list)
-    reactions: list[tuple[object, ...]] = field(default_factory=list)
+    reactions: set[tuple[object, ...]] = field(default_factory=set)
+    """Two people of the export may have one account here."""
     records: list[tuple[str, int, int]] = field(default_factory=list)
     """Each post's key, first message and channel."""
 
@@ -123,17 +113,16 @@ class Composer:
         if post.replies:
             self._open[post.key] = _OpenThread(first, is_hidden, post.replies)
             self.parent_ids.append(first)
-        pinned, reacted = bool(post.pinned) and self._may_pin(channel_id, is_hidden), post.reactions is not None
+        pin_id = first if post.pinned and self._may_pin(channel_id, is_hidden) else None
+        reacted, place = post.reactions is not None, (self._plan.server_id, channel_id, parent_id)
         for id, body in zip(ids, bodies, strict=True):
-            edited = None if post.edited is None else max(post.edited, id)
-            rows.messages.append(
-                (id, channel_id, parent_id, author and author.id, is_hidden, body, edited, pinned, reacted)
-            )
-            pinned = reacted = False
+            edited_at = None if post.edited is None else time_of(max(post.edited, id))
+            rows.messages.append((id, *place, author and author.id, is_hidden, body, edited_at, pin_id, reacted))
+            pin_id, reacted = None, False
         rows.records.append((post.key, first, channel_id))
-        for place, key in orjson.loads(post.reactions) if post.reactions else ():
+        for emoji, key in orjson.loads(post.reactions) if post.reactions else ():
             account = self._plan.accounts[key]
-            rows.reactions.append((first, place, account.id, account.kind == "agent"))
+            rows.reactions.add((first, emoji, account.id, account.kind == "agent"))
         if parent_id:
             kept[Kept.REPLIES] += 1
         if is_hidden:
@@ -179,14 +168,11 @@ async def _free_ids(db: DbConnection, times: list[int], after: int) -> list[int]
     return ids
 
 
-async def store(db: DbConnection, server_id: int, run_id: int, rows: Rows) -> None:
-    await db.execute(_INSERT, server_id, *zip(*rows.messages, strict=True))
-    if rows.reactions:
-        await db.execute(_INSERT_REACTIONS, *zip(*rows.reactions, strict=True))
-    keys, ids, channel_ids = zip(*rows.records, strict=True)
-    await db.execute(
-        "insert into imported_messages values ($1, $2, $3, $4, $5)", run_id, ids[0], keys, ids, channel_ids
-    )
+async def store(db: DbConnection, run_id: int, rows: Rows) -> None:
+    await db.copy_rows("messages", _MESSAGE.split(), rows.messages)
+    await db.copy_rows("reactions", _REACTION.split(), rows.reactions)
+    records = zlib.compress(orjson.dumps(rows.records), level=1)
+    await db.execute("insert into imported_messages values ($1, $2, $3)", run_id, rows.messages[0][0], records)
 
 
 async def settle_threads(db: DbConnection, parent_ids: Sequence[int]) -> bool:
