@@ -6,7 +6,7 @@
 import { createInterface } from "node:readline";
 import { Http, type Snapshot } from "../src/api/http";
 import type { Account, Server } from "../src/api/types";
-import { BLOCKS, CHANNELS, CONVERSATIONS, INBOX, membersOf, type Query, SERVERS } from "../src/store/queries";
+import { BLOCKS, CHANNELS, CONVERSATIONS, INBOX, membersOf, type Query, SERVERS, THREADS } from "../src/store/queries";
 import { Session } from "../src/store/session";
 import { initialState } from "../src/store/state";
 import { dial, until } from "./node";
@@ -40,6 +40,7 @@ const screenOf = ({ serverId, channelId }: Plan): Query[] => [
   CHANNELS,
   CONVERSATIONS,
   INBOX,
+  THREADS,
   BLOCKS,
   membersOf(serverId),
   { kind: "roles", serverId },

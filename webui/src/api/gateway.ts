@@ -1,5 +1,5 @@
 import { Refusal, unreachable } from "./http";
-import type { Ack, ControlFrame, Event, Request } from "./types";
+import type { Ack, ControlFrame, DraftFrame, Event, Request, Signal } from "./types";
 
 const SIGNED_OUT = 4401;
 const PATIENCE_MS = 10_000;
@@ -12,6 +12,7 @@ export type Dial = (query: string) => WebSocket;
 
 interface Listener {
   event(event: Event): void;
+  draft(draft: DraftFrame): void;
   resync(): void;
   ready(): void;
   lost(): void;
@@ -95,6 +96,11 @@ export class GatewayClient {
     });
   }
 
+  /** A signal is soon out of date, so one that can't go now is dropped. */
+  signal(signal: Signal): void {
+    if (this.ready) this.socket?.send(JSON.stringify(signal));
+  }
+
   private receive(frame: Event | ControlFrame): void {
     if (frame.type === "ready" && frame.account.id !== this.accountId) this.listener.signedOut();
     else if (this.ready || frame.type === "ready") this.apply(frame);
@@ -120,6 +126,9 @@ export class GatewayClient {
         break;
       case "resync.required":
         this.listener.resync();
+        break;
+      case "draft":
+        this.listener.draft(frame);
         break;
       case "ack":
         this.waiting.get(frame.ref)?.(frame);

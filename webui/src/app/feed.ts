@@ -19,6 +19,7 @@ export interface Whereabouts {
 }
 
 export const isChannel = (feed: Feed): feed is Channel => "serverId" in feed;
+export const isMuted = (feed: Feed) => isChannel(feed) && feed.muted;
 export const isGeneral = (channel: Channel) => channel.name === "general";
 export const urlOf = (feed: Feed) => (isChannel(feed) ? channelUrl(feed) : conversationUrl(feed.id));
 export const nameOf = (feed: Feed) => (isChannel(feed) ? feed.name : feed.with.username);

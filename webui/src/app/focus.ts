@@ -7,3 +7,8 @@ export function focusComposer(scope: ParentNode | null = document.querySelector(
   if (!matchMedia("(pointer: coarse)").matches) box?.focus({ preventScroll: true });
   return document.activeElement === box;
 }
+
+/** Call this as a row's menu or dialog closes. The row's buttons may vanish now, and take the focus with them. */
+export function rescueFocus(row: HTMLElement | null): void {
+  setTimeout(() => document.activeElement === document.body && row?.focus({ preventScroll: true }));
+}

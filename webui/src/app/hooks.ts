@@ -1,7 +1,7 @@
 import { createContext, use, useCallback, useEffect, useMemo, useSyncExternalStore } from "react";
-import { pathOf, type Query } from "../store/queries";
+import { ME, pathOf, type Query, SERVERS } from "../store/queries";
 import type { Session } from "../store/session";
-import { type Entry, entryOf, type State } from "../store/state";
+import { dataOf, type Entry, entryOf, type State } from "../store/state";
 import { useFeedCovered } from "./view";
 
 export const SessionContext = createContext<Session | null>(null);
@@ -18,6 +18,15 @@ export function useStore<T>(select: (state: State) => T): T {
 }
 
 export const useMe = () => useSession().store.getState().me;
+
+/** Like `useMe`, but with a display name that is kept live. */
+export function useNamedMe() {
+  const me = useMe();
+  return useData(ME) ?? me;
+}
+
+export const useServer = (serverId: number | null | undefined) =>
+  useStore((state) => dataOf(state, SERVERS)?.find(({ id }) => id === serverId));
 
 /** Returns the same query object on every render, until the query's path changes. */
 export function useStable<Q extends Query | null>(query: Q): Q {

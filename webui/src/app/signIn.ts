@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { asRefusal } from "../api/http";
 import type { Account } from "../api/types";
 import { fetchEntry } from "../store/fetching";
-import { CHANNELS, pathOf, type Query, SERVERS } from "../store/queries";
+import { CHANNELS, ME, pathOf, type Query, SERVERS } from "../store/queries";
 import { Session } from "../store/session";
 import { type Entry, initialState, type State, type Unsent } from "../store/state";
 import { loadDesktopNotifications, notifyOnDesktop } from "./desktop";
@@ -41,7 +41,7 @@ async function followCookie(): Promise<void> {
   try {
     // index.html preloads these three.
     const [me, ...entries] = await Promise.all([http.get<Account>("/me"), firstEntry(SERVERS), firstEntry(CHANNELS)]);
-    if (check === latestCheck) begin(me.value, entries);
+    if (check === latestCheck) begin(me.value, [{ query: ME, ...me }, ...entries]);
   } catch (error) {
     if (check !== latestCheck) return;
     const signedOut = asRefusal(error).status === 401;
@@ -92,7 +92,7 @@ function begin(me: Account, entries: Entry[]): void {
     seq: Math.min(...entries.map((entry) => entry.seq)),
     http,
     dial: (query) => new WebSocket(`${location.origin.replace("http", "ws")}/ws?${query}`),
-    onEvent: (event) => notifyOnDesktop(event, me),
+    onEvent: (event) => notifyOnDesktop(event, session.store.getState()),
     onEnd: () => {
       for (const stop of following) stop();
       requestAs(null);

@@ -1,8 +1,18 @@
 /** What is open on screen without being part of the URL. */
 import { create } from "zustand";
+import type { Account, Message } from "../api/types";
 import { navigate } from "./router";
 
-export type OpenPanel = { kind: "inbox" } | { kind: "search"; text: string } | { kind: "members" };
+export type OpenPanel =
+  | { kind: "inbox" | "threads" | "members" }
+  | { kind: "search"; text: string; byWords?: boolean }
+  /** `of` is the id of the feed or server that it belongs to. */
+  | { kind: "pins" | "reports" | "audit"; of: number };
+
+/** These dialogs outlive the row that opened them, which a ban itself takes away. */
+export type Moderation =
+  | { kind: "ban" | "timeout"; serverId: number; account: Account }
+  | { kind: "report"; serverId: number; message: Message };
 
 interface View {
   panel: OpenPanel | null;
@@ -14,9 +24,20 @@ interface View {
   notice: { text?: string; takesFocus?: boolean } | null;
   /** The row whose editor the person last opened. */
   editing: string | null;
+  moderation: Moderation | null;
+  /** Says that an action worked, when nothing else on screen would show it. */
+  confirmation: string | null;
 }
 
-const AT_REST: View = { panel: null, drawer: false, alert: null, notice: null, editing: null };
+const AT_REST: View = {
+  panel: null,
+  drawer: false,
+  alert: null,
+  notice: null,
+  editing: null,
+  moderation: null,
+  confirmation: null,
+};
 
 export const useView = create(() => AT_REST);
 
@@ -27,6 +48,8 @@ export const resetView = () => useView.setState(AT_REST);
 export const showPanel = (panel: OpenPanel | null) => useView.setState({ panel, drawer: false });
 export const showDrawer = (drawer: boolean) => useView.setState({ drawer });
 export const setEditing = (editing: string | null) => useView.setState({ editing });
+export const moderate = (moderation: Moderation | null) => useView.setState({ moderation });
+export const showConfirmation = (confirmation: string | null) => useView.setState({ confirmation });
 export const showAlert = (owner: string, text: string) => useView.setState({ alert: { owner, text } });
 export const showNotice = (text: string) => useView.setState({ notice: { text } });
 export const clearNotice = () => useView.setState({ notice: null });

@@ -1,14 +1,16 @@
-import { Ban, Gavel } from "lucide-react";
+import { Ban, Gavel, Timer } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Account, Server } from "../api/types";
+import type { Account, Ban as Banned, Server } from "../api/types";
 import { attempt, DIALOG } from "../app/actions";
 import { useEntry } from "../app/hooks";
 import { http } from "../app/http";
+import { momentOf } from "../messages/time";
 import { BLOCKS, pathOf, type QueryOf } from "../store/queries";
 import { Avatar, Name } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Empty, Waiting } from "../ui/States";
+import { liftTimeout } from "./sanctions";
 
 export function Bans({ server, onClose }: Closable & { server: Server }) {
   return (
@@ -16,6 +18,23 @@ export function Bans({ server, onClose }: Closable & { server: Server }) {
       <Liftable query={{ kind: "bans", serverId: server.id }} lift="Unban">
         <Empty icon={Gavel}>Nobody is kept out.</Empty>
       </Liftable>
+    </Dialog>
+  );
+}
+
+export function Timeouts({ server, onClose }: Closable & { server: Server }) {
+  const entry = useEntry({ kind: "timeouts", serverId: server.id });
+  return (
+    <Dialog title="Timeouts" description="These people can read, but can't send, edit or react." onClose={onClose}>
+      {!entry?.value && <Waiting entry={entry} rows={2} />}
+      {entry?.value?.length === 0 && <Empty icon={Timer}>Nobody is timed out.</Empty>}
+      <ul className="items">
+        {entry?.value?.map(({ account, until, reason }) => (
+          <Person key={account.id} account={account} notes={[`Until ${momentOf(until)}`, reason]}>
+            <Button onClick={() => liftTimeout(server, account)}>Lift</Button>
+          </Person>
+        ))}
+      </ul>
     </Dialog>
   );
 }
@@ -37,8 +56,8 @@ function Liftable({ query, lift, children }: { query: QueryOf<"bans" | "blocks">
   if (!entry.value.length) return children;
   return (
     <ul className="items">
-      {entry.value.map((account) => (
-        <Person key={account.id} account={account}>
+      {entry.value.map((account: Banned) => (
+        <Person key={account.id} account={account} notes={[account.reason]}>
           <Button onClick={() => attempt(DIALOG, () => http.send("DELETE", `${pathOf(query)}/${account.id}`))}>
             {lift}
           </Button>
@@ -48,12 +67,24 @@ function Liftable({ query, lift, children }: { query: QueryOf<"bans" | "blocks">
   );
 }
 
-export function Person({ account, children }: { account: Account; children: ReactNode }) {
+interface PersonProps {
+  account: Account;
+  notes?: (string | null | undefined)[];
+  children: ReactNode;
+}
+
+export function Person({ account, notes = [], children }: PersonProps) {
   return (
     <li>
       <Avatar account={account} />
       <span className="label">
         <Name account={account} />
+        {notes.filter(Boolean).map((note) => (
+          <bdi key={note} className="hint">
+            {" "}
+            {note}
+          </bdi>
+        ))}
       </span>{" "}
       {children}
     </li>

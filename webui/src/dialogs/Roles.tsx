@@ -9,7 +9,7 @@ import { type Closable, Dialog } from "../ui/Dialog";
 import { Checkbox, Field } from "../ui/Fields";
 import { Waiting } from "../ui/States";
 
-const PERMISSIONS: Record<Permission, string> = {
+export const PERMISSIONS: Record<Permission, string> = {
   manageChannels: "Manage channels",
   deleteMessages: "Delete messages",
   removeMembers: "Remove members",

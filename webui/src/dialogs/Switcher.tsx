@@ -1,10 +1,11 @@
 import { type KeyboardEvent, useState } from "react";
-import { type Feed, isChannel, nameOf, urlOf } from "../app/feed";
+import { type Feed, isChannel, isMuted, nameOf, urlOf } from "../app/feed";
 import { useData } from "../app/hooks";
 import { goTo } from "../app/view";
 import { isComposing } from "../messages/text";
+import { loose } from "../store/matching";
 import { CHANNELS, CONVERSATIONS, SERVERS } from "../store/queries";
-import { Count, FeedIcon } from "../ui/Avatar";
+import { Count, DisplayNameOf, FeedIcon } from "../ui/Avatar";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Options, useOptions } from "../ui/Options";
 
@@ -17,18 +18,19 @@ export function Switcher({ onClose }: Closable) {
   const feeds = [...(useData(CHANNELS) ?? []), ...(useData(CONVERSATIONS) ?? [])];
   const serverOf = (feed: Feed) => (isChannel(feed) && serverNames.get(feed.serverId)) || "";
 
-  const words = text
-    .toLowerCase()
+  const words = loose(text)
     .split(/[\s#@＠]+/)
     .filter(Boolean);
+  const namesOf = (feed: Feed) =>
+    loose(`${nameOf(feed)} ${serverOf(feed)} ${(!isChannel(feed) && feed.with.displayName) || ""}`);
   const rank = (feed: Feed) => {
-    if (!words[0]) return feed.unread ? 0 : 1;
+    if (!words[0]) return feed.unread && !isMuted(feed) ? 0 : 1;
     const name = nameOf(feed).toLowerCase();
     return [name === words[0], name.startsWith(words[0]), name.includes(words[0]), true].indexOf(true);
   };
   const choices = useOptions(
     feeds
-      .filter((feed) => words.every((word) => `${nameOf(feed)} ${serverOf(feed)}`.toLowerCase().includes(word)))
+      .filter((feed) => words.every((word) => namesOf(feed).includes(word)))
       .sort((a, b) => rank(a) - rank(b))
       .slice(0, MAX_MATCHES),
   );
@@ -63,8 +65,11 @@ export function Switcher({ onClose }: Closable) {
         {(feed) => (
           <>
             <FeedIcon feed={feed} />
-            <span className="label">{nameOf(feed)}</span> <Count value={feed.unread} />{" "}
-            <bdi className="hint">{serverOf(feed)}</bdi>
+            <span className="label">
+              {nameOf(feed)}
+              <DisplayNameOf feed={feed} />
+            </span>{" "}
+            <Count value={feed.unread} /> <bdi className="hint">{serverOf(feed)}</bdi>
           </>
         )}
       </Options>

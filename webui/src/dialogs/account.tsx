@@ -1,18 +1,46 @@
 import { useState } from "react";
+import { useNamedMe } from "../app/hooks";
 import { http } from "../app/http";
 import { leaveBrowser } from "../app/signIn";
+import { showConfirmation } from "../app/view";
 import { type Closable, Dialog, FormDialog } from "../ui/Dialog";
-import { Field } from "../ui/Fields";
+import { Field, ProseField } from "../ui/Fields";
 
-export function ChangePassword({ onChanged, onClose }: Closable & { onChanged(): void }) {
+export function DisplayName({ onClose }: Closable) {
+  const me = useNamedMe();
+  const [displayName, setDisplayName] = useState(me.displayName ?? "");
+  return (
+    <FormDialog
+      title="Display name"
+      description={
+        <>
+          It shows beside <b>@{me.username}</b>, which stays the name to sign in with and to mention.
+        </>
+      }
+      confirm="Save"
+      action={() => http.send("PATCH", "/me", { displayName })}
+      onClose={onClose}
+    >
+      <ProseField
+        label="Name"
+        hint="In any script. Leave it empty to go by your username."
+        value={displayName}
+        onChange={setDisplayName}
+      />
+    </FormDialog>
+  );
+}
+
+export function ChangePassword({ onClose }: Closable) {
   const [currentPassword, setCurrent] = useState("");
   const [newPassword, setNew] = useState("");
+  const changed = () => showConfirmation("Your password has been changed.");
   return (
     <FormDialog
       title="Change password"
       description="You'll stay signed in here, and be signed out in every other browser."
       confirm="Change"
-      action={() => http.send("PUT", "/me/password", { currentPassword, newPassword }).then(onChanged)}
+      action={() => http.send("PUT", "/me/password", { currentPassword, newPassword }).then(changed)}
       onClose={onClose}
     >
       <Field
@@ -62,6 +90,7 @@ export function DeleteAccount({ onClose }: Closable) {
 const SHORTCUTS = [
   ["Go to a channel, server or conversation", "Ctrl+K"],
   ["Start a new line", "Shift+Enter"],
+  ["Send from inside a code fence", "Ctrl+Enter"],
   ["Complete a name after @", "Tab"],
   ["Edit your last message", "↑"],
   ["From the composer to the messages", "Shift+Tab"],

@@ -1,41 +1,45 @@
 import { Shield } from "lucide-react";
+import { useState } from "react";
 import type { Member, Server } from "../api/types";
 import { DIALOG } from "../app/actions";
 import { useEntry } from "../app/hooks";
 import { http } from "../app/http";
+import { withParameters } from "../store/queries";
+import { fullName } from "../ui/Avatar";
 import { type Closable, Dialog, FormDialog } from "../ui/Dialog";
 import { Toggle } from "../ui/Fields";
 import { Empty, Waiting } from "../ui/States";
 import { BlockAccount } from "./blocking";
+import { ReasonField } from "./sanctions";
 
-export type MemberAction = "roles" | "remove" | "ban" | "block";
+export type MemberAction = "roles" | "remove" | "block";
 
 type Props = Closable & { server: Server; member: Member };
 
 export function MemberDialog({ action, ...props }: Props & { action: MemberAction }) {
   if (action === "roles") return <EditRoles {...props} />;
-  const { server, member, onClose } = props;
-  if (action === "block") return <BlockAccount account={member} onClose={onClose} />;
-  const { outcome, ...dialog } = {
-    remove: {
-      title: "Remove member",
-      confirm: "Remove",
-      outcome: "will be out of this server at once, but can come back with an invitation.",
-      action: () => http.send("DELETE", `/servers/${server.id}/members/${member.id}`),
-    },
-    ban: {
-      title: "Ban member",
-      confirm: "Ban",
-      outcome: "will be out of this server at once, and can't come back until that is lifted.",
-      action: () => http.send("PUT", `/servers/${server.id}/bans/${member.id}`),
-    },
-  }[action];
-  const description = (
-    <>
-      <b>{member.username}</b> {outcome}
-    </>
+  if (action === "remove") return <RemoveMember {...props} />;
+  return <BlockAccount account={props.member} onClose={props.onClose} />;
+}
+
+function RemoveMember({ server, member, onClose }: Props) {
+  const [reason, setReason] = useState("");
+  return (
+    <FormDialog
+      title="Remove member"
+      description={
+        <>
+          <b>{fullName(member)}</b> will be out of this server at once, but can come back with an invitation.
+        </>
+      }
+      confirm="Remove"
+      danger
+      action={() => http.send("DELETE", withParameters(`/servers/${server.id}/members/${member.id}`, { reason }))}
+      onClose={onClose}
+    >
+      <ReasonField value={reason} onChange={setReason} />
+    </FormDialog>
   );
-  return <FormDialog danger description={description} onClose={onClose} {...dialog} />;
 }
 
 function EditRoles({ server, member, onClose }: Props) {

@@ -1,19 +1,17 @@
 import { useState } from "react";
 import { Refusal } from "../api/http";
-import { MENTION_SIGN } from "../api/text.json";
 import type { Member, Server } from "../api/types";
 import { useMe, useSession } from "../app/hooks";
 import { http } from "../app/http";
 import { serverUrl } from "../app/router";
 import { goTo } from "../app/view";
+import { bareName } from "../messages/text";
 import { CHANNELS, membersNamed, pathOf, SERVERS } from "../store/queries";
 import type { Session } from "../store/session";
 import { Button } from "../ui/Button";
 import { type Closable, FormDialog } from "../ui/Dialog";
 import { Field } from "../ui/Fields";
 import { DEAD_INVITATION, useInvitation } from "./useInvitation";
-
-const LEADING_SIGN = new RegExp(`^${MENTION_SIGN}`);
 
 type Props = Closable & { server: Server };
 
@@ -112,7 +110,7 @@ export function HandOver({ server, onClose }: Props) {
   const [username, setUsername] = useState("");
   const { transport } = useSession();
   const handOver = async () => {
-    const typed = username.trim().replace(LEADING_SIGN, "").toLowerCase();
+    const typed = bareName(username).toLowerCase();
     const { value: members } = await transport.get<Member[]>(pathOf(membersNamed(server.id, typed)));
     const heir = members.find((member) => member.kind === "human" && member.username.toLowerCase() === typed);
     if (!heir || heir.owner) throw new Refusal("Type the username of another member of this server.");

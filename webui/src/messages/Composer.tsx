@@ -1,16 +1,19 @@
 import { SendHorizontal } from "lucide-react";
-import { type KeyboardEvent, useEffect, useId, useRef } from "react";
+import { type KeyboardEvent, useEffect, useId, useMemo, useRef } from "react";
 import { BODY_RULE, MAX_BODY } from "../api/text.json";
-import type { Channel } from "../api/types";
+import type { Channel, Timeout } from "../api/types";
 import { focusComposer } from "../app/focus";
-import { useMe, useSession, useStore } from "../app/hooks";
+import { useMe, useServer, useSession, useStore } from "../app/hooks";
 import { clearAlert, clearNotice, setEditing, showAlert } from "../app/view";
 import { Alert } from "../ui/Alert";
 import { Button } from "../ui/Button";
 import { CopyText } from "./KeptText";
 import { rowId } from "./MessageRow";
+import { MAX_PARTS, toParts } from "./parts";
 import { TextBox } from "./TextBox";
-import { isBlank, lengthOf, newNonce, trimmedBody } from "./text";
+import { TypingSigns } from "./TypingSigns";
+import { isBlank, isolated, lengthOf, newNonce, trimmedBody } from "./text";
+import { momentOf } from "./time";
 import type { ListView } from "./useList";
 import { useRefusals } from "./useRefusals";
 
@@ -27,28 +30,46 @@ interface Props {
 }
 
 export function Composer({ label, placeholder, view, channel, closed }: Props) {
-  const { store, sender } = useSession();
+  const { store, sender, typing } = useSession();
   const me = useMe();
   const { path } = view;
+  const { target } = view.query;
+  const timeout = useServer(channel?.serverId)?.timeout;
   const draft = useStore((state) => state.drafts[path]);
   const sending = useStore((state) => state.outbox.some(({ list, failure }) => list === path && !failure));
   const box = useRef<HTMLTextAreaElement>(null);
   const noteId = useId();
   const retriable = useRefusals(path, box);
-  const note = channel?.canSend === false ? "You can't send messages in this channel." : closed;
+  const denied = channel?.canSend === false ? "You can't send messages in this channel." : closed;
+  const note = timeout ? describeTimeout(timeout) : denied;
   const body = trimmedBody(draft?.text ?? "");
   const left = MAX_BODY - lengthOf(body);
+  const parts = useMemo(() => (left < 0 ? toParts(body) : undefined), [body, left]);
 
   useEffect(() => {
     // The composer doesn't take the focus from a place where the person's keystrokes may be going.
-    const typing = document.activeElement?.matches("[role=dialog] *, input[type=search], .notices");
-    if (!typing) focusComposer(box.current?.closest("main, aside"));
+    const busy = document.activeElement?.matches("[role=dialog] *, input[type=search], .notices");
+    if (!busy) focusComposer(box.current?.closest("main, aside"));
   }, []);
 
-  const type = (text: string) => store.dispatch({ type: "drafted", key: path, draft: text ? { text } : undefined });
+  const type = (text: string) => {
+    store.dispatch({ type: "drafted", key: path, draft: text ? { text } : undefined });
+    typing.typed(target, !text);
+  };
   const submit = () => {
     if (isBlank(body) || left < 0) return showAlert(path, BODY_RULE);
     sender.send(path, body, draft?.nonce ?? newNonce());
+    sent();
+  };
+  const submitParts = (bodies: string[]) => {
+    sender.sendParts(
+      path,
+      bodies.map((part) => ({ body: part, nonce: newNonce() })),
+    );
+    sent();
+  };
+  const sent = () => {
+    typing.sent(target);
     type("");
     clearAlert();
     clearNotice();
@@ -67,6 +88,7 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
 
   return (
     <div className="composer">
+      <TypingSigns query={view.query} />
       {note ? (
         <div className="composer-note">
           <p id={noteId}>{note}</p>
@@ -74,6 +96,12 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
         </div>
       ) : (
         <Alert owner={path}>{retriable && draft?.nonce && <Button onClick={submit}>Retry</Button>}</Alert>
+      )}
+      {left < 0 && !note && (
+        <div className="composer-note">
+          <p>{parts ? "That's too long to go in one piece." : `That's too long, even in ${MAX_PARTS} pieces.`}</p>
+          {parts && <Button onClick={() => submitParts(parts)}>Post as {parts.length} messages</Button>}
+        </div>
       )}
       <div className="composer-box">
         <TextBox
@@ -97,4 +125,9 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
       </div>
     </div>
   );
+}
+
+function describeTimeout({ until, reason }: Timeout): string {
+  const sentence = `You're timed out until ${momentOf(until)}, so you can't send, edit or react in this server.`;
+  return reason ? `${sentence} Reason: ${isolated(reason)}` : sentence;
 }

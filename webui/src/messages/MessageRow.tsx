@@ -1,15 +1,18 @@
 import { MessagesSquare } from "lucide-react";
 import { memo, useState } from "react";
 import type { Message } from "../api/types";
+import { useMe } from "../app/hooks";
 import { Avatar } from "../ui/Avatar";
 import { useAttention } from "../ui/useAttention";
 import { Body, Byline, textOf } from "./Body";
 import { Editor, useEditing } from "./Editor";
 import { MessageActions, openThread } from "./MessageActions";
 import { Reactions } from "./Reactions";
+import { mentions } from "./text";
 import { useFocusHeir } from "./useFocusHeir";
 
 export const rowId = (list: string, messageId: number) => `${list}/${messageId}`;
+export const repliesText = (count: number) => (count === 1 ? "1 reply" : `${count} replies`);
 
 interface Props {
   list: string;
@@ -29,23 +32,25 @@ export const MessageRow = memo(function MessageRow({ list, message, canDelete, s
   const { attended, handlers } = useAttention();
   const [engaged, setEngaged] = useState(false);
   useFocusHeir(id, engaged);
+  const me = useMe();
+  const myName = mentions(message, me) ? me.username : undefined;
   const { replyCount, reactions } = message;
   return (
     <article
       id={id}
-      className={sought ? "message sought" : "message"}
+      className={sought ? "message sought" : myName ? "message mentioning" : "message"}
       aria-label={textOf(message)}
       tabIndex={tabStop ? 0 : -1}
       {...handlers}
     >
       <Avatar account={message.author} />
       <Byline message={message} />
-      {editing ? <Editor rowId={id} message={message} /> : <Body message={message} />}
+      {editing ? <Editor rowId={id} message={message} /> : <Body message={message} myName={myName} />}
       {reactions.length > 0 && <Reactions message={message} />}
       {replyCount > 0 && !isParent && (
         <button type="button" className="replies" onClick={() => openThread(message)}>
           <MessagesSquare aria-hidden />
-          {replyCount === 1 ? "1 reply" : `${replyCount} replies`}
+          {repliesText(replyCount)}
         </button>
       )}
       {(attended || engaged) && !editing && (

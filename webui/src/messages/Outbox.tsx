@@ -1,14 +1,15 @@
-import { useMe, useSession, useStore } from "../app/hooks";
+import { useNamedMe, useSession, useStore } from "../app/hooks";
 import type { MessageList } from "../store/queries";
 import { Avatar, Name } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { CopyText } from "./KeptText";
+import { MarkedText } from "./MarkedText";
 import type { ListView } from "./useList";
 
 /** Shows the messages sent to this list that the server hasn't confirmed. */
 export function Outbox({ view, list }: { view: ListView; list: MessageList }) {
   const { store, sender } = useSession();
-  const me = useMe();
+  const me = useNamedMe();
   const offline = useStore((state) => state.connection === "down");
   const latestId = list.messages.at(-1)?.id ?? 0;
   const outbox = useStore((state) => state.outbox).filter(
@@ -30,7 +31,7 @@ export function Outbox({ view, list }: { view: ListView; list: MessageList }) {
           </span>
         </div>
         <p className="body" dir="auto">
-          {body}
+          <MarkedText text={body} />
         </p>
         {failure?.reason && <p className="reason">{failure.reason}</p>}
         {(failure || waiting) && (

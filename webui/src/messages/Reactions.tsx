@@ -1,6 +1,6 @@
 import type { Message } from "../api/types";
 import { attempt, TOAST } from "../app/actions";
-import { useSession } from "../app/hooks";
+import { useServer, useSession } from "../app/hooks";
 import type { Session } from "../store/session";
 
 export function toggleReaction({ transport }: Session, message: Message, emoji: string): void {
@@ -10,10 +10,17 @@ export function toggleReaction({ transport }: Session, message: Message, emoji: 
 
 export function Reactions({ message }: { message: Message }) {
   const session = useSession();
+  const timedOut = Boolean(useServer(message.serverId)?.timeout);
   return (
     <div className="reactions">
       {message.reactions.map(({ emoji, count, mine }) => (
-        <button key={emoji} type="button" aria-pressed={mine} onClick={() => toggleReaction(session, message, emoji)}>
+        <button
+          key={emoji}
+          type="button"
+          aria-pressed={mine}
+          disabled={timedOut && !mine}
+          onClick={() => toggleReaction(session, message, emoji)}
+        >
           {`${emoji} ${count}`}
         </button>
       ))}

@@ -1,4 +1,7 @@
-/** The text area of the composer and the editor: Enter submits, Shift+Enter breaks the line, and @ completes names. */
+/**
+ * The text area of the composer and the editor. Enter submits, except in an open code fence. Shift+Enter breaks the
+ * line, and @ completes names.
+ */
 import { CornerDownLeft } from "lucide-react";
 import { type ComponentProps, type KeyboardEvent, type RefObject, type SyntheticEvent, useState } from "react";
 import { flushSync } from "react-dom";
@@ -6,9 +9,10 @@ import { MAX_BODY, NAME_CHARACTER } from "../api/text.json";
 import type { Member } from "../api/types";
 import { useMedia } from "../app/hooks";
 import { clearAlert, showAlert } from "../app/view";
-import { Avatar } from "../ui/Avatar";
+import { Avatar, Name } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { Options, useOptions } from "../ui/Options";
+import { isInOpenFence } from "./fences";
 import { isComposing, lengthOf, nameSoFar, trimmedBody } from "./text";
 import { useMentionable } from "./useMentionable";
 
@@ -59,7 +63,8 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
 
   const keyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
     if (isComposing(event) || names.steer(event)) return;
-    const enter = event.key === "Enter" && !event.shiftKey;
+    const inCode = () => isInOpenFence(value.slice(0, event.currentTarget.selectionStart));
+    const enter = event.key === "Enter" && !event.shiftKey && (event.ctrlKey || event.metaKey || !inCode());
     const { chosen } = names;
     // A name typed in full needs no completing, so Enter sends.
     if (chosen && ((event.key === "Tab" && !event.shiftKey) || (enter && chosen.username.toLowerCase() !== start))) {
@@ -76,7 +81,7 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
         {(member) => (
           <>
             <Avatar account={member} />
-            {member.username}
+            <Name account={member} />
           </>
         )}
       </Options>

@@ -22,3 +22,13 @@ export function useWhen(): (iso: string) => string {
   const today = useToday();
   return (iso) => (isSameDay(today, iso) ? timeOf(iso) : momentOf(iso));
 }
+
+/** In seconds. */
+export const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+
+/** A length of time, in the largest unit that divides it. */
+export function spanOf(seconds: number): string {
+  const units = Object.entries({ day: DAY, hour: HOUR, minute: MINUTE });
+  const [unit, length] = units.find(([, each]) => seconds % each === 0) ?? ["second", 1];
+  return (seconds / length).toLocaleString("en", { style: "unit", unit, unitDisplay: "long" });
+}

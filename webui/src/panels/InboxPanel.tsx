@@ -1,16 +1,15 @@
 import { AtSign, Inbox } from "lucide-react";
 import { useRef } from "react";
-import { useEntry, useSession } from "../app/hooks";
+import { useEntry } from "../app/hooks";
 import { messageUrl } from "../app/router";
 import { goTo, showPanel } from "../app/view";
 import { INBOX } from "../store/queries";
-import { Button } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
 import { FoundItem } from "./FoundItem";
 import { Panel } from "./Panel";
+import { ShowOlder } from "./ShowOlder";
 
 export function InboxPanel() {
-  const { loader } = useSession();
   const entry = useEntry(INBOX);
   const inbox = entry?.value;
   // Opening the inbox marks every notification read, but the person still wants to see which ones were new.
@@ -36,11 +35,7 @@ export function InboxPanel() {
             />
           ))}
         </ul>
-        {inbox?.hasMore && (
-          <div className="log-more">
-            <Button onClick={() => loader.load(INBOX, "earlier")}>Show older</Button>
-          </div>
-        )}
+        {inbox?.hasMore && <ShowOlder query={INBOX} />}
       </div>
     </Panel>
   );

@@ -11,6 +11,8 @@ interface Props {
   onClose?(): void;
   /** The panel takes the focus when it opens, because it is far from the button that opened it. */
   takesFocus?: boolean;
+  /** Controls for the header. */
+  tools?: ReactNode;
   children: ReactNode;
 }
 
@@ -22,6 +24,7 @@ export function Panel({
   closeLabel = "Close panel",
   onClose,
   takesFocus,
+  tools,
   children,
 }: Props) {
   const panel = useRef<HTMLElement>(null);
@@ -40,9 +43,16 @@ export function Panel({
       <header className="bar">
         <Icon aria-hidden />
         <h2>{title}</h2>
+        {tools}
         {onClose && <IconButton icon={X} label={closeLabel} onClick={onClose} />}
       </header>
       {children}
     </aside>
   );
 }
+
+/** For a button that takes its own item out of a panel. The panel gets the focus, which would otherwise be lost. */
+export const keepFocus = (action: () => unknown) => (event: { currentTarget: HTMLElement }) => {
+  event.currentTarget.closest<HTMLElement>("aside")?.focus();
+  action();
+};

@@ -1,34 +1,74 @@
 import { Search, SearchX } from "lucide-react";
-import type { Message } from "../api/types";
-import { useEntry } from "../app/hooks";
-import { messageUrl, navigate } from "../app/router";
-import { goTo, showPanel } from "../app/view";
-import { PAGE_SIZE } from "../store/queries";
+import { useMemo, useRef, useState } from "react";
+import type { Server } from "../api/types";
+import { useData, useEntry } from "../app/hooks";
+import { showPanel } from "../app/view";
+import { asTyped, asWords } from "../store/matching";
+import { PAGE_SIZE, SERVERS } from "../store/queries";
+import { Button } from "../ui/Button";
+import { Switch } from "../ui/Fields";
 import { Empty, Waiting } from "../ui/States";
-import { FoundItem } from "./FoundItem";
+import { FoundItem, openBeside } from "./FoundItem";
 import { Panel } from "./Panel";
+import { ShowOlder } from "./ShowOlder";
 
-/** `covers` says that the panel lies over the messages. */
-export function SearchResults({ text, covers }: { text: string; covers: boolean }) {
-  const entry = useEntry({ kind: "search", text });
-  const results = entry?.value;
-  // The results stay open, unless they would cover the message or its thread needs the panel.
-  const open = (message: Message) => (covers || message.parentId ? goTo : navigate)(messageUrl(message));
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+
+interface Props {
+  text: string;
+  byWords?: boolean;
+  server?: Server;
+  /** The panel lies over the messages. */
+  covers: boolean;
+}
+
+export function SearchResults({ text, byWords = false, server, covers }: Props) {
+  const [within, setWithin] = useState<Server>();
+  const serverCount = useData(SERVERS)?.length ?? 0;
+  const words = useEntry(byWords ? { kind: "words", text, serverId: within?.id, timeZone } : null);
+  const literal = useEntry(byWords ? null : { kind: "search", text });
+  const results = words?.value?.results ?? literal?.value;
+  const sought = useMemo(() => (byWords ? asWords : asTyped)(text), [text, byWords]);
+  const switches = useRef<HTMLDivElement>(null);
+  const setByWords = (on: boolean) => showPanel({ kind: "search", text, byWords: on });
+  const tryWords = () => {
+    // The button that offers this is about to vanish.
+    switches.current?.querySelector("button")?.focus();
+    setByWords(true);
+  };
+  const narrowable = within ?? (serverCount > 1 ? server : undefined);
+
   return (
-    <Panel title="Search results" icon={Search} onClose={() => showPanel(null)}>
+    <Panel title="Search results" icon={Search} onClose={() => showPanel(null)} takesFocus={covers}>
+      <div ref={switches} className="switches">
+        <Switch label="Words" on={byWords} onChange={setByWords} />
+        {byWords && narrowable && (
+          <Switch label="One server" on={!!within} onChange={(on) => setWithin(on ? server : undefined)} />
+        )}
+        <p className="hint">
+          {byWords
+            ? `All words in any order${within ? `, in ${within.name}` : ""}. Narrow it with from:name, in:channel, before: or after:YYYY-MM-DD.`
+            : "Exactly as typed, in any letter case."}
+        </p>
+      </div>
       <div className="panel-body">
-        {!results && <Waiting entry={entry} />}
+        {!results && <Waiting entry={words ?? literal} />}
         {results?.length === 0 && (
-          <Empty icon={SearchX} title="Nothing found">
+          <Empty
+            icon={SearchX}
+            title="Nothing found"
+            action={!byWords && <Button onClick={tryWords}>Try in any order</Button>}
+          >
             Try fewer words, or another spelling.
           </Empty>
         )}
         <ul className="found-list">
           {results?.map((found) => (
-            <FoundItem key={found.message.id} found={found} onOpen={() => open(found.message)} />
+            <FoundItem key={found.message.id} {...{ found, sought }} onOpen={() => openBeside(found.message, covers)} />
           ))}
         </ul>
-        {results?.length === PAGE_SIZE && <p className="hint log-more">These are the latest {PAGE_SIZE}.</p>}
+        {words?.value?.hasMore && <ShowOlder query={words.query} />}
+        {literal?.value?.length === PAGE_SIZE && <p className="hint log-more">These are the latest {PAGE_SIZE}.</p>}
       </div>
     </Panel>
   );

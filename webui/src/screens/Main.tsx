@@ -1,19 +1,19 @@
-import { Flame, Menu, Users } from "lucide-react";
+import { Flame, Menu } from "lucide-react";
 import { useEffect } from "react";
 import { DELETED_USERNAME } from "../api/types";
 import { type Feed, isChannel, listOf, nameOf, titleOf, type Whereabouts } from "../app/feed";
 import { useEntry } from "../app/hooks";
 import { useRoute } from "../app/router";
-import { showDrawer, showPanel } from "../app/view";
-import { BlockButton } from "../dialogs/blocking";
+import { showDrawer } from "../app/view";
 import { Composer } from "../messages/Composer";
 import { ListPane } from "../messages/ListPane";
 import { useList } from "../messages/useList";
-import { useReading } from "../messages/useReading";
+import { useFeedReading } from "../messages/useReading";
 import { CHANNELS } from "../store/queries";
 import { FeedIcon } from "../ui/Avatar";
 import { Button, IconButton } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
+import { FeedHeading } from "./FeedHeading";
 import { Notices } from "./Notices";
 
 interface Props extends Whereabouts {
@@ -39,17 +39,7 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
             onClick={() => showDrawer(true)}
           />
         )}
-        {feed && <FeedIcon feed={feed} />}
-        <h1>{feed ? nameOf(feed) : "Home"}</h1>
-        {channel && (
-          <IconButton
-            className="when-cramped"
-            icon={Users}
-            label="Show people"
-            onClick={() => showPanel({ kind: "members" })}
-          />
-        )}
-        {conversation && <BlockButton key={conversation.id} account={conversation.with} />}
+        {feed ? <FeedHeading key={feed.id} feed={feed} /> : <h1>Home</h1>}
       </header>
       <Notices />
       {feed && <Talk key={feed.id} feed={feed} />}
@@ -79,7 +69,7 @@ function Talk({ feed }: { feed: Feed }) {
   // A link to a reply scrolls the feed to the reply's parent. Merely opening a thread doesn't scroll the feed.
   const sought = route.messageId && (route.threadId ?? route.messageId);
   const view = useList(listOf(feed), sought);
-  const unread = useReading(feed, view);
+  const unread = useFeedReading(feed, view);
   const { toPresent } = view;
   const atMessage = route.messageId && !route.threadId;
   useEffect(() => {

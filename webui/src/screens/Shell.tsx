@@ -7,15 +7,21 @@ import { channelUrl, navigate, redirect, useRoute } from "../app/router";
 import { useBack } from "../app/useBack";
 import { useTitle } from "../app/useTitle";
 import { clearAlert, showDrawer, showPanel, useFeedCovered, useView } from "../app/view";
+import { ModerationDialog } from "../dialogs/ModerationDialog";
 import { Switcher } from "../dialogs/Switcher";
 import { JoinServer } from "../dialogs/servers";
+import { AuditLog } from "../panels/AuditLog";
+import { FollowedThreads } from "../panels/FollowedThreads";
 import { InboxPanel } from "../panels/InboxPanel";
 import { Members } from "../panels/Members";
+import { Pins } from "../panels/Pins";
+import { ReportQueue } from "../panels/ReportQueue";
 import { SearchResults } from "../panels/SearchResults";
 import { Thread } from "../panels/Thread";
 import { Rail } from "../sidebar/Rail";
 import { Sidebar } from "../sidebar/Sidebar";
 import { Toast } from "../ui/Alert";
+import { Confirmation } from "../ui/Confirmation";
 import { Main } from "./Main";
 
 // These two widths must match styles/narrow.css.
@@ -27,13 +33,14 @@ export function Shell() {
   const { server, channel, conversation } = here;
   const threadId = useRoute((route) => (route.channelId === channel?.id ? route.threadId : undefined));
   const inviteCode = useRoute((route) => route.inviteCode);
-  const panel = useView((view) => view.panel);
+  const feed = channel ?? conversation;
+  const panel = usePanel([server?.id, feed?.id]);
   const narrow = useMedia(NARROW);
   const drawer = useView((view) => view.drawer) && narrow;
   const cramped = useMedia(NO_ROOM_FOR_PANEL);
   const offline = useStore((state) => state.connection === "down");
   const [switching, setSwitching] = useState(false);
-  const unread = useTitle(channel ?? conversation, channel && server?.name);
+  const unread = useTitle(feed, channel && server?.name);
 
   const closeThread = () => channel && navigate(channelUrl(channel));
   useEffect(() =>
@@ -63,7 +70,12 @@ export function Shell() {
 
   let side = null;
   if (panel?.kind === "inbox") side = <InboxPanel />;
-  else if (panel?.kind === "search") side = <SearchResults text={panel.text} covers={cramped} />;
+  else if (panel?.kind === "search")
+    side = <SearchResults text={panel.text} byWords={panel.byWords} server={server} covers={cramped} />;
+  else if (panel?.kind === "threads") side = <FollowedThreads />;
+  else if (panel?.kind === "pins" && feed) side = <Pins feed={feed} covers={cramped} />;
+  else if (panel?.kind === "reports" && server) side = <ReportQueue server={server} covers={cramped} />;
+  else if (panel?.kind === "audit" && server) side = <AuditLog server={server} />;
   else if (channel && threadId) side = <Thread key={threadId} {...{ channel, threadId }} onClose={closeThread} />;
   else if (channel && server && (panel || !cramped)) side = <Members key={server.id} {...{ server, cramped }} />;
 
@@ -91,8 +103,18 @@ export function Shell() {
         </p>
       )}
       <Toast />
+      <Confirmation />
+      <ModerationDialog />
       {switching && <Switcher onClose={() => setSwitching(false)} />}
       {inviteCode && <JoinServer code={inviteCode} onClose={() => useRoute.getState().inviteCode && redirect("/")} />}
     </div>
   );
+}
+
+/** The open panel. One that belongs to a server or a feed closes when the person is no longer there. */
+function usePanel(placeIds: (number | undefined)[]) {
+  const panel = useView((view) => view.panel);
+  const leftBehind = panel !== null && "of" in panel && !placeIds.includes(panel.of);
+  useEffect(() => (leftBehind ? useView.setState({ panel: null }) : undefined), [leftBehind]);
+  return leftBehind ? null : panel;
 }

@@ -1,27 +1,28 @@
-import { Ban, Inbox, Keyboard, KeyRound, LogOut, MonitorSmartphone, Settings, Trash2 } from "lucide-react";
-import { memo, useId, useState } from "react";
+import { Ban, Inbox, Keyboard, KeyRound, LogOut, MonitorSmartphone, Settings, Trash2, UserPen } from "lucide-react";
+import { memo, useId } from "react";
 import { attempt, TOAST } from "../app/actions";
 import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
-import { useData, useMe } from "../app/hooks";
+import { useData, useNamedMe } from "../app/hooks";
 import { http } from "../app/http";
 import { signOut } from "../app/signIn";
 import { showPanel } from "../app/view";
 import { BlockedAccounts } from "../dialogs/AccountLists";
-import { ChangePassword, DeleteAccount, Shortcuts } from "../dialogs/account";
+import { ChangePassword, DeleteAccount, DisplayName, Shortcuts } from "../dialogs/account";
 import { SignIns } from "../dialogs/SignIns";
 import { INBOX } from "../store/queries";
-import { Avatar, Count } from "../ui/Avatar";
+import { Avatar, Count, Name } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
-import { Confirmation } from "../ui/Confirmation";
 import { useDialog } from "../ui/Dialog";
 import { Menu, MenuCheckbox, MenuItem, MenuRule } from "../ui/Menu";
 
 export const AccountBar = memo(function AccountBar() {
-  const me = useMe();
+  const me = useNamedMe();
   return (
     <div className="account-bar">
       <Avatar account={me} />
-      <span className="label">{me.username}</span>
+      <span className="label">
+        <Name account={me} />
+      </span>
       <InboxButton />
       <AccountMenu />
     </div>
@@ -49,14 +50,16 @@ function InboxButton() {
 
 function AccountMenu() {
   const notifying = useDesktopNotifications();
-  const { open, show, onClose } = useDialog<"blocked" | "signIns" | "password" | "keys" | "delete">();
-  const [changed, setChanged] = useState(false);
+  const { open, show, onClose } = useDialog<"name" | "blocked" | "signIns" | "password" | "keys" | "delete">();
   return (
     <>
       <Menu side="top" align="end" trigger={<IconButton icon={Settings} label="Account menu" />}>
         <MenuCheckbox checked={notifying} onCheckedChange={(on) => attempt(TOAST, () => setDesktopNotifications(on))}>
           Desktop notifications
         </MenuCheckbox>
+        <MenuItem icon={UserPen} onSelect={() => show("name")}>
+          Display name
+        </MenuItem>
         <MenuItem icon={Keyboard} onSelect={() => show("keys")}>
           Keyboard shortcuts
         </MenuItem>
@@ -77,11 +80,11 @@ function AccountMenu() {
           Sign out
         </MenuItem>
       </Menu>
+      {open === "name" && <DisplayName onClose={onClose} />}
       {open === "keys" && <Shortcuts onClose={onClose} />}
       {open === "blocked" && <BlockedAccounts onClose={onClose} />}
       {open === "signIns" && <SignIns onClose={onClose} />}
-      {open === "password" && <ChangePassword onChanged={() => setChanged(true)} onClose={onClose} />}
-      {changed && <Confirmation onClose={() => setChanged(false)}>Your password has been changed.</Confirmation>}
+      {open === "password" && <ChangePassword onClose={onClose} />}
       {open === "delete" && <DeleteAccount onClose={onClose} />}
     </>
   );

@@ -1,7 +1,7 @@
-import { Plus } from "lucide-react";
-import { type CSSProperties, memo, useId } from "react";
+import { BellOff, ChevronDown, Plus } from "lucide-react";
+import { type CSSProperties, Fragment, memo, useId } from "react";
 import type { Channel, Conversation, Server } from "../api/types";
-import { type Feed, listOf, nameOf, urlOf } from "../app/feed";
+import { type Feed, isMuted, listOf, nameOf, urlOf } from "../app/feed";
 import { useEntry } from "../app/hooks";
 import { usePrefetch } from "../app/usePrefetch";
 import { useUnread } from "../app/useTitle";
@@ -9,10 +9,11 @@ import { goTo } from "../app/view";
 import { CreateChannel } from "../dialogs/channels";
 import { NewMessage } from "../dialogs/NewMessage";
 import { CHANNELS, CONVERSATIONS } from "../store/queries";
-import { Count, FeedIcon } from "../ui/Avatar";
+import { Count, DisplayNameOf, FeedIcon } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Waiting } from "../ui/States";
+import { byCategory, useFolding } from "./categories";
 
 /** This many unread conversations stay in view however their list is scrolled. More would leave no room to scroll. */
 const MAX_PINNED = 4;
@@ -21,6 +22,10 @@ export function ChannelList({ server, open }: { server: Server; open?: Channel }
   const entry = useEntry(CHANNELS);
   const unreadIn = useUnread(open?.id);
   const dialog = useDialog<"create">();
+  const { isFolded, toggle } = useFolding(server.id);
+  const categories = byCategory(entry?.value?.filter(({ serverId }) => serverId === server.id) ?? []);
+  // Folding hides neither where the person is, nor where there is something to read.
+  const staysInSight = (channel: Channel) => channel.id === open?.id || (channel.unread > 0 && !channel.muted);
   const manages = server.permissions.includes("manageChannels");
   return (
     <div className="feeds">
@@ -28,11 +33,20 @@ export function ChannelList({ server, open }: { server: Server; open?: Channel }
       {manages && <IconButton icon={Plus} label="Create channel" onClick={() => dialog.show("create")} />}
       <nav aria-label="Channels">
         {!entry?.value && <Waiting rows={2} />}
-        {entry?.value
-          ?.filter(({ serverId }) => serverId === server.id)
-          .map((feed) => (
-            <FeedButton key={feed.id} feed={feed} current={feed.id === open?.id} unread={unreadIn(feed)} />
-          ))}
+        {categories.map(({ key, name, channels }) => (
+          <Fragment key={key}>
+            {name && (
+              <button type="button" className="category" aria-expanded={!isFolded(key)} onClick={() => toggle(key)}>
+                <ChevronDown aria-hidden />
+                <bdi className="label">{name}</bdi>
+                <span className="unseen"> category</span>
+              </button>
+            )}
+            {(isFolded(key) ? channels.filter(staysInSight) : channels).map((feed) => (
+              <FeedButton key={feed.id} feed={feed} current={feed.id === open?.id} unread={unreadIn(feed)} />
+            ))}
+          </Fragment>
+        ))}
       </nav>
       {manages && dialog.open && <CreateChannel server={server} onClose={dialog.onClose} />}
     </div>
@@ -86,7 +100,7 @@ const FeedButton = memo(function FeedButton({
   return (
     <button
       type="button"
-      className={unread ? "row unread" : "row"}
+      className={isMuted(feed) ? "row muted" : unread ? "row unread" : "row"}
       aria-describedby={unread ? countId : undefined}
       style={pin ? { position: "sticky", insetBlock: pin } : undefined}
       aria-current={current || undefined}
@@ -94,7 +108,11 @@ const FeedButton = memo(function FeedButton({
       {...prefetching}
     >
       <FeedIcon feed={feed} />
-      <span className="label">{nameOf(feed)}</span>
+      <span className="label">
+        {nameOf(feed)}
+        <DisplayNameOf feed={feed} />
+      </span>
+      {isMuted(feed) && <BellOff className="bell" aria-hidden />}
       {unread > 0 && " "}
       <Count id={countId} value={unread} />
     </button>

@@ -15,7 +15,9 @@ export function Rail({ selected, open, narrow }: { selected?: Server; open?: Cha
   const servers = useData(SERVERS) ?? [];
   const channels = useData(CHANNELS) ?? [];
   const unreadIn = useUnread(open?.id);
-  const withUnread = new Set(channels.filter(unreadIn).map(({ serverId }) => serverId));
+  const withUnread = new Set(
+    channels.filter((channel) => !channel.muted && unreadIn(channel)).map(({ serverId }) => serverId),
+  );
   const dialog = useDialog<"create" | "join">();
 
   const select = (id: number) => {

@@ -12,8 +12,11 @@ export function SearchBox() {
     event.preventDefault();
     const text = trimmed(typed);
     clearAlert();
+    const { panel } = useView.getState();
+    // A search is literal, unless it refines one whose Words switch is on in plain sight.
+    if (text && panel?.kind === "search" && panel.byWords) return showPanel({ ...panel, text });
     if (lengthOf(text) >= 2 && lengthOf(text) <= 100) return showPanel({ kind: "search", text });
-    if (useView.getState().panel?.kind === "search") useView.setState({ panel: null });
+    if (panel?.kind === "search") useView.setState({ panel: null });
     showAlert(OWNER, "Search for 2 to 100 characters.");
   };
   return (

@@ -1,24 +1,29 @@
-import { Crown, Ellipsis, Pencil, Trash2, Users } from "lucide-react";
+import { Crown, Ellipsis, Pencil, ScrollText, Tags, Timer, Trash2, Users } from "lucide-react";
 import type { Channel, Server } from "../api/types";
 import { isGeneral } from "../app/feed";
 import { useMe } from "../app/hooks";
+import { showPanel } from "../app/view";
+import { Timeouts } from "../dialogs/AccountLists";
 import { ChannelMembers } from "../dialogs/ChannelMembers";
-import { DeleteChannel, RenameChannel } from "../dialogs/channels";
+import { DeleteChannel, DescribeChannel, RenameChannel } from "../dialogs/channels";
 import { DeleteServer, HandOver, RenameServer } from "../dialogs/servers";
 import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Menu, MenuItem, MenuRule } from "../ui/Menu";
 
-type Choice = "access" | "renameChannel" | "deleteChannel" | "rename" | "handOver" | "delete";
+type Choice = "access" | "describe" | "timeouts" | "renameChannel" | "deleteChannel" | "rename" | "handOver" | "delete";
 
 /** The menu of rarely used actions on a server or its open channel. */
 export function ServerMenu({ server, channel }: { server: Server; channel?: Channel }) {
   const owns = server.ownerId === useMe().id;
   const manages = server.permissions.includes("manageChannels");
-  const changeable = manages && channel && !isGeneral(channel);
+  const describable = manages && channel;
+  const changeable = describable && !isGeneral(channel);
+  const removes = server.permissions.includes("removeMembers");
+  const bans = server.permissions.includes("banMembers");
   const onlooker = !manages && channel?.private;
   const { open, show, onClose } = useDialog<{ choice: Choice; channelId?: number }>();
-  if (!owns && !changeable && !onlooker) return null;
+  if (!describable && !onlooker && !removes && !bans) return null;
 
   const choose = (choice: Choice) => () => show({ choice, channelId: channel?.id });
   const subject = channel?.id === open?.channelId ? channel : undefined;
@@ -28,6 +33,11 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
         {onlooker && (
           <MenuItem icon={Users} onSelect={choose("access")}>
             See who has access
+          </MenuItem>
+        )}
+        {describable && (
+          <MenuItem icon={Tags} onSelect={choose("describe")}>
+            Topic and category
           </MenuItem>
         )}
         {changeable && (
@@ -40,9 +50,20 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
             </MenuItem>
           </>
         )}
-        {changeable && owns && <MenuRule />}
+        {(describable || onlooker) && (removes || bans) && <MenuRule />}
+        {removes && (
+          <MenuItem icon={Timer} onSelect={choose("timeouts")}>
+            Timeouts
+          </MenuItem>
+        )}
+        {bans && (
+          <MenuItem icon={ScrollText} onSelect={() => showPanel({ kind: "audit", of: server.id })}>
+            Audit log
+          </MenuItem>
+        )}
         {owns && (
           <>
+            <MenuRule />
             <MenuItem icon={Pencil} onSelect={choose("rename")}>
               Rename server
             </MenuItem>
@@ -56,6 +77,8 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
         )}
       </Menu>
       {open?.choice === "access" && subject && <ChannelMembers channel={subject} manages={manages} onClose={onClose} />}
+      {open?.choice === "describe" && subject && <DescribeChannel channel={subject} onClose={onClose} />}
+      {open?.choice === "timeouts" && removes && <Timeouts {...{ server, onClose }} />}
       {open?.choice === "renameChannel" && subject && <RenameChannel channel={subject} onClose={onClose} />}
       {open?.choice === "deleteChannel" && subject && <DeleteChannel channel={subject} onClose={onClose} />}
       {open?.choice === "rename" && <RenameServer {...{ server, onClose }} />}

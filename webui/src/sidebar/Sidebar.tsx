@@ -1,6 +1,7 @@
 import type { Whereabouts } from "../app/feed";
 import { AccountBar } from "./AccountBar";
 import { ChannelList, ConversationList } from "./Feeds";
+import { PanelButtons } from "./PanelButtons";
 import { SearchBox } from "./SearchBox";
 import { ServerMenu } from "./ServerMenu";
 import { ServerTools } from "./ServerTools";
@@ -13,6 +14,7 @@ export function Sidebar({ server, channel, conversation }: Whereabouts) {
         {server && <ServerMenu key={server.id} server={server} channel={channel} />}
       </header>
       <SearchBox />
+      <PanelButtons server={server} />
       <div className="sidebar-feeds">
         {server && <ChannelList key={server.id} server={server} open={channel} />}
         <ConversationList open={conversation} />

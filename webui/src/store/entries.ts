@@ -73,7 +73,8 @@ const canExtend = (entry: Entry) =>
   !entry.error && !entry.dueWithin && entry.fetch?.part !== "again" && !missedOutdating(entry);
 
 function withSnapshot({ query, value, seq }: Entry, part: Part, snapshot: Fetched): Entry {
-  if (query.kind === "inbox" || !value || !isExtension(part)) return { query, ...snapshot };
+  const comesInParts = query.kind === "list" || query.kind === "members";
+  if (!comesInParts || !value || !isExtension(part)) return { query, ...snapshot };
   // An event about a message or a member carries absolute values, so replaying one that a page reflects is harmless.
   return {
     query,

@@ -1,22 +1,49 @@
 /** The requests behind one fetch of an entry. */
 import { asRefusal, type Reader, type Snapshot, unreachable } from "../api/http";
-import type { Channel, Inbox, Member, Page } from "../api/types";
-import { type MemberList, type MessageList, membersPath, PAGE_SIZE, type Part, pathOf, type QueryOf } from "./queries";
+import type { Audit, Channel, FoundPage, Inbox, Member, Page, Reports, Threads } from "../api/types";
+import {
+  type MemberList,
+  type MessageList,
+  membersPath,
+  PAGE_SIZE,
+  type Part,
+  pathOf,
+  type QueryOf,
+  withParameters,
+} from "./queries";
 import type { Entry, Fetched } from "./state";
 import { LIVE_ROOM } from "./updates/list";
+import { loadedThread } from "./updates/threads";
 
 const MAX_PAGE_SIZE = 100;
 const MAX_MEMBERS_PAGE_SIZE = 1000;
 
 export async function fetchEntry(reader: Reader, { query, value }: Entry, part: Part): Promise<Fetched> {
   const path = pathOf(query);
-  if (query.kind === "list") return fetchList(reader, path, value as MessageList | undefined, part);
-  if (query.kind === "inbox") return fetchInbox(reader, path, value as Inbox | undefined, part);
-  if (query.kind === "members")
-    return fetchMembers(reader, query, (value as MemberList | undefined)?.members ?? [], part);
-  if (query.kind !== "channels") return reader.get(path);
-  const channels = await reader.get<Channel[]>(path);
-  return { ...channels, value: channels.value.toSorted((a, b) => a.id - b.id) };
+  const newest = <V extends { hasMore: boolean }, I>(paging: Paging<V, I>) =>
+    fetchNewest(reader, path, value as V | undefined, part, paging);
+  switch (query.kind) {
+    case "list":
+      return fetchList(reader, path, value as MessageList | undefined, part);
+    case "members":
+      return fetchMembers(reader, query, (value as MemberList | undefined)?.members ?? [], part);
+    case "threads":
+      return fetchThreads(reader, path, value as Threads | undefined, part);
+    case "inbox":
+      return newest({ items: (page: Inbox) => page.notifications, cursor: byId });
+    case "reports":
+      return newest({ items: (page: Reports) => page.reports, cursor: byId });
+    case "audit":
+      return newest({ items: (page: Audit) => page.entries, cursor: byId });
+    case "words":
+      return newest({ items: (page: FoundPage) => page.results, cursor: (found) => found.message.id });
+    case "channels": {
+      const channels = await reader.get<Channel[]>(path);
+      return { ...channels, value: channels.value.toSorted((a, b) => a.id - b.id) };
+    }
+    default:
+      return reader.get(path);
+  }
 }
 
 async function fetchList(
@@ -67,21 +94,43 @@ function joinPages(pages: Snapshot<Page>[], overrides: Partial<MessageList> = {}
   return { value, seq: Math.min(...pages.map((page) => page.seq)) };
 }
 
-/** Always starts at the newest page, because the unread count must come from the same snapshot as that page. */
-async function fetchInbox(
+/** Where the items of a page that is newest first are, and the cursor that follows each. */
+interface Paging<V, I> {
+  items(page: V): I[];
+  cursor(item: I): number;
+}
+
+const byId = ({ id }: { id: number }) => id;
+
+/**
+ * Fetches as many items as are loaded, and for `earlier` a page more. It always starts at the newest page, because a
+ * count must come from the same snapshot as that page.
+ */
+async function fetchNewest<V extends { hasMore: boolean }, I>(
   reader: Reader,
   path: string,
-  loaded: Inbox | undefined,
+  loaded: V | undefined,
   part: Part,
-): Promise<Snapshot<Inbox>> {
-  const wanted = (loaded?.notifications.length ?? 0) + (part === "earlier" ? PAGE_SIZE : 0);
-  const { value: inbox, seq } = await reader.get<Inbox>(path);
-  while (inbox.hasMore && inbox.notifications.length < wanted) {
-    const { value: older } = await reader.get<Inbox>(`${path}?before=${inbox.notifications.at(-1)?.id}`);
-    inbox.notifications.push(...older.notifications);
-    inbox.hasMore = older.hasMore;
+  { items, cursor }: Paging<V, I>,
+): Promise<Snapshot<V>> {
+  const wanted = (loaded ? items(loaded).length : 0) + (part === "earlier" ? PAGE_SIZE : 0);
+  const { value, seq } = await reader.get<V>(path);
+  const all = items(value);
+  for (let last = all.at(-1); last && value.hasMore && all.length < wanted; last = all.at(-1)) {
+    const { value: older } = await reader.get<V>(withParameters(path, { before: cursor(last) }));
+    all.push(...items(older));
+    value.hasMore = older.hasMore;
   }
-  return { value: inbox, seq };
+  return { value, seq };
+}
+
+async function fetchThreads(reader: Reader, path: string, loaded: Threads | undefined, part: Part) {
+  const { value, seq } = await fetchNewest(reader, path, loaded, part, {
+    items: (page: Threads) => page.threads,
+    cursor: (thread) => thread.latestId,
+  });
+  // The first page's ids are kept, since a thread that gets a reply meanwhile is on none of the later pages.
+  return { value: { ...value, olderIds: value.olderIds.filter((id) => !loadedThread(value, id)) }, seq };
 }
 
 /** Fetches the next page, or else as many members as are loaded. Pages take the lowest seq, as a list's do. */

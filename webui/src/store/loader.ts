@@ -15,7 +15,7 @@ const REFETCH_GAP_MS = 200;
 function isWorthShelving({ query, value, error, fetch, dueWithin }: Entry): boolean {
   if (!value || error || fetch || dueWithin) return false;
   if (query.kind === "list") return !(value as MessageList).hasLater;
-  return query.kind === "roles" || (query.kind === "members" && !query.prefix);
+  return query.kind === "roles" || (query.kind === "members" && !query.prefix && !query.search);
 }
 
 /** Does the fetches that the reducer asks for, and forgets entries that nobody watches. */

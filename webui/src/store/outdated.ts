@@ -1,8 +1,10 @@
 /** Decides which events can't be applied to an entry, and how soon the entry must then be fetched again. */
-import type { Found, Inbox, Message } from "../api/types";
-import type { Kind, Query } from "./queries";
+import type { Follow, Found, FoundPage, Inbox, Message, Permission, Reports, Threads } from "../api/types";
+import { asTyped, asWords, contains } from "./matching";
+import { type Kind, PAGE_SIZE, type Query, type QueryOf } from "./queries";
 import type { Change, Entry } from "./state";
-import { isLost } from "./updates/message";
+import { isLost, removedMessageId } from "./updates/message";
+import { follows, loadedThread, threadOf } from "./updates/threads";
 
 /**
  * The time within which to refetch, in milliseconds. Each tab picks a random moment in it, so that an event that
@@ -16,14 +18,25 @@ export const Within = {
   A_WHILE: 3000,
 } as const;
 
-/** A search returns this many results at most. */
-const MAX_RESULTS = 50;
-/** These queries depend on who is blocked, and on whether agents are shown. */
-const SEEN_THROUGH_THE_VIEW: Kind[] = ["channels", "conversations", "inbox", "search", "message", "list"];
 /** These queries gather messages from every channel that the person can see. */
-const GATHERED: Kind[] = ["inbox", "search"];
+const GATHERED: Kind[] = ["inbox", "search", "words", "threads"];
+/** These queries depend on who is blocked, and on whether agents are shown. */
+const SEEN_THROUGH_THE_VIEW: Kind[] = [
+  ...GATHERED,
+  "channels",
+  "conversations",
+  "message",
+  "list",
+  "follow",
+  "pins",
+  "reports",
+];
 /** These queries decide which feed is open, and what in it gets marked read. */
-const ESSENTIAL: Kind[] = ["servers", "channels", "conversations", "list", "message"];
+const ESSENTIAL: Kind[] = ["servers", "channels", "conversations", "list", "message", "follow"];
+/** These queries are refused without a permission. */
+const NEEDS: Partial<Record<Kind, Permission>> = { bans: "banMembers", audit: "banMembers", timeouts: "removeMembers" };
+/** The audit log has no event of its own, but each action that it records causes one of these. */
+const AUDITED = /^(member\.(removed|updated)|(ban|timeout|role|channel|invite)\..*|server\.updated)$/;
 
 export const afterResync = ({ kind }: Query) => (ESSENTIAL.includes(kind) ? Within.NOW : Within.A_WHILE);
 
@@ -32,16 +45,15 @@ export const isGone = ({ query, value }: Entry, change: Change) =>
   isLost(query.kind === "message" && value ? (value as Message) : query, change);
 
 /** How soon the entry must be fetched again. It is undefined if applying the change is enough. */
-export function refetchWithin({ query, value }: Entry, change: Change): number | undefined {
+export const refetchWithin = (entry: Entry, change: Change): number | undefined =>
+  afterAccess(entry, change) ?? afterContent(entry, change);
+
+/** For changes to what the person may see. */
+function afterAccess({ query, value }: Entry, change: Change): number | undefined {
   // A message that was asked for by its id alone may be in any server or channel.
   const anywhere = query.kind === "message" && !query.channelId;
-  const inServer = anywhere || ("serverId" in query && "serverId" in change && query.serverId === change.serverId);
-  const inChannel =
-    anywhere || ("channelId" in query && query.channelId !== undefined && query.channelId === channelOf(change));
+  const inServer = anywhere || isInServer(query, change);
   const spansServer = inServer || query.kind === "channels" || GATHERED.includes(query.kind);
-  const results = query.kind === "search" ? ((value ?? []) as Found[]) : [];
-  const isResult = (id: number) => results.some(({ message }) => message.id === id);
-  const matches = (body: string) => query.kind === "search" && fold(body).includes(fold(query.text.trim()));
 
   switch (change.type) {
     case "token.updated":
@@ -51,56 +63,122 @@ export function refetchWithin({ query, value }: Entry, change: Change): number |
       return when(SEEN_THROUGH_THE_VIEW.includes(query.kind), Within.NOW);
     case "server.added":
       return when(spansServer, Within.NOW);
-    case "server.updated":
+    case "server.updated": {
       if (change.viewChanged) return when(spansServer, Within.NOW);
-      if (!inServer || query.kind !== "bans") return;
-      return when(change.server.permissions.includes("banMembers") !== Boolean(value), Within.NOW);
-    case "channel.added":
+      const needed = NEEDS[query.kind];
+      if (!inServer || !needed) return;
+      return when(change.server.permissions.includes(needed) !== Boolean(value), Within.NOW);
+    }
+    case "channel.added": {
+      const inChannel = anywhere || isInChannel(query, change.channel.id);
       if (inChannel && !value) return Within.NOW;
       // A public channel is added only when it is created, so it has no messages yet.
       return when(change.channel.private && (inChannel || GATHERED.includes(query.kind)), Within.A_MOMENT);
-    case "server.removed":
-    case "channel.removed":
-      if (query.kind === "inbox") return value && afterLoss(value as Inbox);
-      // Older matches may take the places of those that are lost.
-      return when(
-        results.length === MAX_RESULTS && results.some(({ message }) => isLost(message, change)),
-        Within.A_WHILE,
-      );
-    case "channel.access.updated":
-      return when(inChannel && query.kind === "access", Within.A_WHILE);
-    case "channel.overrides.updated":
-      return when(inChannel && query.kind === "overrides", Within.NOW);
-    case "invite.updated":
-      return when(inServer && query.kind === "invite", Within.NOW);
-    case "notifications.read":
-      // A token limited to some servers marked only their notifications read, and the event doesn't say how many.
-      return when(query.kind === "inbox" && Boolean(change.serverId), Within.NOW);
-    case "message.created":
-      return when(matches(change.message.body), Within.A_MOMENT);
-    case "message.updated":
-      return when(matches(change.message.body) || isResult(change.message.id), Within.A_MOMENT);
-    case "message.deleted":
-      return when(isResult(change.messageId) || subjectOf(query) === change.messageId, Within.A_MOMENT);
+    }
   }
 }
 
-/** The notifications that aren't loaded may be among the lost. The count is then wrong only if some are unread. */
-function afterLoss({ notifications, unread, hasMore }: Inbox): number | undefined {
-  const allCounted = notifications.filter(({ read }) => !read).length === unread;
-  return when(hasMore, allCounted ? Within.A_WHILE : Within.A_MOMENT);
+function afterContent({ query, value }: Entry, change: Change): number | undefined {
+  if (change.type === "message.deleted" && subjectOf(query) === change.messageId) return Within.A_MOMENT;
+  switch (query.kind) {
+    case "inbox":
+      return afterInbox(value as Inbox | undefined, change);
+    case "search": {
+      const results = (value ?? []) as Found[];
+      return afterSearch(query, { results, hasMore: results.length === PAGE_SIZE }, change);
+    }
+    case "words":
+      return value && afterSearch(query, value as FoundPage, change);
+    case "threads":
+      return value && afterThreads(value as Threads, change);
+    case "follow": {
+      const isDeletedReply = change.type === "message.deleted" && change.parentId === query.messageId;
+      return when(isDeletedReply && Boolean((value as Follow | undefined)?.unread), Within.A_WHILE);
+    }
+    case "pins": {
+      if (change.type !== "pin.changed" || !change.pinned) return;
+      const here = (query.channelId ?? query.conversationId) === (change.channelId ?? change.conversationId);
+      return when(here, Within.A_MOMENT);
+    }
+    case "reports":
+      return isInServer(query, change) ? afterReports(value as Reports | undefined, change) : undefined;
+    case "audit": {
+      const audited = AUDITED.test(change.type) || removedMessageId(change) !== null;
+      return when(Boolean(value) && audited && isInServer(query, change), Within.A_MOMENT);
+    }
+    case "members":
+      // A new display name may be a match.
+      return when(change.type === "account.updated" && !!query.search && isInServer(query, change), Within.A_MOMENT);
+    case "access":
+      return when(change.type === "channel.access.updated" && isInChannel(query, change.channelId), Within.A_WHILE);
+    case "overrides":
+      return when(change.type === "channel.overrides.updated" && isInChannel(query, change.channelId), Within.NOW);
+    case "invite":
+      return when(change.type === "invite.updated" && isInServer(query, change), Within.NOW);
+  }
 }
 
-function channelOf(change: Change): number | null {
-  if ("channel" in change) return change.channel.id;
-  return "channelId" in change ? change.channelId : null;
+function afterInbox(inbox: Inbox | undefined, change: Change): number | undefined {
+  // A token limited to some servers marked only their notifications read, and the event doesn't say how many.
+  if (change.type === "notifications.read") return when(Boolean(change.serverId), Within.NOW);
+  if (!inbox || !isLoss(change)) return;
+  // The notifications that aren't loaded may be among the lost. The count is then wrong only if some are unread.
+  const allCounted = inbox.notifications.filter(({ read }) => !read).length === inbox.unread;
+  return when(inbox.hasMore, allCounted ? Within.A_WHILE : Within.A_MOMENT);
+}
+
+function afterSearch(query: QueryOf<"search" | "words">, page: FoundPage, change: Change): number | undefined {
+  const isResult = (id: number) => page.results.some(({ message }) => message.id === id);
+  // Older matches may take the places of those that are lost.
+  if (isLoss(change))
+    return when(page.hasMore && page.results.some(({ message }) => isLost(message, change)), Within.A_WHILE);
+  if (change.type === "message.deleted") return when(isResult(change.messageId), Within.A_MOMENT);
+  if (change.type !== "message.created" && change.type !== "message.updated") return;
+  if (isResult(change.message.id)) return Within.A_MOMENT;
+  const sought = (query.kind === "words" ? asWords : asTyped)(query.text);
+  // A search by filters alone may match any message, so it waits longer.
+  return when(contains(change.message.body, sought), sought.terms.length ? Within.A_MOMENT : Within.A_WHILE);
+}
+
+/** A reply in a loaded thread needs no fetch, and a thread that gets one is loaded from then on. */
+function afterThreads(list: Threads, change: Change): number | undefined {
+  if (change.type === "follow.updated") return Within.NOW;
+  if (isLoss(change)) return when(list.hasMore, Within.A_WHILE);
+  const parentId = threadOf(change) ?? (change.type === "message.deleted" ? change.messageId : null);
+  if (!parentId || !follows(list, parentId)) return;
+  const thread = loadedThread(list, parentId);
+  switch (change.type) {
+    case "message.created":
+      return when(!thread && !change.message.blocked, Within.A_WHILE);
+    case "thread.read":
+      // A later page can be newer than the total. It then has this mark already, and the total can't be corrected.
+      return when(!thread || (thread.lastReadId ?? 0) >= change.lastReadId, Within.NOW);
+    default: {
+      // The event doesn't say whether the reply was counted, or which reply is now the latest.
+      const id = removedMessageId(change) ?? 0;
+      const wasRead = thread && id !== parentId && id < thread.latestId && id <= (thread.lastReadId ?? 0);
+      return when(!wasRead, Within.A_WHILE);
+    }
+  }
+}
+
+function afterReports(queue: Reports | undefined, change: Change): number | undefined {
+  if (change.type === "reports.updated" || change.deletingChanged) return Within.A_MOMENT;
+  if (change.type === "channel.added")
+    return when(change.channel.canDelete && (change.channel.private || !queue), Within.A_MOMENT);
+  // That may have been the last channel where the person may delete.
+  if (change.type === "channel.removed") return when(queue !== undefined, Within.A_WHILE);
+  return when(Boolean(queue?.hasMore) && removedMessageId(change) !== null, Within.A_WHILE);
 }
 
 /** The id of the message that a query is about. Once that message is deleted, the query may have no answer. */
 function subjectOf(query: Query): number | undefined {
-  if (query.kind === "message") return query.messageId;
+  if (query.kind === "message" || query.kind === "follow") return query.messageId;
   return query.kind === "list" && "parentId" in query.target ? query.target.parentId : undefined;
 }
 
+const isInServer = (query: Query, change: Change) =>
+  "serverId" in query && "serverId" in change && query.serverId === change.serverId;
+const isInChannel = (query: Query, channelId: number) => "channelId" in query && query.channelId === channelId;
+const isLoss = ({ type }: Change) => type === "server.removed" || type === "channel.removed";
 const when = (outdated: boolean, within: number) => (outdated ? within : undefined);
-const fold = (text: string) => text.normalize().toLowerCase().toUpperCase();

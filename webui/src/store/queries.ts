@@ -24,35 +24,51 @@ export interface MemberList {
 }
 
 export type Query =
+  | { kind: "me" }
   | { kind: "servers" }
   | { kind: "channels" }
   | { kind: "conversations" }
   | { kind: "blocks" }
   | { kind: "inbox" }
+  | { kind: "threads" }
   | { kind: "search"; text: string }
-  | { kind: "members"; serverId: number; prefix?: string; pageSize: number }
+  | { kind: "words"; text: string; serverId?: number; timeZone?: string }
+  | { kind: "members"; serverId: number; prefix?: string; search?: string; pageSize: number }
   | { kind: "roles"; serverId: number }
   | { kind: "bans"; serverId: number }
+  | { kind: "timeouts"; serverId: number }
+  | { kind: "reports"; serverId: number }
+  | { kind: "audit"; serverId: number }
   | { kind: "invite"; serverId: number }
   | { kind: "access"; serverId: number; channelId: number }
   | { kind: "overrides"; serverId: number; channelId: number }
   | { kind: "message"; serverId?: number; channelId?: number; messageId: number }
+  | { kind: "follow"; serverId: number; channelId: number; messageId: number }
+  | { kind: "pins"; serverId?: number; channelId?: number; conversationId?: number }
   | { kind: "list"; serverId?: number; channelId?: number; target: api.Target };
 
 export interface Values {
+  me: api.Account;
   servers: api.Server[];
   channels: api.Channel[];
   conversations: api.Conversation[];
   blocks: api.Account[];
   inbox: api.Inbox;
+  threads: api.Threads;
   search: api.Found[];
+  words: api.FoundPage;
   members: MemberList;
   roles: api.Role[];
-  bans: api.Account[];
+  bans: api.Ban[];
+  timeouts: api.MemberTimeout[];
+  reports: api.Reports;
+  audit: api.Audit;
   invite: api.Invite;
   access: api.ChannelAccess;
   overrides: api.Override[];
   message: api.Message;
+  follow: api.Follow;
+  pins: api.Message[];
   list: MessageList;
 }
 
@@ -77,27 +93,38 @@ export function targetOf(path: string): api.Target {
   return kind === "channels" ? { channelId: id } : { conversationId: id };
 }
 
-export function membersPath({ serverId, prefix, pageSize }: QueryOf<"members">, after?: number): string {
-  const search = { limit: `${pageSize}`, ...(prefix && { q: prefix }), ...(after && { after: `${after}` }) };
-  return `/servers/${serverId}/members?${new URLSearchParams(search)}`;
+/** Adds the parameters that have a value to a path, which may have some already. */
+export function withParameters(path: string, parameters: Record<string, string | number | undefined>): string {
+  const given = Object.entries(parameters).flatMap(([name, value]) => (value ? [[name, `${value}`]] : []));
+  return given.length ? `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams(given)}` : path;
 }
+
+export const membersPath = ({ serverId, prefix, search, pageSize }: QueryOf<"members">, after?: number) =>
+  withParameters(`/servers/${serverId}/members`, { limit: pageSize, q: prefix, search, after });
 
 /** A query's route, which is also its key in the store. */
 export function pathOf(query: Query): string {
   switch (query.kind) {
+    case "me":
     case "servers":
     case "channels":
     case "conversations":
     case "blocks":
+    case "threads":
       return `/${query.kind}`;
     case "inbox":
       return "/notifications";
     case "search":
-      return `/search?${new URLSearchParams({ q: query.text })}`;
+      return withParameters("/search", { q: query.text });
+    case "words":
+      return withParameters("/search/words", { q: query.text, serverId: query.serverId, tz: query.timeZone });
     case "members":
       return membersPath(query);
     case "roles":
     case "bans":
+    case "timeouts":
+    case "reports":
+    case "audit":
     case "invite":
       return `/servers/${query.serverId}/${query.kind}`;
     case "access":
@@ -105,16 +132,22 @@ export function pathOf(query: Query): string {
       return `/channels/${query.channelId}/${query.kind}`;
     case "message":
       return `/messages/${query.messageId}`;
+    case "follow":
+      return `/messages/${query.messageId}/follow`;
+    case "pins":
+      return query.channelId ? `/channels/${query.channelId}/pins` : `/conversations/${query.conversationId}/pins`;
     case "list":
       return listPath(query.target);
   }
 }
 
+export const ME = { kind: "me" } as const;
 export const SERVERS = { kind: "servers" } as const;
 export const CHANNELS = { kind: "channels" } as const;
 export const CONVERSATIONS = { kind: "conversations" } as const;
 export const BLOCKS = { kind: "blocks" } as const;
 export const INBOX = { kind: "inbox" } as const;
+export const THREADS = { kind: "threads" } as const;
 
 export const membersOf = (serverId: number): QueryOf<"members"> => ({ kind: "members", serverId, pageSize: 100 });
 

@@ -2,7 +2,7 @@
 import type { Event } from "../api/types";
 import { outdate, receive, reduceEntry } from "./entries";
 import { afterResync, Within } from "./outdated";
-import { pathOf, SERVERS } from "./queries";
+import { CHANNELS, pathOf, SERVERS } from "./queries";
 import { type Action, type Change, type Entry, entryOf, type State } from "./state";
 import { reduceUnsent } from "./unsent";
 
@@ -38,18 +38,25 @@ export function reduce(state: State, action: Action): State {
 }
 
 function applyEvent(state: State, event: Event): State {
-  const change: Change = changesView(state, event) ? { ...event, viewChanged: true } : event;
+  const change = asChange(state, event);
   const next = mapEntries(state, (entry, clock) => receive(entry, change, clock, state.me));
   const nonce = event.type === "message.created" && event.nonce;
   return nonce ? reduceUnsent(next, { type: "settled", nonce }) : next;
 }
 
-function changesView(state: State, event: Event): boolean {
-  if (event.type !== "server.updated") return false;
-  const servers = entryOf(state, SERVERS);
-  // Servers that were fetched after this event don't show the earlier setting, so a change is assumed.
-  if (!servers || servers.seq >= event.seq) return true;
-  return servers.value?.find(({ id }) => id === event.serverId)?.showAgents !== event.server.showAgents;
+function asChange(state: State, event: Event): Change {
+  // What was fetched after this event doesn't show the earlier setting, so a change is assumed.
+  const before = <Q extends typeof SERVERS | typeof CHANNELS>(query: Q) => {
+    const entry = entryOf(state, query);
+    return entry && entry.seq < event.seq ? entry.value : undefined;
+  };
+  if (event.type === "server.updated") {
+    const server = before(SERVERS)?.find(({ id }) => id === event.serverId);
+    return { ...event, viewChanged: server?.showAgents !== event.server.showAgents };
+  }
+  if (event.type !== "channel.updated") return event;
+  const channel = before(CHANNELS)?.find(({ id }) => id === event.channel.id);
+  return { ...event, deletingChanged: channel?.canDelete !== event.channel.canDelete };
 }
 
 function mapEntries(state: State, change: (entry: Entry, clock: number) => Entry): State {

@@ -42,6 +42,12 @@ export class Sender {
     this.enqueue({ list, body, nonce });
   }
 
+  /** Sends the parts of one text. None returns to the composer if it is refused, since the rest would overtake it. */
+  sendParts(list: string, parts: { body: string; nonce: string }[]): void {
+    this.justWritten = undefined;
+    for (const part of parts) this.enqueue({ list, ...part });
+  }
+
   /** Queues a list's failed messages again, in their order. */
   retry(list: string): void {
     for (const outgoing of this.store.getState().outbox) {

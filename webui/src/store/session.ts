@@ -6,6 +6,7 @@ import { Loader } from "./loader";
 import { Sender } from "./sender";
 import type { State } from "./state";
 import { type Store, storeOf } from "./store";
+import { Typing } from "./typing";
 
 /** Events that arrive closer together than this are applied, and drawn, together. */
 const BATCH_MS = 40;
@@ -30,7 +31,8 @@ export class Session {
   readonly gateway: GatewayClient;
   readonly transport: Transport;
   readonly sender: Sender;
-  /** The read marks that this session has sent, by feed id. A page fetched just afterwards may not reflect them yet. */
+  readonly typing: Typing;
+  /** The read marks that this session has sent, by list id. A page fetched just afterwards may not reflect them yet. */
   readonly marks = new Map<number, number>();
   private batch: Event[] = [];
   private cooldown?: ReturnType<typeof setTimeout>;
@@ -43,6 +45,7 @@ export class Session {
       options.dial,
       {
         event: (event) => this.receive(event),
+        draft: (draft) => this.typing.receive(draft),
         resync: () => {
           this.flush();
           this.store.dispatch({ type: "resync" });
@@ -50,6 +53,7 @@ export class Session {
         ready: () => {
           this.flush();
           this.store.dispatch({ type: "connection", connection: "up" });
+          this.typing.connected();
         },
         lost: () => {
           this.store.dispatch({ type: "connection", connection: "down" });
@@ -63,15 +67,16 @@ export class Session {
     this.transport = new Transport(this.gateway, options.http);
     this.loader = new Loader(this.store, this.transport, () => this.end());
     this.sender = new Sender(this.store, this.gateway);
+    this.typing = new Typing(this.gateway, options.state.me.id);
     this.gateway.connect();
   }
 
   /**
-   * Marks a feed read up to a message, by default the latest. A mark that fails is forgotten, so that it is sent again.
+   * Marks a list read up to a message, by default the latest. A mark that fails is forgotten, so that it is sent again.
    */
-  markRead(feedId: number, target: Target, messageId?: number): void {
-    if (messageId) this.marks.set(feedId, messageId);
-    this.gateway.request({ type: "read.mark", ...target, messageId }).catch(() => this.marks.delete(feedId));
+  markRead(listId: number, target: Target, messageId?: number): void {
+    if (messageId) this.marks.set(listId, messageId);
+    this.gateway.request({ type: "read.mark", ...target, messageId }).catch(() => this.marks.delete(listId));
   }
 
   end(): void {
@@ -80,6 +85,7 @@ export class Session {
     this.gateway.close();
     this.loader.stop();
     this.sender.stop();
+    this.typing.clear();
     this.options.onEnd();
   }
 
@@ -104,6 +110,8 @@ export class Session {
   }
 
   private receive(event: Event): void {
+    // Signs don't wait for the batch, or a message would end the sign of the next one.
+    this.typing.follow(event);
     this.batch.push(event);
     if (!this.cooldown) this.drain();
   }

@@ -2,8 +2,13 @@ import type { Refusal, Snapshot } from "../api/http";
 import type { Account, Event } from "../api/types";
 import { type Kind, type Part, pathOf, type Query, type Values } from "./queries";
 
-/** An event, and whether it changed what this person sees of agents in its server. */
-export type Change = Event & { viewChanged?: boolean };
+/** An event, with what only the state before it can tell. */
+export type Change = Event & {
+  /** It changed what this person sees of agents in its server. */
+  viewChanged?: boolean;
+  /** It changed whether this person may delete in its channel. */
+  deletingChanged?: boolean;
+};
 
 /** One query's data: a snapshot, with every later event applied. */
 export interface Entry<K extends Kind = Kind> {

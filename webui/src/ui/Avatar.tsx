@@ -1,8 +1,10 @@
 import { Hash, Lock } from "lucide-react";
 import type { Account } from "../api/types";
 import { type Feed, isChannel } from "../app/feed";
+import { isolated } from "../messages/text";
 
 const HUES = 8;
+const MAX_COUNT = 9999;
 
 /** Gives up to two initials. CSS draws them, so that they are not part of any element's text. */
 export function initialsOf(name: string): string {
@@ -24,10 +26,22 @@ export function Avatar({ account }: { account: Account | null }) {
   );
 }
 
+/** Both names as plain text. */
+export const fullName = ({ username, displayName }: Account) =>
+  displayName ? `${isolated(displayName)} (@${username})` : username;
+
+/** Anyone can choose any display name, so the username always shows with it. */
 export function Name({ account }: { account: Account }) {
+  const { username, displayName } = account;
   return (
     <>
-      <span className="name">{account.username}</span>
+      {displayName ? (
+        <span className="names" title={fullName(account)}>
+          <bdi className="name">{displayName}</bdi> <span className="username">@{username}</span>
+        </span>
+      ) : (
+        <span className="name">{username}</span>
+      )}
       {account.kind === "agent" && (
         <>
           {" "}
@@ -41,11 +55,12 @@ export function Name({ account }: { account: Account }) {
 /**
  * Shows an unread count. With an `id`, the count is its button's accessible description instead of part of its name.
  */
-export function Count({ value, id }: { value: number; id?: string }) {
+export function Count({ value, id, orMore }: { value: number; id?: string; orMore?: boolean }) {
   if (value <= 0) return null;
   return (
     <span className="count" id={id} aria-hidden={id !== undefined}>
-      {value > 9999 ? "9999+" : value}
+      {Math.min(value, MAX_COUNT)}
+      {(orMore || value > MAX_COUNT) && "+"}
     </span>
   );
 }
@@ -53,4 +68,14 @@ export function Count({ value, id }: { value: number; id?: string }) {
 export function FeedIcon({ feed }: { feed: Feed }) {
   if (!isChannel(feed)) return <Avatar account={feed.with} />;
   return feed.private ? <Lock aria-hidden /> : <Hash aria-hidden />;
+}
+
+/** Follows a conversation's name, which is the username alone. */
+export function DisplayNameOf({ feed }: { feed: Feed }) {
+  if (isChannel(feed) || !feed.with.displayName) return null;
+  return (
+    <bdi className="also-named" aria-hidden>
+      {feed.with.displayName}
+    </bdi>
+  );
 }

@@ -1,20 +1,19 @@
-import { type ReactNode, useEffect, useEffectEvent } from "react";
-import { createPortal } from "react-dom";
-import type { Closable } from "./Dialog";
+import { useEffect } from "react";
+import { showConfirmation, useView } from "../app/view";
 
 const SHOWN_MS = 8000;
 
-/** Says for a while that an action worked, when nothing else on screen would show it. */
-export function Confirmation({ onClose, children }: Closable & { children: ReactNode }) {
-  const expire = useEffectEvent(onClose);
+export function Confirmation() {
+  const text = useView((view) => view.confirmation);
   useEffect(() => {
-    const timer = setTimeout(expire, SHOWN_MS);
+    if (!text) return;
+    const timer = setTimeout(() => showConfirmation(null), SHOWN_MS);
     return () => clearTimeout(timer);
-  }, []);
-  return createPortal(
+  }, [text]);
+  if (!text) return null;
+  return (
     <p className="toast confirmation" role="status">
-      {children}
-    </p>,
-    document.body,
+      {text}
+    </p>
   );
 }

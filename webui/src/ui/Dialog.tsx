@@ -18,15 +18,19 @@ interface DialogProps extends Closable {
   children?: ReactNode;
 }
 
-/** Finds the element to refocus on closing. A menu item is about to vanish, so its menu's button is used instead. */
-function opener(): HTMLElement | null {
+/**
+ * Finds the elements to refocus on closing, best first. A menu item is about to vanish, so its menu's button is used
+ * instead. A row's buttons vanish too, and the row itself may be gone by then.
+ */
+function openers(): (HTMLElement | null | undefined)[] {
   const focused = document.activeElement as HTMLElement | null;
   const triggerId = focused?.closest("[role=menu]")?.getAttribute("aria-labelledby");
-  return triggerId ? document.getElementById(triggerId) : focused;
+  const opener = triggerId ? document.getElementById(triggerId) : focused;
+  return [opener, opener?.closest<HTMLElement>("article, li"), opener?.closest<HTMLElement>("aside")];
 }
 
 function DialogFrame({ title, description, wide, onClose, children }: DialogProps) {
-  const [returnTo] = useState(opener);
+  const [returnTo] = useState(openers);
   const [openedAt] = useState(location.pathname);
   const pressedOutside = useRef(false);
   const closed = useEffectEvent(onClose);
@@ -57,7 +61,8 @@ function DialogFrame({ title, description, wide, onClose, children }: DialogProp
             onCloseAutoFocus={(event) => {
               event.preventDefault();
               if (document.activeElement !== document.body) return;
-              if (location.pathname === openedAt || !focusComposer()) returnTo?.focus({ preventScroll: true });
+              if (location.pathname !== openedAt && focusComposer()) return;
+              returnTo.find((element) => element?.isConnected)?.focus({ preventScroll: true });
             }}
           >
             <Radix.Title>{title}</Radix.Title>

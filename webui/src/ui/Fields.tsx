@@ -45,6 +45,51 @@ export function Field({ label, hint, onChange, type, children, ...input }: Field
   );
 }
 
+interface SelectProps {
+  label: string;
+  hint?: string;
+  value: number;
+  options: [value: number, label: string][];
+  onChange(value: number): void;
+}
+
+export function Select({ label, hint, value, options, onChange }: SelectProps) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        aria-describedby={hint && `${id}-hint`}
+        onChange={({ target }) => onChange(Number(target.value))}
+      >
+        {options.map(([option, text]) => (
+          <option key={option} value={option}>
+            {text}
+          </option>
+        ))}
+      </select>
+      {hint && (
+        <p className="hint" id={`${id}-hint`}>
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A field for a sentence or a name in any script, as opposed to an identifier. */
+export const ProseField = (props: FieldProps) => <Field dir="auto" autoCapitalize="sentences" spellCheck {...props} />;
+
+export function Switch({ label, on, onChange }: { label: string; on: boolean; onChange(on: boolean): void }) {
+  return (
+    <button type="button" className="switch" role="switch" aria-checked={on} onClick={() => onChange(!on)}>
+      {label}
+    </button>
+  );
+}
+
 interface CheckboxProps {
   label: string;
   checked: boolean;

@@ -1,7 +1,7 @@
 /** How channels and conversations, with their unread counts, follow events. */
 import type { Account, Channel, Conversation, Event } from "../../api/types";
 import { insert, mapChanged, remove, replace, withField } from "./arrays";
-import { updateAccount } from "./people";
+import { isRenaming, updateAccount } from "./people";
 
 export function updateChannels(channels: Channel[], event: Event, me: Account): Channel[] {
   switch (event.type) {
@@ -29,7 +29,7 @@ export function updateChannels(channels: Channel[], event: Event, me: Account): 
 export function updateConversations(conversations: Conversation[], event: Event, me: Account): Conversation[] {
   const toTop = (conversation: Conversation) => [conversation, ...remove(conversations, conversation.id)];
   if (event.type === "conversation.added") return toTop(event.conversation);
-  if (event.type === "account.deleted")
+  if (isRenaming(event))
     return mapChanged(conversations, (each) => withField(each, "with", updateAccount(each.with, event)));
   const id = placeOf(event)?.conversationId;
   const conversation = id && conversations.find((candidate) => candidate.id === id);

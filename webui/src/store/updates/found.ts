@@ -1,4 +1,4 @@
-/** Messages shown away from their place: search results and the inbox. */
+/** Messages shown away from their place: search results, the inbox, followed threads and reports. */
 import type { Event, Found, Inbox } from "../../api/types";
 import { PAGE_SIZE } from "../queries";
 import { mapChanged, remove, removeWhere, withField } from "./arrays";
@@ -6,7 +6,8 @@ import { isLost, updateMessage } from "./message";
 import { updateAccount } from "./people";
 
 export function updateAllFound<F extends Found>(all: F[], event: Event): F[] {
-  const kept = removeWhere(all, ({ message }) => isLost(message, event));
+  const deletedId = event.type === "message.deleted" ? event.messageId : null;
+  const kept = removeWhere(all, ({ message }) => message.id === deletedId || isLost(message, event));
   return mapChanged(kept, (found) => updateFound(found, event));
 }
 

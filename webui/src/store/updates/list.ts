@@ -1,12 +1,11 @@
-import type { Event, Message, Target } from "../../api/types";
+import type { Event, Message, Place, Target } from "../../api/types";
 import { type MessageList, PAGE_SIZE } from "../queries";
 import { mapChanged, remove, replace, withField } from "./arrays";
 import { changedMessageId, updateMessage } from "./message";
+import { isRenaming } from "./people";
 
 /** How many live messages a list keeps in addition to those that were fetched. */
 export const LIVE_ROOM = 400;
-
-type Place = Pick<Message, "channelId" | "conversationId" | "parentId">;
 
 function isIn(place: Place, target: Target): boolean {
   if ("parentId" in target) return place.parentId === target.parentId;
@@ -15,7 +14,7 @@ function isIn(place: Place, target: Target): boolean {
 }
 
 export function updateList(list: MessageList, event: Event, target: Target): MessageList {
-  if (event.type === "account.deleted")
+  if (isRenaming(event))
     return withField(
       list,
       "messages",

@@ -1,12 +1,19 @@
 import { PALETTE } from "../../api/text.json";
 import type { Event, Message } from "../../api/types";
-import { withField } from "./arrays";
-import { updateAccount } from "./people";
+import { mapChanged, removeWhere, withField } from "./arrays";
+import { isRenaming, updateAccount } from "./people";
 
 /** The id of the existing message that an event changes, if any. */
 export function changedMessageId(event: Event): number | null {
   if (event.type === "message.updated") return event.message.id;
-  return event.type === "thread.updated" || event.type === "reaction.changed" ? event.messageId : null;
+  const changes = event.type === "thread.updated" || event.type === "reaction.changed" || event.type === "pin.changed";
+  return changes ? event.messageId : null;
+}
+
+/** The id of the message that an event deletes or turns into a placeholder, if any. */
+export function removedMessageId(event: Event): number | null {
+  if (event.type === "message.deleted") return event.messageId;
+  return event.type === "message.updated" && event.message.deleted ? event.message.id : null;
 }
 
 /** Whether the event takes away the server or channel that a message or a query belongs to. */
@@ -16,11 +23,13 @@ export function isLost(place: object, event: Event): boolean {
 }
 
 export function updateMessage(message: Message, event: Event): Message {
-  if (event.type === "account.deleted") return withField(message, "author", updateAccount(message.author, event));
+  if (isRenaming(event)) return withField(message, "author", updateAccount(message.author, event));
   if (changedMessageId(event) !== message.id) return message;
   switch (event.type) {
     case "message.updated":
-      return { ...message, ...event.message, reactions: event.message.deleted ? [] : message.reactions };
+      return { ...message, ...event.message, ...(event.message.deleted && { reactions: [], pinned: false }) };
+    case "pin.changed":
+      return { ...message, pinned: event.pinned };
     case "thread.updated":
       return { ...message, replyCount: event.replyCount };
     case "reaction.changed": {
@@ -34,4 +43,9 @@ export function updateMessage(message: Message, event: Event): Message {
     default:
       return message;
   }
+}
+
+export function updatePins(pins: Message[], event: Event): Message[] {
+  const updated = mapChanged(pins, (message) => updateMessage(message, event));
+  return removeWhere(updated, ({ id, pinned }) => !pinned || id === removedMessageId(event));
 }

@@ -6,9 +6,14 @@ export function byName(a: Account, b: Account): boolean {
   return first === second ? a.id < b.id : first < second;
 }
 
+export const isRenaming = (event: Event) => event.type === "account.updated" || event.type === "account.deleted";
+
 export function updateAccount<A extends Account | null>(account: A, event: Event): A {
-  const deleted = event.type === "account.deleted" && account?.id === event.accountId;
-  return deleted ? { ...account, username: DELETED_USERNAME } : account;
+  if (!account || !isRenaming(event)) return account;
+  const named = event.type === "account.updated" ? event.account : { id: event.accountId, username: DELETED_USERNAME };
+  if (named.id !== account.id) return account;
+  const { displayName: _, ...rest } = account;
+  return { ...rest, ...named } as A;
 }
 
 export function updateRoles(roles: Role[], event: Event): Role[] {
@@ -27,7 +32,7 @@ export function updateBlocks(blocks: Account[], event: Event): Account[] {
 }
 
 function updateInNameOrder(accounts: Account[], event: Event): Account[] {
-  if (event.type !== "account.deleted") return accounts;
+  if (!isRenaming(event)) return accounts;
   const renamed = mapChanged(accounts, (account) => updateAccount(account, event));
   return renamed === accounts ? accounts : renamed.sort((a, b) => (byName(a, b) ? -1 : 1));
 }
