@@ -51,6 +51,9 @@ class Screen:
     def click(self, name):
         self.button(name).click()
 
+    def panel(self, name):
+        return self.page.get_by_role("complementary", name=name, exact=True)
+
     def checkbox(self, name):
         return self.page.get_by_role("checkbox", name=name, exact=True)
 
@@ -85,6 +88,10 @@ class Screen:
         """Press one of the buttons that a message or a member shows on hover."""
         row.hover()
         button(row, name).click()
+
+    def act_from_menu(self, row, name):
+        self.act(row, "More actions")
+        self.page.get_by_role("menuitem", name=name, exact=True).click()
 
     def edit(self, old, new, scope=None):
         self.act(self.message(old, scope), "Edit")
@@ -124,6 +131,19 @@ class Screen:
 
     def expect_divider_above(self, text):
         expect(self.divider.locator("xpath=following-sibling::*[1]")).to_have_accessible_name(text)
+
+    def record_notifications(self):
+        """Turn desktop notifications on. Headless Chromium shows none, so the page keeps their texts in `shown`."""
+        self.page.evaluate("""() => {
+          window.shown = [];
+          window.Notification = class {
+            static permission = "granted";
+            static requestPermission = async () => "granted";
+            constructor(title, { body }) { shown.push(body); }
+          };
+        }""")
+        self.click("Account menu")
+        self.page.get_by_role("menuitemcheckbox", name="Desktop notifications").click()
 
     def set_hidden(self, hidden):
         """Headless Chromium has no background tabs, so the page is told what one would see."""

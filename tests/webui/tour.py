@@ -16,10 +16,17 @@ def sample_community(town):
     mara.put(server / "view", showAgents=True)
     builder = town.create_agent("buildbot")
     builder.join(server)
-    mara.put(server / "bans" / others[-1])
+    mara.put(server / "bans" / others[-1], reason="Scam links")
+    for person, name in [(mara, "Mara Lindqvist"), (yuki, "Yuki Takahashi"), (others[1], "Оскар")]:
+        person.patch("/me", displayName=name)
+    mara.patch(general, topic="Daily chatter. Bugs go in #playtests, with the build number.")
+    mara.put(server / "members" / others[1] / "timeout", seconds=3600, reason="Take a breath")
     mara.new_role(server, "Moderator", "deleteMessages", "removeMembers", "banMembers", holders=[theo])
     mara.new_role(server, "Artist", holders=[ines, yuki])
     art, playtests = mara.new_channel(server, "art"), mara.new_channel(server, "playtests")
+    for channel in (art, playtests):
+        mara.patch(channel, category="Studio")
+    mara.put(playtests / "mute")
     mara.new_private_channel(server, theo, ines, name="launch-plans")
     kofi.send(kofi.new_server(mara, name="Book Club").general, "Chapter nine tonight?")
     mara.new_server(name="Trail Runners")
@@ -28,6 +35,8 @@ def sample_community(town):
     fog = ines.send(general, "The new fog is in too. It rolls off the water when the lamp goes out.")
     for person, emoji in [(mara, "❤️"), (theo, "❤️"), (yuki, "❤️"), (kofi, "😮"), (others[0], "😮")]:
         person.react(fog, emoji)
+    mara.put(fog / "pin")
+    mara.put(fog / "follow")
     kofi.send(fog, "How does it run on the old laptop?")
     ines.send(fog, "A steady 60, to my own surprise.")
     yuki.send(fog, "It looks wonderful at dusk.")
@@ -41,6 +50,13 @@ def sample_community(town):
     theo.react(yuki.send(general, "@mara the poster is nearly done, come and pick a colour in #art"), "👍")
     yuki.fill(art, ["Teal or amber?", "Or both, one for each side."])
     others[0].send(playtests, "Six people signed up for Friday.")
+    crash = (
+        '```\nFile "save.py", line 41, in write_slot\nsqlite3.OperationalError: database is locked (slot 2 of 3)\n```'
+    )
+    kofi.send(playtests, f"Saving on the pier gives me this:\n{crash}")
+    advert = others[2].send(playtests, "Cheap game keys, today only!")
+    for person, reason in [(theo, "An advert"), (ines, "Looks like a scam")]:
+        person.post(advert / "reports", reason=reason)
     mara.send(mara.converse(ines), "Lunch on Thursday?")
     theo.send(theo.converse(mara), "Got a minute to talk about the trailer?")
     return mara, general
@@ -61,7 +77,7 @@ def tour(town, owner, general, viewport):
     screen = town.open(owner, url_of(general), viewport=viewport)
     expect(screen.log.get_by_role("article")).to_have_count(6)
     yield "channel", screen.page
-    for walk in (_conversation, _panels, _dialogs):
+    for walk in (_conversation, _panels, _community, _dialogs):
         for name in walk(screen):
             expect(screen.page.get_by_role("progressbar")).to_have_count(0)
             yield name, screen.page
@@ -94,6 +110,9 @@ def _conversation(screen):
 
 
 def _panels(screen):
+    _reveal(screen, "Open navigation")
+    screen.click("Threads")
+    yield "threads"
     screen.click("3 replies")
     expect(screen.replies.get_by_role("article")).to_have_count(3)
     yield "thread"
@@ -104,6 +123,11 @@ def _panels(screen):
         _reveal(screen, "Open navigation")
         screen.search(text)
         yield name
+    _reveal(screen, "Open navigation")
+    screen.search("locked database")
+    screen.click("Try in any order")
+    expect(screen.results.locator("mark")).to_have_count(2)
+    yield "search-words"
     for action in (None, "Edit roles", "Remove", "Ban", "Block"):
         _reveal(screen, "Show people")
         theo = screen.members.get_by_role("listitem").filter(has_text="theo")
@@ -112,6 +136,28 @@ def _panels(screen):
             button(theo, action).click()
         yield f"member-{action or 'list'}"
     screen.page.keyboard.press("Escape")
+
+
+def _community(screen):
+    for name in ("Topic", "Pins"):
+        screen.click(name)
+        yield name
+    theirs = screen.log.get_by_role("article", name="Just played it")
+    screen.act(theirs, "More actions")
+    yield "message-menu"
+    for item in ("Report", "Time out author"):
+        screen.act_from_menu(theirs, item)
+        yield item
+    _reveal(screen, "Open navigation")
+    screen.click("Reports")
+    yield "reports"
+    _reveal(screen, "Open navigation")
+    screen.choose("More options", "Audit log")
+    yield "audit-log"
+    _reveal(screen, "Open navigation")
+    screen.click("playtests")
+    expect(screen.button("Copy code")).to_be_visible()
+    yield "code"
 
 
 def _dialogs(screen):
@@ -137,8 +183,16 @@ def _dialogs(screen):
         screen.click(name)
         yield name
     for menu, items in {
-        "More options": ["Rename channel", "Delete channel", "Rename server", "Hand over server", "Delete server"],
-        "Account menu": ["Keyboard shortcuts", "Blocked accounts", "Change password", "Delete account"],
+        "More options": [
+            "Topic and category",
+            "Timeouts",
+            "Rename channel",
+            "Delete channel",
+            "Rename server",
+            "Hand over server",
+            "Delete server",
+        ],
+        "Account menu": ["Display name", "Keyboard shortcuts", "Blocked accounts", "Change password", "Delete account"],
     }.items():
         for item in items:
             screen.choose(menu, item)

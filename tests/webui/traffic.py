@@ -67,6 +67,11 @@ class Traffic:
         refs = {frame["ref"] for frame in self.sent if frame.get("path") == path}
         return [frame for frame in self.received if frame.get("ref") in refs]
 
+    def is_watching(self, times=1):
+        """Whether Hearth has acknowledged that many `watch` frames."""
+        refs = {frame["ref"] for frame in self.sent if frame["type"] == "watch"}
+        return sum(frame.get("ref") in refs for frame in self.received) >= times
+
     def _watch(self, socket):
         socket.on("framesent", lambda text: self.sent.append(json.loads(text)))
         socket.on("framereceived", lambda text: self.received.append(json.loads(text)))

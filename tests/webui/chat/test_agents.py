@@ -111,5 +111,5 @@ def test_28_6_switching_changes_everything_that_is_open(ana, atlas, lab, status,
 def test_28_7_an_agent_offers_nothing_to_act_on(ana, ben, atlas, lab, anas):
     anas.checkbox(SHOW).check()
     anas.expect_members(ana, atlas, ben)  # Until then, the rows may still move from under the pointer.
-    anas.expect_actions(anas.member(ben), "Write privately", "Edit roles", "Block", "Remove", "Ban")
+    anas.expect_actions(anas.member(ben), "More actions", "Edit roles", "Block", "Remove", "Ban")
     anas.expect_actions(anas.member(atlas))

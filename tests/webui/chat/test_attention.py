@@ -178,19 +178,9 @@ def test_other_servers_unread_show_on_the_server_list_and_in_the_title(ana, ben,
 
 
 def test_desktop_notifications_are_opt_in_and_for_mentions_and_direct_messages(ana, ben, releases, bens):
-    # Headless Chromium shows no desktop notifications, so this records those that the page asks for.
-    bens.page.evaluate("""() => {
-      window.shown = [];
-      window.Notification = class {
-        static permission = "granted";
-        static requestPermission = async () => "granted";
-        constructor(title, { body }) { shown.push(body); }
-      };
-    }""")
     ana.send(releases, f"@{ben.name} before")
     bens.expect_unread("Inbox", 1)
-    bens.click("Account menu")
-    bens.page.get_by_role("menuitemcheckbox", name="Desktop notifications").click()
+    bens.record_notifications()
     ana.fill(releases, ["chatter", f"@{ben.name} after"])
     ana.send(ana.converse(ben), "psst")
     bens.expect_unread(ana.name, 1)

@@ -72,7 +72,7 @@ def test_10_6_direct_messages_can_be_edited_and_deleted_by_their_author(ana, ben
     anas.click(ben.name)
     bens.click(ana.name)
     anas.edit("psst", "ahem")
-    bens.expect_actions(bens.message("ahem"), "Add reaction", "Copy link", "Block author")
+    bens.expect_actions(bens.message("ahem"), "Add reaction", "Copy link", "Block author", "More actions")
     anas.delete("ahem")
     bens.expect_messages([])
 

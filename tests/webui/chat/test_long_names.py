@@ -26,7 +26,13 @@ def long_named_screens(town, viewport):
     server = owner.new_server(member, name="W" * 50)
     channel = owner.new_private_channel(server, member, name="w" * 32)
     owner.put(channel / "roles" / owner.new_role(server, "W" * 32, "manageChannels", holders=[member]))
+    for person in (owner, member):
+        person.patch("/me", displayName="W" * 50)
+    owner.patch(channel, topic="W" * 200, category="W" * 100)
     mention = member.send(channel, f"@{owner.name}")
+    owner.put(mention / "pin")
+    owner.put(mention / "follow")
+    owner.post(mention / "reports", reason="W" * 200)
     member.send(mention)
     member.send(member.converse(owner))
 
@@ -35,7 +41,7 @@ def long_named_screens(town, viewport):
     yield "invite", visitor.page
 
     screen = town.open(owner, url_of(channel), viewport=viewport, reduced_motion="reduce")
-    for opener in ("1 reply", "Show people"):
+    for opener in ("1 reply", "Show people", "Pins"):
         screen.click(opener)
         expect(screen.page.get_by_role("complementary")).to_contain_text(member.name)
         yield opener, screen.page
@@ -47,11 +53,13 @@ def long_named_screens(town, viewport):
         expect(screen.dialog).to_contain_text("W" * 32)
         yield opener, screen.page
         screen.page.keyboard.press("Escape")
-    screen.click("Inbox")
-    expect(screen.inbox).to_contain_text(member.name)
-    yield "inbox", screen.page
-    for name in ("Close panel", "Open navigation", member.name):
-        screen.click(name)
+    for opener in ("Inbox", "Threads", "Reports"):
+        screen.click(opener)
+        expect(screen.panel(opener)).to_contain_text(member.name)
+        yield opener, screen.page
+        screen.click("Close panel")
+        screen.click("Open navigation")
+    screen.click(member.name)
     expect(screen.message("hello")).to_be_visible()
     screen.click("Block this person")
     yield "conversation", screen.page

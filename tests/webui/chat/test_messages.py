@@ -25,7 +25,8 @@ def test_08_1_an_edit_keeps_the_messages_place_author_and_time(ana, ben, lab, he
 def test_08_2_an_edit_shows_live(hello, anas, bens):
     anas.edit("hello team", "hello all")
     expect(bens.message("hello all")).to_contain_text("(edited)")
-    bens.expect_actions(bens.message("hello all"), "Add reaction", "Reply in thread", "Copy link", "Block author")
+    actions = "Add reaction", "Reply in thread", "Copy link", "Block author", "More actions"
+    bens.expect_actions(bens.message("hello all"), *actions)
 
 
 def test_08_3_an_empty_or_long_edit_is_refused(hello, anas):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.webui.screen import button
 
-ANYONES = ("Add reaction", "Reply in thread", "Copy link", "Block author")
+ANYONES = ("Add reaction", "Reply in thread", "Copy link", "Block author", "More actions")
 CANNOT_SEND = "You can't send messages in this channel."
 
 
@@ -57,7 +57,7 @@ def test_18_4_delete_messages_deletes_but_never_edits(ana, ben, lab, anas, bens)
 def test_18_5_moderators_remove_and_ban_anyone_but_the_owner(ana, ben, cyd, lab, bens):
     cyd.join(lab)
     ana.new_role(lab, "Moderator", "removeMembers", "banMembers", holders=[ben])
-    bens.expect_actions(bens.member(cyd), "Write privately", "Block", "Remove", "Ban")
+    bens.expect_actions(bens.member(cyd), "More actions", "Block", "Remove", "Ban")
     bens.expect_actions(bens.member(ana), "Write privately", "Block")
     bens.expect_actions(bens.member(ben))
     bens.act(bens.member(cyd), "Ban")

@@ -251,7 +251,9 @@ def test_14_6_the_ban_list_is_live_and_a_ban_can_be_lifted(ana, ben, cyd, lab, a
 
 def test_a_channel_can_be_renamed_and_deleted_but_never_general(ana, lab, anas, bens):
     anas.click("More options")
-    expect(anas.page.get_by_role("menuitem")).to_have_text(["Rename server", "Hand over server", "Delete server"])
+    expect(anas.page.get_by_role("menuitem")).to_have_text(
+        ["Topic and category", "Timeouts", "Audit log", "Rename server", "Hand over server", "Delete server"]
+    )
     anas.page.keyboard.press("Escape")
     ana.new_channel(lab)
     for screen in (anas, bens):

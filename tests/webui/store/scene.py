@@ -41,6 +41,16 @@ async def set_scene(world):
     await s.fay.send(s.older_chat, "an older direct note")
     s.whisper = await s.ben.send(s.chat, "a direct note")
 
+    await together(
+        s.fay.patch("/me", displayName="Fay Dé"),
+        s.eve.put(s.question / "follow"),
+        s.cyd.put(s.question / "follow"),
+        s.ana.put(s.question / "pin"),
+        s.ben.put(s.whisper / "pin"),
+        s.cyd.post(s.question / "reports", reason="rude"),
+        s.ben.post(s.secret / "reports", reason="leaky"),
+    )
+
     s.viewers = {
         "the owner": s.ana,
         "a moderator": s.ben,
@@ -69,9 +79,14 @@ def queries(s):
         return {"serverId": channel.serverId, "channelId": channel.id}
 
     return [
-        *({"kind": kind} for kind in ("servers", "channels", "conversations", "blocks", "inbox")),
+        *({"kind": kind} for kind in ("me", "servers", "channels", "conversations", "blocks", "inbox", "threads")),
         {"kind": "search", "text": "NOTE"},
-        *({"kind": kind, "serverId": s.lab.id} for kind in ("roles", "bans", "invite")),
+        {"kind": "words", "text": "NOTE a"},
+        *({"kind": kind, "serverId": s.lab.id} for kind in ("roles", "bans", "invite", "timeouts", "reports", "audit")),
+        {"kind": "members", "serverId": s.lab.id, "pageSize": 5, "search": "DE"},
+        {"kind": "pins", **where(s.general)},
+        {"kind": "pins", "conversationId": s.chat.id},
+        {"kind": "follow", **where(s.general), "messageId": s.question.id},
         *({"kind": "members", "serverId": s.lab.id, "pageSize": size} for size in (100, 5, 3)),
         *({"kind": "members", "serverId": s.lab.id, "pageSize": 1, "prefix": prefix} for prefix in "bd"),
         *({"kind": kind, **where(s.planning)} for kind in ("access", "overrides")),

@@ -42,6 +42,10 @@ def show_agents(s):
     return s.ana.put(s.lab / "view", showAgents=True)
 
 
+def time_out(s):
+    return s.ana.put(s.lab / "members" / s.fay / "timeout", seconds=600, reason="cool off")
+
+
 ACTIONS = {
     "send": lambda s: s.ana.send(s.general, "a new note"),
     "send with mentions": lambda s: s.ben.send(s.general, f"@{s.ana.name} @{s.cyd.name} @{s.eve.name}"),
@@ -120,6 +124,30 @@ ACTIONS = {
     "reply to an agent": lambda s: s.eve.send(s.report, f"a note, @{s.ana.name}"),
     "a limited token reads the inbox": lambda s: s.limited.post("/notifications/read"),
     "an agent reads the inbox": lambda s: s.atlas.post("/notifications/read"),
+    "reply in a thread that nobody followed": lambda s: s.eve.send(s.remark, "a first reply"),
+    "follow, and get a reply": steps(lambda s: s.ana.put(s.remark / "follow"), lambda s: s.fay.send(s.remark)),
+    "stop following": lambda s: s.ana.delete(s.question / "follow"),
+    "delete a followed message": steps(lambda s: s.ana.put(s.remark / "follow"), lambda s: s.ben.delete(s.remark)),
+    "read a thread": lambda s: s.ana.post(s.question / "read"),
+    "mute": lambda s: s.cyd.put(s.general / "mute"),
+    "set a topic and a category": lambda s: s.ana.patch(s.general, topic="Notes", category="Talk"),
+    "pin a reply": lambda s: s.ben.put(s.answer / "pin"),
+    "unpin": steps(lambda s: s.ben.delete(s.question / "pin"), lambda s: s.ana.delete(s.whisper / "pin")),
+    "set a display name": lambda s: s.ben.patch("/me", displayName="Bénédicte Dell"),
+    "clear a display name, and name a banned account and an agent": steps(
+        lambda s: s.fay.patch("/me", displayName=None),
+        lambda s: s.banned.patch("/me", displayName="Gus"),
+        lambda s: s.atlas.patch("/me", displayName="Atlas"),
+    ),
+    "time out": lambda s: s.ana.put(s.lab / "members" / s.ben / "timeout", seconds=600, reason="cool off"),
+    "lift a timeout": steps(time_out, lambda s: s.ana.delete(s.lab / "members" / s.fay / "timeout")),
+    "delete a timed-out account": steps(time_out, delete_account),
+    "ban someone who left, with their messages": steps(
+        leave, lambda s: s.ana.put(s.lab / "bans" / s.ben, former=True, reason="spam", deleteSeconds=3600)
+    ),
+    "report": lambda s: s.eve.post(s.remark / "reports", reason="spam"),
+    "report an agent": steps(show_agents, lambda s: s.eve.post(s.report / "reports", reason="spam")),
+    "dismiss a report": lambda s: s.ben.delete(s.question / "reports"),
     "move a token's limit": lambda s: s.atlas.patch(f"/tokens/{s.limited.token.id}", serverIds=[s.hive.id]),
 }
 
@@ -129,6 +157,8 @@ CHANGE_NOTHING = {
     "create a token": lambda s: s.atlas.new_token("spare"),
 }
 
+# Only moderators watch these, so any action may have them refetched.
+MODERATORS = {"reports", "audit"}
 # These reach every tab in a server, so each may refetch only these kinds of query. Only dialogs watch `overrides`.
 REFETCHED = {
     "delete an account": set(),
@@ -139,7 +169,15 @@ REFETCHED = {
     "delete a channel": set(),
     "remove": set(),
     "create a role": set(),
+    "reply": {"search", "words"},
+    "set a topic and a category": set(),
 }
+
+
+def assert_all_fresh(result, viewer):
+    for order, outcome in result["outcomes"].items():
+        for path, fresh in result["fresh"].items():
+            assert outcome[path] == fresh, f"{path} for {viewer}, after {order}"
 
 
 @pytest.mark.parametrize("name", ACTIONS | CHANGE_NOTHING)
@@ -150,12 +188,29 @@ async def test_a_snapshot_plus_the_events_equals_a_fresh_snapshot(world, web_app
 
     changed = set()
     for viewer, result in zip(s.viewers, results, strict=True):
-        for order, outcome in result["outcomes"].items():
-            for path, fresh in result["fresh"].items():
-                assert outcome[path] == fresh, f"{path} for {viewer}, after {order}"
+        assert_all_fresh(result, viewer)
         if name in REFETCHED:
-            assert set(result["refetched"]) <= REFETCHED[name], viewer
+            assert set(result["refetched"]) <= REFETCHED[name] | MODERATORS, viewer
         if result["fresh"] != result["before"]:
             changed.add(viewer)
     assert bool(changed) == (name in ACTIONS)
     assert ("an outsider" in changed) == (name == "join")
+
+
+async def test_threads_past_the_first_page_are_counted_too(world, web_app):
+    ana, ben = await world.person("ana"), await world.person("ben")
+    lab = await ana.new_server(ben)
+    parents = [await ana.send(lab.general) for _ in range(53)]
+    for parent in parents:
+        await ana.put(parent / "follow")
+    actions = [
+        lambda: ben.send(parents[0]),
+        lambda: ben.send(parents[0]),
+        lambda: ana.delete(parents[1]),
+        lambda: ana.delete(parents[2] / "follow"),
+        lambda: ana.post(parents[0] / "read"),
+    ]
+    for action in actions:
+        [result] = await web_app.across(action, [credentials(ana)], [{"kind": "threads"}])
+        assert result["fresh"] != result["before"]
+        assert_all_fresh(result, "the owner")

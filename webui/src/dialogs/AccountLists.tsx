@@ -56,7 +56,7 @@ function Liftable({ query, lift, children }: { query: QueryOf<"bans" | "blocks">
   if (!entry.value.length) return children;
   return (
     <ul className="items">
-      {entry.value.map((account: Banned) => (
+      {entry.value.map((account: Account & Partial<Banned>) => (
         <Person key={account.id} account={account} notes={[account.reason]}>
           <Button onClick={() => attempt(DIALOG, () => http.send("DELETE", `${pathOf(query)}/${account.id}`))}>
             {lift}

@@ -64,7 +64,7 @@ export function BanMember({ server, account, onClose }: Props) {
       <ReasonField value={reason} onChange={setReason} />
       {server.permissions.includes("deleteMessages") && (
         <Select
-          label="What they wrote"
+          label="Their recent messages"
           hint={deleteSeconds ? "In the channels where you may delete. This can't be undone." : undefined}
           options={SWEEPS}
           value={deleteSeconds}

@@ -99,7 +99,7 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
       )}
       {left < 0 && !note && (
         <div className="composer-note">
-          <p>{parts ? "That's too long to go in one piece." : `That's too long, even in ${MAX_PARTS} pieces.`}</p>
+          <p>{parts ? "Too long for one message." : `Too long, even for ${MAX_PARTS} messages.`}</p>
           {parts && <Button onClick={() => submitParts(parts)}>Post as {parts.length} messages</Button>}
         </div>
       )}

@@ -20,9 +20,11 @@ interface Props {
   server?: Server;
   /** The panel lies over the messages. */
   covers: boolean;
+  /** The search box has gone out of sight with the drawer. */
+  takesFocus: boolean;
 }
 
-export function SearchResults({ text, byWords = false, server, covers }: Props) {
+export function SearchResults({ text, byWords = false, server, covers, takesFocus }: Props) {
   const [within, setWithin] = useState<Server>();
   const serverCount = useData(SERVERS)?.length ?? 0;
   const words = useEntry(byWords ? { kind: "words", text, serverId: within?.id, timeZone } : null);
@@ -39,7 +41,7 @@ export function SearchResults({ text, byWords = false, server, covers }: Props) 
   const narrowable = within ?? (serverCount > 1 ? server : undefined);
 
   return (
-    <Panel title="Search results" icon={Search} onClose={() => showPanel(null)} takesFocus={covers}>
+    <Panel title="Search results" icon={Search} onClose={() => showPanel(null)} takesFocus={takesFocus}>
       <div ref={switches} className="switches">
         <Switch label="Words" on={byWords} onChange={setByWords} />
         {byWords && narrowable && (

@@ -1,4 +1,4 @@
-import { Bell, BellOff, Pin, Users } from "lucide-react";
+import { Bell, BellOff, ChevronRight, Pin, Users } from "lucide-react";
 import { useId } from "react";
 import type { Channel } from "../api/types";
 import { TOAST, useSetting } from "../app/actions";
@@ -47,15 +47,20 @@ export function FeedHeading({ feed }: { feed: Feed }) {
   );
 }
 
-/** The topic is the button's description. As its name, it could be taken for any other button. */
+/** Shows as much of the topic as fits. Its button, which covers the whole line, opens the rest. */
 function TopicLine({ channel }: { channel: Channel }) {
   const id = useId();
   const { open, show, onClose } = useDialog<"topic">();
   return (
     <>
-      <button type="button" className="topic" aria-label="Topic" aria-describedby={id} onClick={() => show("topic")}>
-        <bdi id={id}>{channel.topic}</bdi>
-      </button>
+      <p className="topic">
+        <bdi id={id} className="label">
+          {channel.topic}
+        </bdi>
+        <button type="button" aria-label="Topic" aria-describedby={id} onClick={() => show("topic")}>
+          <ChevronRight aria-hidden />
+        </button>
+      </p>
       {open && <Topic channel={channel} onClose={onClose} />}
     </>
   );

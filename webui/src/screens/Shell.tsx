@@ -71,7 +71,9 @@ export function Shell() {
   let side = null;
   if (panel?.kind === "inbox") side = <InboxPanel />;
   else if (panel?.kind === "search")
-    side = <SearchResults text={panel.text} byWords={panel.byWords} server={server} covers={cramped} />;
+    side = (
+      <SearchResults text={panel.text} byWords={panel.byWords} server={server} covers={cramped} takesFocus={narrow} />
+    );
   else if (panel?.kind === "threads") side = <FollowedThreads />;
   else if (panel?.kind === "pins" && feed) side = <Pins feed={feed} covers={cramped} />;
   else if (panel?.kind === "reports" && server) side = <ReportQueue server={server} covers={cramped} />;

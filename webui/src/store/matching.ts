@@ -1,22 +1,28 @@
-/** Compares text as the server's searches do. See hearth/models/text.py. */
-import { ACCENTS, APOSTROPHES } from "../api/text.json";
+/** Compares text as the server's searches do. See hearth/models/text.py and hearth/core/search/. */
+import { ACCENTS, APOSTROPHES, PLAIN_LETTERS } from "../api/text.json";
 import type { Account } from "../api/types";
 
 const ANY_ACCENT = new RegExp(ACCENTS, "g");
 const ANY_APOSTROPHE = new RegExp(APOSTROPHES, "g");
-const FILTER = /(?<=^|\s)(from|in|before|after):\S*/gi;
-const UNSPACED = "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}";
-const LETTER = "[\\p{L}\\p{M}\\p{N}]";
-const SPACED_LETTER = `(?:(?![${UNSPACED}])${LETTER})`;
-const WORD = new RegExp(`(?:(?=[${UNSPACED}])${LETTER})+|${SPACED_LETTER}+`, "gu");
-const INSIDE_A_WORD = new RegExp(`(?<=${SPACED_LETTER})${SPACED_LETTER}`, "uy");
+const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
+/** Group 1 is a word. A filter is matched only to skip it. */
+const WORD_OR_FILTER = /(?:from|in|before|after):\s*\S*|(\S+)/g;
+const AROUND_A_WORD = /^["'`“”„«»「」『』([¿¡]+|["'`“”„«»「」『』)\].,;:!?、。]+$/g;
+/** In these scripts a word can start at any character. */
+const UNSPACED = "Han Hiragana Katakana Bopomofo Hangul Yi Tibetan Thai Lao Khmer Myanmar".split(" ");
+const LETTER = `(?![${UNSPACED.map((script) => `\\p{scx=${script}}`).join("")}])[\\p{L}\\p{M}\\p{N}]`;
+const INSIDE_A_WORD = new RegExp(`(?<=${LETTER})${LETTER}`, "uy");
 
 /** JavaScript has no case folding. A trip through upper case comes closest: it turns ß into ss. */
 export const folded = (text: string) => text.normalize().toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
 
 /** Also ignores accents, width and the kind of apostrophe. */
 export const loose = (text: string) =>
-  folded(folded(text).replace(ANY_APOSTROPHE, "'").normalize("NFKD").replace(ANY_ACCENT, ""));
+  folded(text.replace(ANY_APOSTROPHE, "'").normalize("NFKD"))
+    .normalize("NFD")
+    .replace(ANY_ACCENT, "")
+    .replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter as keyof typeof PLAIN_LETTERS])
+    .normalize();
 
 /** Whether a search of the member list finds this account. */
 export const isNamed = ({ username, displayName }: Account, search: string) =>
@@ -33,13 +39,12 @@ export interface Sought {
 
 export const asTyped = (text: string): Sought => ({ terms: [folded(text.trim())], fold: folded, byWord: false });
 
-export const asWords = (text: string): Sought => ({
-  terms: [...new Set(loose(text.replace(FILTER, " ")).match(WORD))],
-  fold: loose,
-  byWord: true,
-});
+export function asWords(text: string): Sought {
+  const words = [...loose(text).matchAll(WORD_OR_FILTER)].flatMap((match) => match[1] ?? []);
+  return { terms: words.map((word) => word.replace(AROUND_A_WORD, "") || word), fold: loose, byWord: true };
+}
 
-export function startsWord(text: string, index: number): boolean {
+function startsWord(text: string, index: number): boolean {
   INSIDE_A_WORD.lastIndex = index;
   return !INSIDE_A_WORD.test(text);
 }

@@ -1,4 +1,4 @@
-import { type Account, DELETED_USERNAME, type Event, type Role } from "../../api/types";
+import { type Account, type Ban, DELETED_USERNAME, type Event, type Role } from "../../api/types";
 import { insert, mapChanged, remove } from "./arrays";
 
 export function byName(a: Account, b: Account): boolean {
@@ -21,7 +21,7 @@ export function updateRoles(roles: Role[], event: Event): Role[] {
   return event.type === "role.deleted" ? remove(roles, event.roleId) : roles;
 }
 
-export function updateBans(bans: Account[], event: Event): Account[] {
+export function updateBans(bans: Ban[], event: Event): Ban[] {
   if (event.type === "ban.added") return insert(bans, event.account, byName);
   return event.type === "ban.removed" ? remove(bans, event.account.id) : updateInNameOrder(bans, event);
 }
@@ -31,7 +31,7 @@ export function updateBlocks(blocks: Account[], event: Event): Account[] {
   return event.type === "block.removed" ? remove(blocks, event.account.id) : updateInNameOrder(blocks, event);
 }
 
-function updateInNameOrder(accounts: Account[], event: Event): Account[] {
+function updateInNameOrder<A extends Account>(accounts: A[], event: Event): A[] {
   if (!isRenaming(event)) return accounts;
   const renamed = mapChanged(accounts, (account) => updateAccount(account, event));
   return renamed === accounts ? accounts : renamed.sort((a, b) => (byName(a, b) ? -1 : 1));
