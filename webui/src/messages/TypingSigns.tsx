@@ -2,7 +2,7 @@ import { useEffect, useSyncExternalStore } from "react";
 import type { Account } from "../api/types";
 import { useSession, useTabVisible } from "../app/hooks";
 import type { ListQuery } from "../store/queries";
-import { fullName } from "../ui/Avatar";
+import { Name } from "../ui/Avatar";
 import { listed } from "./text";
 
 const MAX_NAMED = 3;
@@ -18,14 +18,14 @@ export function TypingSigns({ query: { target } }: { query: ListQuery }) {
   const verb = authors.every(({ kind }) => kind === "agent") ? "working" : "typing";
   return (
     <p className="typing">
-      <b className="name">{namesOf(authors)}</b> <span>{`${authors.length > 1 ? "are" : "is"} ${verb}…`}</span>
+      <Names authors={authors} /> <span>{`${authors.length > 1 ? "are" : "is"} ${verb}…`}</span>
     </p>
   );
 }
 
-function namesOf(authors: Account[]): string {
-  if (authors.length > MAX_NAMED) return "Several people";
-  const nameOf = (author: Account) =>
-    (authors.length > 1 ? author.username : fullName(author)) + (author.kind === "agent" ? " (agent)" : "");
-  return listed(authors.map(nameOf));
+function Names({ authors }: { authors: Account[] }) {
+  const [first, second] = authors;
+  if (first && !second) return <Name account={first} />;
+  const names = authors.map(({ username, kind }) => (kind === "agent" ? `${username} (agent)` : username));
+  return <span className="name">{authors.length > MAX_NAMED ? "Several people" : listed(names)}</span>;
 }

@@ -25,7 +25,8 @@ export function toParts(text: string): string[] | undefined {
     );
   for (const piece of linesOf(text).flatMap((line) => toPieces(line, MAX_BODY - (fences.length ? FENCE_ROOM : 0)))) {
     const closed = (part + piece).trimEnd() + mendAt(offset + piece.length).closing;
-    if (part && lengthOf(closed) > MAX_BODY) {
+    // Counting code points is slow, and a text has no more of them than its length.
+    if (part && closed.length > MAX_BODY && lengthOf(closed) > MAX_BODY) {
       const { closing, opening } = mendAt(offset);
       // A fence whose first line would be its last moves to the next part whole.
       const justOpened = opening && `\n${part}`.endsWith(`\n${opening}`);
