@@ -6,12 +6,14 @@ from quart import Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
-from hearth.api import openapi, operator, pages, reference
+from hearth.api import openapi, operator, pages
 from hearth.api.answers import json_answer, refused
 from hearth.api.call import Call, Services
-from hearth.api.exchange import Exchange
+from hearth.api.exchange import ROOM, Exchange
 from hearth.api.route import Route
 from hearth.api.routes import ROUTES
+from hearth.api.webhooks import routes as webhooks
+from hearth.api.webhooks.intake import Intake
 from hearth.ingress.caller import Caller
 from hearth.ingress.signature import Input
 from hearth.models.errors import NotFound
@@ -20,7 +22,9 @@ from hearth.runtime.faults import refusal_for
 
 def make_app(services: Services) -> QuartTrio:
     app = QuartTrio("hearth", static_folder=None)
+    intake = Intake(services.pool, services.batcher)
     app.asgi_http_class = Exchange
+    app.extensions[ROOM] = partial(webhooks.room_for_large_body, intake)
     app.config["PROVIDE_AUTOMATIC_OPTIONS"] = False
     app.url_map.merge_slashes = False
     for routes in ROUTES.values():
@@ -29,8 +33,7 @@ def make_app(services: Services) -> QuartTrio:
             app.add_url_rule(f"/api{route.path}", f"{route.method} {route.path}", view, methods=[route.method])
     app.add_url_rule("/api/openapi.json", "openapi", _openapi)
     app.add_url_rule("/metrics", "metrics", partial(_metrics, services))
-    app.add_url_rule("/docs", "reference", reference.page)
-    app.add_url_rule("/docs/style.css", "reference style", reference.style)
+    webhooks.add_addresses(app, intake)
     app.add_url_rule("/", "home", pages.page)
     app.add_url_rule("/<path:path>", "page", pages.page)
     app.register_error_handler(Exception, _refuse)

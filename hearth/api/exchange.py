@@ -4,8 +4,11 @@ Bodies are small, so each is read whole before its request is handled, and each 
 second task, and a client that leaves can't cancel an action halfway.
 """
 
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from random import getrandbits
-from typing import Any
+from typing import Any, NamedTuple
 
 import trio
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable
@@ -22,6 +25,8 @@ from hearth.runtime.meters import counts
 
 BODY_SECONDS = 10
 LINGER_SECONDS = 2
+ROOM = "room for a large body"
+"""The key, in the app's `extensions`, of an async function from a path to its `Room`, if it has more than usual."""
 
 _SAFETY = [
     (
@@ -34,19 +39,37 @@ _SAFETY = [
 ]
 
 
+class Room(NamedTuple):
+    max_bytes: int
+    refusal: str
+    turn: AbstractContextManager[None] = nullcontext()
+    """It is held until the request has been handled."""
+
+
+_USUAL_ROOM = Room(MAX_INPUT_BYTES, "A request can be 64 KiB at most.")
+
+
 class Exchange(TrioASGIHTTPConnection):
     async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         request_id = f"{getrandbits(64):016x}"
         bind_contextvars(request_id=request_id)  # Each exchange has a task, and so a context, of its own.
         try:
-            request = self._request(send)
-            body = await _read_body(receive, request.content_length or 0)
+            with ExitStack() as held:
+                request = self._request(send)
+                body = await _read_body(receive, request.content_length or 0, partial(self._more_room, request, held))
+                if body is None:
+                    return
+                request.body.set_result(body)
+                response = await self._answer(request)
         except Refusal as refusal:
             await _refuse_unread(refusal, request_id, receive, send)
-            return
-        if body is not None:
-            request.body.set_result(body)
-            await _send(await self._answer(request), request_id, send, more=False)
+        else:
+            await _send(response, request_id, send, more=False)
+
+    async def _more_room(self, request: Request, held: ExitStack) -> Room:
+        room: Room = await self.app.extensions[ROOM](request.path) or _USUAL_ROOM
+        held.enter_context(room.turn)
+        return room
 
     def _request(self, send: ASGISendCallable) -> Request:
         try:
@@ -65,18 +88,25 @@ def _bad_address() -> Invalid:
     return Invalid("That address is not valid.")
 
 
-async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | None:
+async def _read_body(
+    receive: ASGIReceiveCallable, announced: int, more_room: Callable[[], Awaitable[Room]]
+) -> bytes | None:
     """Returns None if the client left."""
-    body = bytearray()
+    body, room, has_more = bytearray(), _USUAL_ROOM, True
     with trio.move_on_after(BODY_SECONDS):
-        while max(announced, len(body)) <= MAX_INPUT_BYTES:
+        while True:
+            size = max(announced, len(body))
+            if size > room.max_bytes and room is _USUAL_ROOM:
+                room = await more_room()
+            if size > room.max_bytes:
+                raise TooLarge(room.refusal)
+            if not has_more:
+                return bytes(body)
             event = await receive()
             if event["type"] != "http.request":
                 return None
             body += event["body"]
-            if not event["more_body"] and len(body) <= MAX_INPUT_BYTES:
-                return bytes(body)
-        raise TooLarge("A request can be 64 KiB at most.")
+            has_more = event["more_body"]
     raise Invalid("That request took too long to arrive; send it again.", "too_slow")
 
 

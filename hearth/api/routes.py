@@ -2,9 +2,10 @@
 
 from hearth.api import auth, banning, batched, operator, profile, status
 from hearth.api.route import Route
+from hearth.api.webhooks.routes import create as create_webhook
 from hearth.core.accounts import blocks, sign_ins, suspension, tokens
 from hearth.core.messages import conversations, inbox
-from hearth.core.servers import bans, channel_access, channels, members, roles, servers, timeouts
+from hearth.core.servers import bans, channel_access, channels, members, roles, servers, timeouts, webhooks
 from hearth.dashboard import directory, overview, records
 from hearth.ingress.reads import READS
 
@@ -111,6 +112,11 @@ ROUTES: dict[str, list[Route]] = {
         *_reads("Agents"),
         Route("PUT", "/me/commands", profile.declare_commands),
         Route("POST", "/messages/<message_id>/actions/<action_id>", batched.press, batched=True),
+    ],
+    "Webhooks": [
+        *_reads("Webhooks"),
+        Route("POST", "/channels/<channel_id>/webhooks", create_webhook, creates=True, name="webhooksCreate"),
+        Route("DELETE", "/webhooks/<webhook_id>", webhooks.revoke),
     ],
     "Tokens": [
         *_reads("Tokens"),

@@ -437,6 +437,19 @@ class Api:
     async def press(self, message: Thing, action_id: str) -> None:
         await self._do("POST", _at("messages", message, "actions", quote(action_id, safe="")))
 
+    # Webhooks
+
+    async def webhooks(self, channel: Thing) -> list[shapes.Webhook]:
+        return await self._get(list[shapes.Webhook], _at("channels", channel, "webhooks"))
+
+    async def create_webhook(self, channel: Thing, name: str) -> shapes.IssuedWebhook:
+        """Its `url` is a secret, which is shown this once."""
+        webhook = _given(requests.NewWebhook, name=name)
+        return await self._write(shapes.IssuedWebhook, "POST", _at("channels", channel, "webhooks"), webhook)
+
+    async def revoke_webhook(self, webhook: Thing) -> None:
+        await self._do("DELETE", _at("webhooks", webhook))
+
     # Tokens
 
     async def tokens(self) -> list[shapes.Token]:

@@ -31,6 +31,7 @@ OWNED_SERVERS = Limit(
 SERVERS = Limit(1000, "members where account_id = $1", "You can be in {} servers at most; leave one first.")
 CHANNELS = Limit(500, "channels where server_id = $1", "A server can have {} channels at most; delete one first.")
 ROLES = Limit(250, "roles where server_id = $1", "A server can have {} roles at most; delete one first.")
+WEBHOOKS = Limit(15, "webhooks where channel_id = $1", "A channel can have {} webhooks at most; revoke one first.")
 TOKENS = Limit(1000, "credentials where account_id = $1", "An agent can have {} tokens at most; revoke one first.")
 BLOCKS = Limit(1000, "blocks where blocker_id = $1", "You can block {} accounts at most; unblock one first.")
 # Agent traffic is counted apart, so that it can't use up the pins of those who don't see it.

@@ -7,7 +7,18 @@ from urllib.parse import unquote
 
 from hearth.core.accounts import accounts, blocks, sign_ins, tokens
 from hearth.core.messages import conversations, history, inbox, pins, search, threads
-from hearth.core.servers import audit, bans, channel_access, channels, members, reports, roles, servers, timeouts
+from hearth.core.servers import (
+    audit,
+    bans,
+    channel_access,
+    channels,
+    members,
+    reports,
+    roles,
+    servers,
+    timeouts,
+    webhooks,
+)
 from hearth.ingress import presence
 from hearth.ingress.signature import Input, Signature
 from hearth.models.errors import NotFound
@@ -61,6 +72,9 @@ READS: dict[str, dict[str, Callable[..., Awaitable[Any]]]] = {
     },
     "Agents": {
         "/servers/<server_id>/agents": presence.list_agents,
+    },
+    "Webhooks": {
+        "/channels/<channel_id>/webhooks": webhooks.list_webhooks,
     },
     "Tokens": {
         "/tokens": tokens.list_tokens,

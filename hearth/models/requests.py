@@ -82,6 +82,10 @@ class NewAgent(Request):
     username: text.Username
 
 
+class NewWebhook(Request):
+    name: text.WebhookName
+
+
 class NewServer(Request):
     name: text.ServerName
 

@@ -15,12 +15,13 @@ Scope = Literal["read", "write"]
 
 PERMISSIONS: tuple[Permission, ...] = get_args(Permission)
 DELETED_USERNAME = "[deleted]"
+WEBHOOK_USERNAME = "[webhook]"
 
 
 class Account(Model):
     id: int
     username: str
-    """`[deleted]` once the account is."""
+    """`[deleted]` once the account is, and `[webhook]` for the author of a webhook's posts."""
     kind: Kind
     display_name: Omitted[str] = None
     """Anyone may choose any, so always show the username with it."""
@@ -277,6 +278,8 @@ AuditAction = Literal[
     "invite.replaced",
     "server.updated",
     "server.handed_over",
+    "webhook.created",
+    "webhook.revoked",
 ]
 
 
@@ -313,6 +316,17 @@ class Token(Model):
 class IssuedToken(Token):
     token: str
     """The secret, shown this once."""
+
+
+class Webhook(Model):
+    id: int
+    """Also the id of its posts' author."""
+    name: str
+
+
+class IssuedWebhook(Webhook):
+    url: str
+    """Its secret address, shown this once. Add `/slack` or `/github` for those services' payloads."""
 
 
 class CreatedAgent(Model):

@@ -178,6 +178,7 @@ Line = Annotated[Trimmed, _matching(_ONE_LINE, "A name or a label is one line of
 DisplayName = Annotated[
     Line | None, _optional(MAX_DISPLAY_NAME, f"A display name is {MAX_DISPLAY_NAME} characters at most.")
 ]
+WebhookName = Annotated[Line, _visible(MAX_DISPLAY_NAME, f"A webhook's name is 1 to {MAX_DISPLAY_NAME} characters.")]
 Topic = Annotated[Trimmed | None, _optional(MAX_TOPIC, f"A topic is {MAX_TOPIC:,} characters at most.")]
 Category = Annotated[Line | None, _optional(MAX_CATEGORY, f"A category is {MAX_CATEGORY} characters at most.")]
 Reason = Annotated[Trimmed | None, _optional(MAX_REASON, f"A reason is {MAX_REASON} characters at most.")]

@@ -104,6 +104,9 @@ DELETE /blocks/{account}                                   401 401 204 204 204 2
 GET    /servers/{server}/agents                            401 401 404 200 200 200 200 200 404
 PUT    /me/commands                                        401 401 404 404 404 404 204 403 404
 POST   /messages/{message}/actions/{emoji}                 401 401 404 404 404 404 404 403 404
+GET    /channels/{channel}/webhooks                        401 401 404 404 404 404 403 403 404
+POST   /channels/{channel}/webhooks                        401 401 404 404 404 404 403 403 404
+DELETE /webhooks/{webhook}                                 401 401 404 404 404 204 404 403 404
 GET    /tokens                                             401 401 404 404 404 404 200 200 200
 POST   /tokens                                             401 401 404 404 404 404 201 403 403
 PATCH  /tokens/{token}                                     401 401 404 404 404 404 200 403 403
@@ -133,7 +136,7 @@ CHANGES_THE_CAST = {
     "POST /servers/join",
     "PUT /operator/accounts/{account}/suspension",
 }
-MAY_BE_HIDDEN = ("server", "channel", "private", "conversation", "message", "token")
+MAY_BE_HIDDEN = ("server", "channel", "private", "conversation", "message", "token", "webhook")
 _cast = {}
 
 
@@ -168,10 +171,16 @@ class Scene:
             "message": lambda: self.owner.send(self.server.general),
             "conversation": self._conversation,
             "token": lambda: self.agent.post("/tokens", name="spare"),
+            "webhook": self._webhook,
         }
         ids = {name: (await make()).id for name, make in makers.items() if f"{{{name}}}" in path}
         ids["code"] = self.server.code
         return ids | {"server": self.server.id, "account": self.account.id, "agent": self.agent.id, "emoji": "👍"}
+
+    async def _webhook(self):
+        """Only the owner shows agents."""
+        await self.owner.put(self.server / "view", showAgents=True)
+        return await self.owner.post(self.server.general / "webhooks", name="CI")
 
     async def _conversation(self):
         await self.member.converse(self.owner)

@@ -142,6 +142,9 @@ async def as_an_agent(url):
         await agent.revoke_token(token)
         assert [each.name for each in await agent.tokens()] == ["initial", "recovery"]
         [general] = await agent.channels()
+        webhook = await agent.create_webhook(general, "CI")
+        assert webhook.url.startswith(url) and [each.name for each in await agent.webhooks(general)] == ["CI"]
+        await agent.revoke_webhook(webhook)
         await agent.declare_commands([Command(name="roll")])
         assert [each.commands for each in await agent.agents(lab)] == [[Command(name="roll")]]
         await agent.press(await agent.post(general, "Shall I?", actions=[Button(id="yes:1", label="Yes")]), "yes:1")

@@ -279,6 +279,12 @@ def require_can_send(feed: Feed, has_block_with: Callable[[int], bool]) -> None:
         raise Forbidden("You can't send messages in this channel.", "cannot_send")
 
 
+def require_can_post(channel: ChannelFeed) -> None:
+    """For a webhook. A channel's Deny doesn't stop it, since someone who manages the channel made it."""
+    if not (channel.standing.allow_agents or channel.standing.agent_only):
+        raise Forbidden("This webhook is paused, because its server doesn't allow agents.", "agents_not_allowed")
+
+
 def require_can_delete(feed: Feed) -> None:
     if not feed.can_delete:
         raise Forbidden("You need the Delete messages permission here to do that.", "missing_permission")

@@ -23,7 +23,7 @@ COLUMNS = f"""
 SOURCE = f"credentials cr join accounts a on a.id = cr.account_id and not a.suspended and not ({EXPIRED})"
 
 
-def digest_of(kind: Kind | Literal["browser", "password link"], secret: str) -> bytes:
+def digest_of(kind: Kind | Literal["browser", "password link", "webhook"], secret: str) -> bytes:
     """Secrets are long and random, so a quick hash is enough. The kind keeps a cookie from working as a token."""
     return sha256(f"{kind} {secret}".encode(errors="replace")).digest()
 

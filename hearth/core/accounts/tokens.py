@@ -49,7 +49,7 @@ async def revoke_for_operator(db: DbConnection, agent_id: int, token_id: int) ->
 
 
 async def _require_agent(db: DbConnection, account_id: int) -> None:
-    if not await db.value("select kind = 'agent' from accounts where id = $1", account_id):
+    if not await db.value("select kind = 'agent' from accounts where id = $1 and not deleted", account_id):
         raise NotFound
 
 

@@ -131,7 +131,10 @@ async def remove(change: Change, standing: Standing) -> None:
     server_id = standing.server_id
     channel_ids = await change.db.column("select id from channels where server_id = $1", server_id)
     await change.db.execute(
-        "with unversioned as (delete from versions where lock = $1) delete from servers where id = $1", server_id
+        """with unversioned as (delete from versions where lock = $1),
+           unlimited as (delete from allowances where account_id = $1)
+           delete from servers where id = $1""",
+        server_id,
     )
     await purging.schedule(change.db, channel_ids, server_id)
     change.effects.tell(standing.audience, events.ServerRemoved(server_id=server_id))

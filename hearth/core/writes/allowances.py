@@ -1,20 +1,30 @@
 """The sending limit and the daily allowance of text.
 
-Both are kept in Postgres under the account's lock, so they hold across processes and restarts.
+Both are kept in Postgres under the account's lock, so they hold across processes and restarts. The daily
+allowance of a server's webhooks is kept under the server's id and lock.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from hearth.core.ids import SECOND
 from hearth.models.errors import TooMany, Unavailable
 from hearth.runtime import disk
 from hearth.settings import Settings
 
-MESSAGES = 5
-WINDOW = 5 * SECOND
 DAY = 24 * 3600 * SECOND
+
+
+class Rate(NamedTuple):
+    maximum: int
+    window: int
+
+
+SENDING = Rate(5, 5 * SECOND)
+POSTING = Rate(50, 15 * SECOND)
+"""For a webhook. Alerts and builds come in bursts, and GitHub doesn't retry."""
 
 
 @dataclass(slots=True)
@@ -44,13 +54,13 @@ class Allowances:
         self._settings = settings
         self._changed: dict[int, _Allowance] = {}
 
-    def spend(self, account_id: int, size: int, *, is_limited: bool) -> None:
+    def spend(self, account_id: int, size: int, *, is_limited: bool, rate: Rate = SENDING) -> None:
         """Count new text, and with `is_limited` a send. A refusal counts nothing."""
         used, now = self._used.get(account_id) or _Allowance(), self._now
         # A time in the future is from before the clock was set back.
-        sent = [at for at in used.sent if now - WINDOW < at <= now]
-        if is_limited and len(sent) >= MESSAGES:
-            raise TooMany("You're sending messages too fast.", "too_fast", _seconds(sent[0] + WINDOW - now))
+        sent = [at for at in used.sent if now - rate.window < at <= now]
+        if is_limited and len(sent) >= rate.maximum:
+            raise TooMany("You're sending messages too fast.", "too_fast", _seconds(sent[0] + rate.window - now))
         day_bytes = size + (used.day_bytes if used.day == now // DAY else 0)
         if day_bytes > self._settings.daily_text_mb * 1_000_000:
             sentence = "You have used today's allowance of text; it starts again at midnight UTC."

@@ -18,7 +18,7 @@ class Batch:
     db: DbConnection
     effects: Effects
     ids: Iterator[int]
-    """One for each job."""
+    """One for each unit of its jobs' work."""
     mentioned: Mapping[inbox.Name, int]
     """The accounts that the jobs mention, which are locked too if they are members of the job's home."""
     allowances: Allowances

@@ -23,6 +23,7 @@ from hearth.core.writes import (
     marking,
     muting,
     pinning,
+    posting,
     pressing,
     reacting,
     reporting,
@@ -66,6 +67,7 @@ _APPLY: dict[Action, Apply] = {
     Action.REPORT: reporting.report,
     Action.DISMISS: reporting.dismiss,
     Action.PRESS: pressing.press,
+    Action.POST: posting.post,
 }
 
 
@@ -107,10 +109,14 @@ class Committer:
         return Left(locked["backlogged"], batch.locked_out)
 
     async def _authorise(self, db: DbConnection, jobs: list[Job], versions: Mapping[int, int]) -> list[Job]:
-        """The jobs whose credential may write and whose feed it sees, each with its `viewer` and `feed` set."""
-        viewers = await self._load_viewers(db, jobs, versions)
-        feeds = await self._load_feeds(db, [job for job in jobs if job.location.feed_id], versions)
-        for job in jobs:
+        """The jobs whose credential may write and whose feed it sees, each with its `viewer` and `feed` set.
+
+        A webhook has no credential and is no member, so `posting` authorises its jobs.
+        """
+        signed = [job for job in jobs if job.action is not Action.POST]
+        viewers = await self._load_viewers(db, signed, versions)
+        feeds = await self._load_feeds(db, [job for job in signed if job.location.feed_id], versions)
+        for job in signed:
             with job:
                 if (who := viewers.get(job.credential_id)) is None:
                     raise signed_out()
@@ -170,8 +176,8 @@ async def _lock(db: DbConnection, jobs: list[Job], wait_for_home: bool) -> Row:
         sorted(homes_of(jobs) - {NOWHERE.home_id}),
         wait_for_home,
         account_locks([id for job in jobs for id in _accounts_of(job)]),
-        len(jobs),
-        {job.account.id for job in jobs if job.size},
+        sum(job.work for job in jobs),
+        {job.account.id for job in jobs if job.size} | homes_of(job for job in jobs if job.action is Action.POST),
         [job.account.id for job in with_nonces],
         [job.nonce for job in with_nonces],
     )

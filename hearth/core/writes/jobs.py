@@ -34,6 +34,8 @@ class Action(IntEnum):
     REPORT = auto()
     DISMISS = auto()
     PRESS = auto()
+    POST = auto()
+    """A webhook's."""
 
 
 # Roughly how long each takes to apply, counted in sends.

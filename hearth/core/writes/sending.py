@@ -16,7 +16,7 @@ from hearth.db.connection import Row
 from hearth.models import events
 
 
-class _Accepted(NamedTuple):
+class Accepted(NamedTuple):
     job: Job
     message: building.Fields
     agent_traffic: bool
@@ -50,7 +50,7 @@ _INSERT = f"""
 
 async def send(batch: Batch, jobs: list[Job]) -> None:
     parents = await batch.messages_named(jobs)
-    accepted: list[_Accepted] = []
+    accepted: list[Accepted] = []
     repeats: list[tuple[Job, int]] = []
     # People go first, so that the gaps between their ids don't count agents' messages.
     for job in sorted(jobs, key=lambda job: job.viewer.is_agent):
@@ -60,16 +60,20 @@ async def send(batch: Batch, jobs: list[Job]) -> None:
                 repeats.append((job, earlier_id))
             else:
                 accepted.append(_accept(batch, job, parent))
-    if accepted:
-        await _store(batch, accepted)
-        await _follow(batch, accepted, parents)
-        await _tell(batch, accepted, parents)
+    await deliver(batch, accepted, parents)
     for job, message_id in repeats:
         with job:
             list_id = parents[job.target.key]["id"] if job.target.kind == "message" else job.feed.id
             await nonces.require_same(batch.db, message_id, list_id, job.request.body)
             message = await history.load(Transaction(batch.db, job.viewer), message_id, job.feed)
             job.outcome = Done(200, building.encode(message), message_id)
+
+
+async def deliver(batch: Batch, accepted: list[Accepted], parents: Mapping[int | str, Row]) -> None:
+    if accepted:
+        await _store(batch, accepted)
+        await _follow(batch, accepted, parents)
+        await _tell(batch, accepted, parents)
 
 
 def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
@@ -82,7 +86,7 @@ def _authorise(job: Job, parents: Mapping[int | str, Row]) -> Row | None:
     return parent
 
 
-def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
+def _accept(batch: Batch, job: Job, parent: Row | None) -> Accepted:
     author = job.viewer.account
     batch.allowances.spend(author.id, job.size, is_limited=not job.feed.can_delete)
     id, extras = next(batch.ids), building.extras_after(None, job.extras)
@@ -90,10 +94,10 @@ def _accept(batch: Batch, job: Job, parent: Row | None) -> _Accepted:
     if job.nonce:
         batch.nonces[author.id, job.nonce] = id
     job.outcome = Done(201, building.encode(message), id)
-    return _Accepted(job, message, rules.is_agent_traffic(job.viewer.is_agent, parent), extras)
+    return Accepted(job, message, rules.is_agent_traffic(job.viewer.is_agent, parent), extras)
 
 
-async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
+async def _store(batch: Batch, accepted: list[Accepted]) -> None:
     if latest := {m["conversationId"]: m["id"] for _, m, _, _ in accepted if m["conversationId"]}:
         await conversations.announce_first_messages(batch.db, batch.effects, list(latest))
         await conversations.move_to_top(batch.db, latest)
@@ -104,7 +108,7 @@ async def _store(batch: Batch, accepted: list[_Accepted]) -> None:
     await batch.db.execute(_INSERT, *zip(*rows, strict=True), batch.allowances.take_changes())
 
 
-async def _follow(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:
+async def _follow(batch: Batch, accepted: list[Accepted], parents: Mapping[int | str, Row]) -> None:
     """A reply makes its own author and its parent's follow the thread."""
     wanted = []
     for job, message, agent_traffic, _ in accepted:
@@ -116,7 +120,7 @@ async def _follow(batch: Batch, accepted: list[_Accepted], parents: Mapping[int 
         await threads.store(batch, wanted)
 
 
-async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | str, Row]) -> None:
+async def _tell(batch: Batch, accepted: list[Accepted], parents: Mapping[int | str, Row]) -> None:
     """Tell of each message, and then of what follows from them: reply counts and notifications."""
     counts = {id: [row["plain_replies"], row["replies"]] for id, row in parents.items()}
     mentions = []
@@ -141,7 +145,7 @@ async def _tell(batch: Batch, accepted: list[_Accepted], parents: Mapping[int | 
     await inbox.notify(batch.db, batch.effects, mentions)
 
 
-def _count_reply(effects: Effects, reply: _Accepted, counts: list[int]) -> None:
+def _count_reply(effects: Effects, reply: Accepted, counts: list[int]) -> None:
     """`counts` are the parent's replies in the plain view and in the full one."""
     feed = reply.job.feed
     counts[0] += not reply.agent_traffic

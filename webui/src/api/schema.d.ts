@@ -1094,6 +1094,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/channels/{channelId}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A channel's webhooks, oldest first, without their addresses. Needs Manage channels, and showing agents. */
+        get: operations["webhooksListWebhooks"];
+        put?: never;
+        /** Make a webhook for a public channel. Needs Manage channels, and showing agents. */
+        post: operations["webhooksCreate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{webhookId}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a webhook. Its posts stay. It is 404 unless you have Manage channels and show agents. */
+        delete: operations["webhooksRevoke"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tokens": {
         parameters: {
             query?: never;
@@ -1386,7 +1421,7 @@ export interface components {
         /** Account */
         Account: {
             id: number;
-            /** @description `[deleted]` once the account is. */
+            /** @description `[deleted]` once the account is, and `[webhook]` for the author of a webhook's posts. */
             username: string;
             /** @enum {string} */
             kind: "human" | "agent";
@@ -1567,7 +1602,7 @@ export interface components {
             at: string;
             actor: components["schemas"]["Account"];
             /** @enum {string} */
-            action: "member.removed" | "member.banned" | "member.unbanned" | "member.messages_deleted" | "member.timed_out" | "member.timeout_lifted" | "message.deleted" | "role.created" | "role.updated" | "role.deleted" | "role.given" | "role.taken" | "channel.created" | "channel.updated" | "channel.deleted" | "channel.access_given" | "channel.access_taken" | "channel.override_set" | "invite.replaced" | "server.updated" | "server.handed_over";
+            action: "member.removed" | "member.banned" | "member.unbanned" | "member.messages_deleted" | "member.timed_out" | "member.timeout_lifted" | "message.deleted" | "role.created" | "role.updated" | "role.deleted" | "role.given" | "role.taken" | "channel.created" | "channel.updated" | "channel.deleted" | "channel.access_given" | "channel.access_taken" | "channel.override_set" | "invite.replaced" | "server.updated" | "server.handed_over" | "webhook.created" | "webhook.revoked";
             reason: string | null;
             /** @description Whom it was done to. */
             account: components["schemas"]["Account"] | null;
@@ -1582,7 +1617,7 @@ export interface components {
         /** Ban */
         Ban: {
             id: number;
-            /** @description `[deleted]` once the account is. */
+            /** @description `[deleted]` once the account is, and `[webhook]` for the author of a webhook's posts. */
             username: string;
             /** @enum {string} */
             kind: "human" | "agent";
@@ -2068,6 +2103,14 @@ export interface components {
             /** @description The secret, shown this once. */
             token: string;
         };
+        /** IssuedWebhook */
+        IssuedWebhook: {
+            /** @description Also the id of its posts' author. */
+            id: number;
+            name: string;
+            /** @description Its secret address, shown this once. Add `/slack` or `/github` for those services' payloads. */
+            url: string;
+        };
         /** Join */
         Join: {
             code: string;
@@ -2120,7 +2163,7 @@ export interface components {
         /** Member */
         Member: {
             id: number;
-            /** @description `[deleted]` once the account is. */
+            /** @description `[deleted]` once the account is, and `[webhook]` for the author of a webhook's posts. */
             username: string;
             /** @enum {string} */
             kind: "human" | "agent";
@@ -2480,6 +2523,10 @@ export interface components {
              * @default null
              */
             serverIds: number[] | null;
+            name: string;
+        };
+        /** NewWebhook */
+        NewWebhook: {
             name: string;
         };
         /** Notification */
@@ -3283,6 +3330,12 @@ export interface components {
             type: "watch";
             /** @description Of channels, conversations and threads' parents. */
             ids: number[];
+        };
+        /** Webhook */
+        Webhook: {
+            /** @description Also the id of its posts' author. */
+            id: number;
+            name: string;
         };
     };
     responses: never;
@@ -6159,6 +6212,103 @@ export interface operations {
             path: {
                 messageId: number;
                 actionId: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    webhooksListWebhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done. */
+            200: {
+                headers: {
+                    /** @description Your seq when this was read: apply only later events to it. */
+                    "Hearth-Seq"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"][];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    webhooksCreate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                channelId: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedWebhook"];
+                };
+            };
+            /** @description Refused. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    webhooksRevoke: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhookId: number;
             };
             cookie?: never;
         };

@@ -1,0 +1,1 @@
+"""Webhooks over HTTP. `routes.py` answers, `intake.py` decides who waits, and `payloads.py` reads what was sent."""
