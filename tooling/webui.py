@@ -37,7 +37,7 @@ def build_webui() -> None:
 
 def _sources() -> list[Path]:
     entries = [entry for entry in WEBUI.iterdir() if entry != _MODULES]
-    entries.append(ROOT / "hearth" / "api" / "reference" / "colours.css")
+    entries += [ROOT / "docs" / f"{page}.md" for page in ("first-bot", "api", "webhooks")]  # /docs holds these.
     return entries + [file for entry in entries for file in entry.rglob("*")]
 
 

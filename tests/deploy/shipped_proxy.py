@@ -38,3 +38,11 @@ class ShippedProxy(Nginx):
             site, count = re.subn(shipped, here, site)
             assert count, shipped
         return site
+
+
+class LoggingProxy(ShippedProxy):
+    """As if its operator had turned both logs on."""
+
+    def site(self):
+        logs = f"access_log {self.folder}/access.log; error_log {self.folder}/error.log warn;"
+        return re.sub(r"(?m)^    access_log off;", logs, super().site())

@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 
 from testbed.chromium import PATIENCE_MS, open_chromium
 from testbed.launcher import OPERATOR_KEY, PATIENCE, Hearth
-from tests.deploy.shipped_proxy import ShippedProxy
+from tests.deploy.shipped_proxy import LoggingProxy, ShippedProxy
 from tests.harness.commands import command
 from tests.harness.world import PASSWORD
 from tests.webui.screen import Screen
@@ -98,6 +98,28 @@ def test_hearth_sees_the_clients_address_and_not_one_that_it_claims(site):
         socket.recv(PATIENCE)
         listed = site.http.get("/api/operator/connections?q=dice", headers=OPERATOR).json()
     assert [connection["address"] for connection in listed["connections"]] == ["127.0.0.9"]
+
+
+def test_a_webhook_takes_a_large_body_and_its_secret_reaches_no_log(launch):
+    hearth = launch()
+    with (
+        LoggingProxy(hearth.port) as proxy,
+        httpx.Client(base_url=proxy.url, verify=proxy.tls, trust_env=False) as http,
+    ):
+        token = http.post("/api/agents", json={"username": "dice"}, headers=OPERATOR).json()["token"]
+        http.headers["Authorization"] = f"Bearer {token}"
+        http.post("/api/servers", json={"name": "Lab"})
+        [general] = http.get("/api/channels").json()
+        path = httpx.URL(http.post(f"/api/channels/{general['id']}/webhooks", json={"name": "CI"}).json()["url"]).path
+        for size, status in [(2**20, 204), (2**20 + 1, 413), (2**22, 413)]:
+            assert http.post(path, content='{"content": "hi"}'.ljust(size)).status_code == status
+        assert http.post(path, content="{").status_code == 400
+        hearth.stop()
+        assert http.post(path).status_code == http.get("/api/health").status_code == 502
+        proxy.child.stop()
+        logs = [(proxy.folder / name).read_text() for name in ("access.log", "error.log")]
+    assert all("/api/health" in log for log in logs)
+    assert path.rpartition("/")[2] not in "".join([*logs, hearth.log])
 
 
 def test_plain_http_is_sent_to_https(site):

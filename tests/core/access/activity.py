@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from contextlib import asynccontextmanager, nullcontext
 from random import Random
 
 from testbed.things import Route, read
@@ -191,6 +192,7 @@ class People:
             message / "replies",
         ]:
             await self._ask(self.someone, "GET", route)
+        await self._ask(self.manager, "GET", channel / "webhooks")
         for part in ("reports", "audit"):
             await self._ask(self.manager, "GET", self.server / part)
 
@@ -227,6 +229,24 @@ class People:
 
     def hidden_message_id(self):
         return 1
+
+    @act(2)
+    async def look_for_webhooks(self):
+        """A fourth person, whose view isn't compared, shows agents. Among agents, she also runs a webhook meanwhile."""
+        keeper = await self.world.person("dee")
+        await keeper.join(self.server)
+        role = await self.owner.new_role(self.server, "Keeper", "manageChannels", holders=[keeper])
+        await self.owner.patch(self.server, allowAgents=True)
+        await keeper.put(self.server / "view", showAgents=True)
+        async with self.hidden_webhook(keeper) as id:
+            await self.look_around()
+            self.transcript.append(await self.owner.delete(f"/webhooks/{id}", 404))
+            await self._ask(self.owner, "POST", self.server.general / "webhooks", name="Mine")
+        await keeper.post(self.server / "leave")
+        await self.owner.delete(self.server / "roles" / role)
+
+    def hidden_webhook(self, keeper):
+        return nullcontext(1)
 
     @act(1)
     async def set_display_name(self):
@@ -379,6 +399,7 @@ class Agents:
     async def arrive(self):
         self.agents = [await self.people.world.create_agent(person.name) for person in self.people.people]
         self.people.meanwhile = self.draft
+        self.people.hidden_webhook = self.webhook
         self.people.hidden_message_id = lambda: self.messages[-1].id if self.messages else 1
 
     async def draft(self):
@@ -389,6 +410,15 @@ class Agents:
         watching = await (await watcher.connect()).watch(server.general)
         await (await writer.connect()).write_draft(server.general, "So far")
         self.successes["draft"] += (await watching.draft()).text == "So far"
+
+    @asynccontextmanager
+    async def webhook(self, keeper):
+        webhook = await keeper.post(self.people.server.general / "webhooks", name="A name")
+        words = " ".join(f"word for @{person.name}" for person in self.people.people)
+        await self.people.world.visitor.post(webhook.url.partition("/api")[2], content=words * 40)
+        yield webhook.id
+        await keeper.delete(f"/webhooks/{webhook.id}")
+        self.successes["webhook"] += 1
 
     async def meddle(self):
         choose, server = self.random.choice, self.people.server

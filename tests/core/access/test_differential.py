@@ -38,5 +38,5 @@ async def test_people_get_the_same_answers_and_events_alone_and_among_busy_agent
     assert done_by_people == set(WEIGHTS)
     assert (+done_by_agents).keys() == {
         *("send", "reply", "edit", "delete", "react", "unreact", "read", "leave", "block"),
-        *("draft", "follow", "report", "mute", "rename", "declare", "press"),
+        *("draft", "follow", "report", "mute", "rename", "declare", "press", "webhook"),
     }
