@@ -14,7 +14,7 @@ from hearth.api.webhooks.intake import Intake
 from hearth.api.webhooks.payloads import Payload
 from hearth.core.servers import webhooks
 from hearth.markup import discord, github, slack
-from hearth.markup.parts import Json, lines
+from hearth.markup.parts import Json, lines, string
 from hearth.models.errors import Invalid, TooMany
 from hearth.models.requests import NewWebhook, Unchecked
 from hearth.models.shapes import IssuedWebhook
@@ -79,9 +79,16 @@ def _text_by(render: Callable[[Json], str], payload: Payload) -> str:
     return lines([render(payloads.bounded(payload.json)), *files])
 
 
+def _discords_or_apprises(payload: Json) -> str:
+    """Apprise sends Discord's payloads only to Discord's own host, so its plain JSON is read too."""
+    if payload.keys() >= {"title", "message"} and not payload.keys() & {"content", "embeds"}:
+        return lines([string(payload["title"]), string(payload["message"])])
+    return discord.message(payload)
+
+
 async def _from_discord(intake: Intake, secret: str) -> Response:
     advice = "give it content or embeds, or add /slack or /github to the address for their payloads"
-    first = await _post(intake, secret, partial(_text_by, discord.message), advice)
+    first = await _post(intake, secret, partial(_text_by, _discords_or_apprises), advice)
     if first and request.args.get("wait", "").lower() in ("true", "1"):
         return json_answer(orjson.dumps(_as_discords(orjson.loads(first))), 200, {})
     return json_answer(b"", 204, {})

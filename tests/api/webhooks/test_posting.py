@@ -5,6 +5,7 @@ import json
 import trio
 
 from hearth.api.webhooks.payloads import CUT
+from tests.harness.clock import StoppedClock
 from tests.harness.world import eventually, open_world, together
 
 PUSH = {"ref": "refs/heads/main", "sender": {"login": "ana"}, "commits": [{"id": "a1b2c3d4e5", "message": "Mend it"}]}
@@ -17,6 +18,7 @@ async def test_discords_senders(ana, general, hook, sender):
     for options in [
         {"content": '{"content": "by curl"}', "headers": {"Content-Type": "application/x-www-form-urlencoded"}},
         {"data": {"content": "a form"}},
+        {"json": {"version": "1.0", "title": "By", "message": "Apprise"}},
         {"data": {"payload_json": '{"content": "a log"}'}, "files": {"files[0]": ("out.txt", b"x" * 600_000)}},
         {"content": r'{"content": "half \ud83d and \u0000"}'},
     ]:
@@ -27,6 +29,7 @@ async def test_discords_senders(ana, general, hook, sender):
     assert [message.body for message in rest] == [
         "by curl",
         "a form",
+        "By\nApprise",
         "a log\n[A file was left out: out.txt]",
         "half \ufffd and \ufffd",
     ]
@@ -129,8 +132,9 @@ async def test_a_burst_is_taken_in_order_and_a_flood_is_told_to_wait(clock, ana,
     await eventually(is_taken)
 
 
-async def test_a_servers_webhooks_share_a_daily_allowance_across_processes(launch, sender):
+async def test_the_limits_hold_across_processes(launch, sender):
     first = launch(HEARTH_DAILY_TEXT_MB="0.001")
+    StoppedClock(first.database_url)
     second = launch(first.database_url, HEARTH_DAILY_TEXT_MB="0.001")
     async with open_world(first) as world:
         owner = await world.agent()
@@ -140,3 +144,6 @@ async def test_a_servers_webhooks_share_a_daily_allowance_across_processes(launc
         refused = await sender.post(other.replace(first.url, second.url), json={"content": "x" * 600})
         assert refused.json()["code"] == "daily_limit"
         await owner.send(general, "x" * 600)
+        urls = [one, one.replace(first.url, second.url)] * 30
+        flood = await together(*(sender.post(url, json={"content": "x"}) for url in urls))
+        assert sorted(answer.status_code for answer in flood) == [204] * 49 + [429] * 11
