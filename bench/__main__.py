@@ -49,7 +49,7 @@ def drafts(seconds: int) -> None:
 @main.command("routes")
 @click.option("--messages", default=1_000_000, type=click.IntRange(400_000, 20_000_000), show_default=True)
 def time_routes(messages: int) -> None:
-    """Time every route in a busy service and in a small one."""
+    """Time every route in a small service, a busy one and one large server."""
     with throwaway_postgres() as postgres:
         routes.time_routes(postgres, messages)
 
