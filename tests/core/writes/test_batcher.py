@@ -148,7 +148,7 @@ async def test_a_fault_in_one_job_fails_only_its_own_account(seeded, monkeypatch
     plan = Plan()
     ana, ben, cyd = users = plan.add_users(3)
     room, build = plan.add_room(users), building.new_message
-    monkeypatch.setattr(building, "new_message", lambda *given: 1 / 0 if given[-1] == "poison" else build(*given))
+    monkeypatch.setattr(building, "new_message", lambda *given: 1 / 0 if "poison" in given else build(*given))
     async with seeded(plan) as pool, batching(pool) as batcher:
         sender = Sender(batcher, pool)
         await sender.jobs(send(ana, room, "first"), send(ben, room, "poison"), send(cyd, room, "last"))
@@ -175,7 +175,7 @@ async def test_a_locked_out_job_keeps_its_turn_while_a_failed_batch_is_tried_in_
     plan = Plan()
     ana, ben, *others = users = plan.add_users(20)
     room, build = plan.add_room(users), building.new_message
-    monkeypatch.setattr(building, "new_message", lambda *given: 1 / 0 if given[-1] == "poison" else build(*given))
+    monkeypatch.setattr(building, "new_message", lambda *given: 1 / 0 if "poison" in given else build(*given))
     async with seeded(plan) as pool, batching(pool) as batcher:
         sender = Sender(batcher, pool)
         async with pool.connection() as db, db.transaction():
