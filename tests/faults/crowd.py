@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections import defaultdict
+from collections import defaultdict, deque
 from random import Random
 from time import monotonic
 
@@ -25,6 +25,7 @@ class Crowd:
         self.lasting = set()
         """The servers that nobody deletes."""
         self.roles = defaultdict(list)
+        self.reported = deque(maxlen=20)
         self.serial = itertools.count(1)
         self.busy = True
         self._tasks = tasks
@@ -104,13 +105,18 @@ class Crowd:
             await insist(lambda view=view: account.fetch(view))
 
     async def _read_everything(self, account):
-        async def read(view, after=None):
-            return (await insist(lambda: account.fetch(view, after))).answer
+        async def read(view, after=None, before=None):
+            return (await insist(lambda: account.fetch(view, after, before))).answer
 
         async def read_history(view):
             page = await read(view, after=1)
             while page["hasMore"]:
                 page = await read(view, page["messages"][-1]["id"])
+
+        async def read_audit_log(view):
+            page = await read(view)
+            while page["hasMore"]:
+                page = await read(view, before=page["entries"][-1]["id"])
 
         for blocked in await read(View("blocks")):
             await insist(lambda other=blocked["id"]: Turn(self, account).set_block(other, False))
@@ -122,10 +128,11 @@ class Crowd:
             if account.kind == "human":
                 await insist(lambda id=id: Turn(self, account).change_server(id, allowAgents=True))
                 await insist(lambda id=id: Turn(self, account).set_view(id, True))
-            for kind in ("members", "roles", "bans"):
+            for kind in ("members", "roles", "bans", "timeouts", "reports", "agents"):
                 await read(View(kind, id, id))
+            await read_audit_log(View("audit", id, id))
             for channel in [channel for channel in account.channels if channel["serverId"] == id]:
-                for kind in ("overrides", "access")[: 1 + channel["private"]]:
+                for kind in ("overrides", "pins", "access")[: 2 + channel["private"]]:
                     await read(View(kind, channel["id"], id))
             await read_history(View("server history", id, id))
 

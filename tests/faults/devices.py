@@ -66,6 +66,11 @@ class Device:
             call.seq, call.content = ack["asOf"], orjson.dumps(ack["body"])
         return await self._end(call)
 
+    def draft(self, fields):
+        """The device must be `ready`."""
+        self.history.drafts.append(Call(self.account, self.credential, "draft", fields, monotonic()))
+        self._socket.send(orjson.dumps({"type": "draft", **fields}))
+
     def _begin(self, action, about):
         self.history.calls.append(Call(self.account, self.credential, action, about, monotonic()))
         return self.history.calls[-1]
@@ -113,6 +118,8 @@ class Device:
                 self._notice(event)
         elif (frame := orjson.loads(text))["type"] == "ack":
             self._settle(frame["ref"], frame["status"], text)
+        elif frame["type"] == "draft":
+            self._connection.drafts.append((monotonic(), frame))
         else:
             self._connection.frames.append((None, frame))
             self.seq = frame.get("lastSeq", self.seq)

@@ -1,4 +1,7 @@
-"""Passing people: each signs up, joins a server, changes password, is suspended and restored, and is deleted."""
+"""Passing people: each signs up, joins a server, changes password, is suspended and restored, and is deleted.
+
+Some are then banned, and their messages deleted.
+"""
 
 import asyncio
 
@@ -6,7 +9,18 @@ from tests.faults.actions import WEIGHTS, Turn
 from tests.faults.history import View
 from tests.faults.waiting import insist, until
 
-ACTIONS = ("send", "reply", "send_direct", "mark_read", "edit", "delete", "react", "look", "block")
+ACTIONS = (
+    "send",
+    "reply",
+    "send_direct",
+    "mark_read",
+    "edit",
+    "delete",
+    "react",
+    "look",
+    "block",
+    "change_display_name",
+)
 TURNS = 5
 """Between one stage of a visit and the next."""
 SECONDS_BETWEEN_GUESTS = 2
@@ -32,7 +46,10 @@ class _Visit:
             await self._act()
             await stage()
         await self._act()
+        servers = list(self.me.servers.values())
         await self._be_deleted()
+        if servers and self.me.random.random() < 0.5:
+            await self.turn.ban_guest(servers[0])
 
     async def _act(self):
         for action in ["send", *self.me.random.choices(ACTIONS, [WEIGHTS[name] ** 0.5 for name in ACTIONS], k=TURNS)]:

@@ -47,7 +47,7 @@ class Hall:
     async def _change_role(self, witness):
         """The witness's two answers, and the events between them, must agree."""
         self._moderating = not self._moderating
-        body = {"name": "listeners", "permissions": ["deleteMessages"] * self._moderating}
+        body = {"name": f"listeners{next(self.crowd.serial)}", "permissions": ["deleteMessages"] * self._moderating}
         await witness.fetch(View("channels"))
         await self._order("rename", "PATCH", f"/servers/{self.id}/roles/{self.role}", body, id=self.role)
         await witness.fetch(View("channels"))

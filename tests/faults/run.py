@@ -13,6 +13,7 @@ from tests.faults.crowd import Crowd
 from tests.faults.faults import LinkFaults, MachineFaults
 from tests.faults.guests import receive_guests
 from tests.faults.history import History
+from tests.faults.tour import take_tour
 from tests.faults.waiting import until
 
 SETTINGS = {"HEARTH_HEARTBEAT_SECONDS": 1, "HEARTH_REPLAY_SECONDS": 60}
@@ -61,6 +62,7 @@ async def _run(deployment, schedule, history, say):
         machines = MachineFaults(deployment, Random(schedule.seed), schedule.long_freeze_share)
         links = LinkFaults(crowd, Random(schedule.seed))
         await crowd.arrive(schedule.accounts, schedule.listeners or (SMALL_AUDIENCE + 2) * deployment.gateways)
+        await take_tour(crowd)
         history.operations = 0  # Faults are spread over what follows.
         living = [tasks.create_task(crowd.live(account)) for account in crowd.accounts.values()]
         living.append(tasks.create_task(receive_guests(crowd)))
@@ -99,6 +101,7 @@ def summary(history):
     accepted = Counter(call.action for call in calls if call.succeeded)
     opened = [connection for connection in history.connections if connection.frames]
     events = sum(seq is not None for connection in opened for seq, _ in connection.frames)
+    drafts = sum(len(connection.drafts) for connection in opened)
     moved = resumes_on_another_node(history)
     return "\n".join(
         [
@@ -106,7 +109,8 @@ def summary(history):
             f"{len(history.faults)} faults: {_tally(Counter(kind for _, kind in history.faults))}",
             f"Answers: {_tally(answers)}",
             f"Accepted: {_tally(accepted)}",
-            f"{events:,} events on {len(opened):,} connections; {moved:,} resumed on another node",
+            f"{events:,} events and {drafts:,} drafts on {len(opened):,} connections; "
+            f"{moved:,} resumed on another node",
         ]
     )
 

@@ -2,7 +2,20 @@
 
 from collections import Counter, defaultdict
 
-from tests.faults.checker import answers, audiences, credentials, replicas, sends, streams
+from tests.faults.checker import (
+    agents,
+    answers,
+    audiences,
+    audit,
+    credentials,
+    drafts,
+    moderation,
+    replicas,
+    search,
+    sends,
+    streams,
+    threads,
+)
 from tests.faults.checker.facts import Facts
 
 
@@ -38,5 +51,11 @@ def check(history):
     audiences.check_by_calls(events, messages, facts, verdict)
     audiences.check_by_events(events, messages, facts, verdict)
     answers.check(history, messages, facts, verdict)
+    search.check(messages, facts, verdict)
+    threads.check(messages, facts, verdict)
+    moderation.check(history, messages, facts, verdict)
+    audit.check(messages, facts, verdict)
+    agents.check(events, messages, facts, verdict)
+    drafts.check(history, messages, facts, verdict)
     replicas.check(history, events, verdict)
     return verdict

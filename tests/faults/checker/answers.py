@@ -4,178 +4,144 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
-from tests.faults.checker.audiences import NO_LEAK
-from tests.faults.checker.registers import MAYBE, NO, YES
-from tests.faults.checker.replicas import DELETED_NAME
+from tests.faults.checker.reader import KEPT, STORED, Reader, ids_of
+from tests.faults.checker.registers import YES
 
 NO_FAULT = "no answer is a 500"
-KEPT = "a read shows every acknowledged change, and no other"
-STORED = "history holds every message that it should, once and in order"
-NAMELESS = "a deleted account's messages lose its name, and no others do"
 MARKS = "an acknowledged read mark is kept"
 
 
 def check(history, messages, facts, verdict):
-    reader = _Reader(history, messages, facts, verdict)
     for call in history.calls:
         verdict.require(NO_FAULT, call.status != 500, call)
-        if call.succeeded and call.action == "fetch":
-            reader.read(call)
+    _Answers(messages, facts, verdict).check_fetches()
 
 
-class _Reader:
-    def __init__(self, history, messages, facts, verdict):
-        self.messages, self.facts, self.verdict = messages, facts, verdict
-        self.lists = defaultdict(list)
+class _Answers(Reader):
+    def __init__(self, messages, facts, verdict):
+        super().__init__(messages, facts, verdict)
+        self.lists, self.pinned = defaultdict(list), defaultdict(set)
         for message in messages.values():
-            for list_id in (message.parent or message.channel or message.conversation, message.server):
+            for list_id in (message.list, message.server):
                 self.lists[list_id].append(message.id)
+        for call in facts.calls["pin"]:
+            if message := messages.get(call.about["message"]):
+                self.pinned[message.channel].add(message.id)
         self.marks = defaultdict(list)
-        for call in sorted((c for c in history.calls if c.action == "read" and c.succeeded), key=lambda c: c.ended):
-            # A mark may be clamped to an earlier message, if its own is gone or hidden or is a reply.
+        for call in sorted((each for each in facts.calls["read"] if each.succeeded), key=lambda each: each.ended):
+            # A mark may be clamped to an earlier message, if its own is gone or hidden or is in another list.
             message = messages.get(call.about.get("messageId"))
             lasts = message and not facts.holds(("gone", message.id), (math.inf, math.inf))
-            if lasts and not message.parent and not message.among_agents:
-                marks = self.marks[call.account, message.channel or message.conversation]
+            if lasts and message.parent == call.about.get("parentId") and not message.among_agents:
+                marks = self.marks[call.account, message.list]
                 marks.append((call.ended, max(message.id, marks[-1][1] if marks else 0)))
 
-    def read(self, call):
-        self.call, self.me, self.span, self.view = call, call.account, (call.began, call.ended), call.about["view"]
-        getattr(self, f"_{self.view.kind}", self._page)(call.answer)
-
-    def _agree(self, truth, shown, *what, promise=KEPT):
-        self.verdict.require(promise, truth != (NO if shown else YES), self.me, self.view, self.span, shown, *what)
-
-    def _is(self, value, *key):
-        self._agree(self.facts.holds(key, self.span, value), True, key, value)
-
-    def _set(self, shown, candidates, truth):
-        for id in {*shown, *candidates}:
-            self._agree(truth(id), id in shown, id)
-
-    def _exists(self, id):
-        return min(self.facts.holds(("made", id), self.span), YES - self.facts.holds(("gone", id), self.span))
-
-    def _servers(self, servers):
-        self._set(_ids(servers), self.facts.servers, lambda id: self.facts.is_member(self.me, id, self.span))
+    def read_servers(self, servers):
+        self.agree_on_set(ids_of(servers), self.facts.servers, lambda id: self.facts.is_member(self.me, id, self.span))
         for server in servers:
-            self._is(server["name"], "name", server["id"])
-            self._is(server["ownerId"], "owner", server["id"])
-            self._agree(self.facts.sees_agents(self.me, server["id"], self.span), server["showAgents"], server)
+            self.agree_on(server["name"], "name", server["id"])
+            self.agree_on(server["ownerId"], "owner", server["id"])
+            self.agree(self.facts.sees_agents(self.me, server["id"], self.span), server["showAgents"], server)
+            self.agree_on(server.get("timeout", {}).get("reason"), "timeout", server["id"], self.me)
             if not server["agentOnly"]:
-                self._is(server["allowAgents"], "allows", server["id"])
+                self.agree_on(server["allowAgents"], "allows", server["id"])
 
-    def _channels(self, channels):
-        shown = _ids(channels)
+    def read_channels(self, channels):
+        shown = ids_of(channels)
         for server, ids in self.facts.channels.items():
             for id in ids:
                 sees = self.facts.sees_channel(self.me, server, id, self.span)
-                self._agree(sees and min(sees, self._exists(id)), id in shown, id)
+                self.agree(sees and min(sees, self.facts.exists(id, self.span)), id in shown, id)
         for channel in channels:
             if channel["name"] != "general":
-                self._is(channel["name"], "name", channel["id"])
-        self._conversations(channels)
+                self.agree_on(channel["name"], "name", channel["id"])
+            self.agree_on(channel["topic"], "topic", channel["id"])
+            self.agree_on(channel["category"], "category", channel["id"])
+            self.agree_on(channel["muted"], "muted", channel["id"], self.me)
+            self._check_mark(channel["id"], channel)
 
-    def _conversations(self, places):
-        for place in places:
-            marks = self.marks[self.me, place["id"]]
-            if before := bisect_left(marks, (self.call.began,)):
-                self.verdict.require(MARKS, (place["lastReadId"] or 0) >= marks[before - 1][1], self.me, place)
+    def read_conversations(self, conversations):
+        for conversation in conversations:
+            self.check_account(conversation["with"])
+            self._check_mark(conversation["id"], conversation)
 
-    def _members(self, members):
+    def read_threads(self, page):
+        for thread in page["threads"]:
+            self._check_mark(thread["message"]["id"], thread)
+
+    def _check_mark(self, list_id, shown):
+        marks = self.marks[self.me, list_id]
+        if before := bisect_left(marks, (self.call.began,)):
+            self.verdict.require(MARKS, (shown["lastReadId"] or 0) >= marks[before - 1][1], self.me, shown)
+
+    def read_members(self, members):
         facts, server = self.facts, self.view.id
 
         def listed(id):
             visible = facts.sees_agents(self.me, server, self.span) if facts.kinds[id] == "agent" else YES
             return min(visible, facts.is_member(id, server, self.span))
 
-        self._set(_ids(members), facts.joiners[server], listed)
+        self.agree_on_set(ids_of(members), facts.joiners[server], listed)
         for member in members:
-            self._set(member["roleIds"], facts.roles[server], lambda r, m=member: facts.has_role(m["id"], r, self.span))
+            self.check_account(member)
+            self.agree_on_set(
+                member["roleIds"], facts.roles[server], lambda r, m=member: facts.has_role(m["id"], r, self.span)
+            )
 
-    def _roles(self, roles):
-        self._set(_ids(roles), self.facts.roles[self.view.id], self._exists)
+    def read_roles(self, roles):
+        self.agree_on_set(ids_of(roles), self.facts.roles[self.view.id], lambda id: self.facts.exists(id, self.span))
         for role in roles:
-            self._is(role["name"], "name", role["id"])
+            self.agree_on(role["name"], "name", role["id"])
 
     def _accounts(self, accounts, *key):
-        self._set(_ids(accounts), self.facts.kinds, lambda id: self.facts.holds((*key, id), self.span))
+        self.agree_on_set(ids_of(accounts), self.facts.kinds, lambda id: self.facts.holds((*key, id), self.span))
 
-    def _bans(self, accounts):
+    def read_bans(self, accounts):
         self._accounts(accounts, "banned", self.view.id)
 
-    def _blocks(self, accounts):
+    def read_blocks(self, accounts):
         self._accounts(accounts, "blocks", self.me)
 
-    def _tokens(self, tokens):
+    def read_tokens(self, tokens):
         for id in self.facts.tokens[self.me]:
-            self._is(id not in _ids(tokens), "revoked", id)
+            self.agree_on(id not in ids_of(tokens), "revoked", id)
 
-    def _access(self, access):
-        channel, listed = self.view.id, _ids(access["members"])
+    def read_access(self, access):
+        channel, listed = self.view.id, ids_of(access["members"])
         for account in self.facts.kinds.keys() - {access["members"][0]["id"]}:
-            self._is(account in listed, "listed", channel, account)
+            self.agree_on(account in listed, "listed", channel, account)
         for role in self.facts.targets["open", channel]:
-            truth = min(self._exists(role), self.facts.holds(("open", channel, role), self.span))
-            self._agree(truth, role in access["roleIds"], role)
+            truth = min(self.facts.exists(role, self.span), self.facts.holds(("open", channel, role), self.span))
+            self.agree(truth, role in access["roleIds"], role)
 
-    def _overrides(self, overrides):
+    def read_overrides(self, overrides):
         shown = {override["target"]: (override["send"], override["delete"]) for override in overrides}
         for target in self.facts.targets["override", self.view.id]:
-            if target == "everyone" or self._exists(target) == YES:
-                self._is(shown.get(target, ("default", "default")), "override", self.view.id, target)
+            if target == "everyone" or self.facts.exists(target, self.span) == YES:
+                self.agree_on(shown.get(target, ("default", "default")), "override", self.view.id, target)
 
-    def _inbox(self, inbox):
-        self._search(inbox["notifications"])
+    def read_inbox(self, inbox):
+        for notification in inbox["notifications"]:
+            self.check_message(notification["message"])
 
-    def _search(self, results):
-        for found in results:
-            self._message(found["message"])
+    def read_pins(self, pins):
+        for message in pins:
+            self.check_message(message)
+            self.verdict.require(KEPT, message["pinned"] and message["channelId"] == self.view.id, self.view, message)
+        for id in self.pinned[self.view.id] - ids_of(pins):
+            if self.surely_shows(self.messages[id]):
+                self.agree_on(False, "pinned", id)
 
     def _page(self, page):
         shown = [message["id"] for message in page["messages"]]
         self.verdict.require(STORED, shown == sorted(set(shown)), self.view, shown)
         for message in page["messages"]:
-            self._message(message)
+            self.check_message(message)
         sent, after, shown = self.lists[self.view.id], self.call.about["after"], set(shown)
         first = after + 1 if after else min(shown) if page["hasMore"] else 0
         last = max(shown) if after and page["hasMore"] else math.inf
         for id in sent[bisect_left(sent, first) : bisect_right(sent, last)]:
-            message = self.messages[id]
-            stands = message.span[1] < self.call.began and not self.facts.holds(("gone", id), self.span)
-            if stands and self.facts.sees_message(self.me, message, self.span) == YES:
+            if self.surely_shows(message := self.messages[id]):
                 self.verdict.require(STORED, id in shown, self.me, self.view, message)
 
-    def _message(self, shown):
-        facts, message = self.facts, self.messages.get(shown["id"])
-        self.verdict.require(STORED, message, "nobody sent", shown)
-        if not message:
-            return
-        self._agree(facts.sees_message(self.me, message, self.span), True, message, promise=NO_LEAK)
-        self._is(shown["deleted"], "gone", message.id)
-        if shown["deleted"]:
-            return
-        self._is(shown["blocked"], "blocks", self.me, message.author)
-        if not shown["blocked"]:
-            self._is(None if shown["body"] == message.body else shown["body"], "body", message.id)
-            deleted = facts.holds(("deleted", message.author), self.span)
-            self._agree(deleted, shown["author"]["username"] == DELETED_NAME, message, promise=NAMELESS)
-            self._reactions(message, shown["reactions"])
-
-    def _reactions(self, message, reactions):
-        facts, truths = self.facts, defaultdict(list)
-        for emoji, account in facts.reactors.get(message.id, ()):
-            truth = facts.holds(("reacted", message.id, emoji, account), self.span)
-            if facts.kinds[account] == "agent":
-                truth = min(truth, facts.sees_agents(self.me, message.server, self.span))
-            truths[emoji].append(truth)
-        shown = {reaction["emoji"]: reaction for reaction in reactions}
-        for emoji in {*shown, *truths}:
-            reaction, sure = shown.get(emoji, {"count": 0, "mine": False}), truths[emoji].count(YES)
-            right = sure <= reaction["count"] <= sure + truths[emoji].count(MAYBE)
-            self.verdict.require(KEPT, right, self.me, message, emoji, reaction)
-            self._is(reaction["mine"], "reacted", message.id, emoji, self.me)
-
-
-def _ids(things):
-    return {thing["id"] for thing in things}
+    read_feed = read_direct = read_thread = read_server_history = read_direct_history = _page

@@ -4,12 +4,16 @@ the receiver's own events, which also settles the races."""
 import math
 from collections import defaultdict
 
+from tests.faults.checker.facts import is_brief
 from tests.faults.checker.registers import NO, YES
 
 NO_LEAK = "nobody receives what they could not see"
 NO_LOSS = "everyone who could see a message receives it"
 RACES = "an event falls wholly before or after a change of access"
 BLOCKS = "a block hides and stops exactly the messages that follow it"
+
+_NOT_TOLD_OF = {"canSend": True, "canDelete": True}
+_NEEDS_ANY_OF = {"ban": {"banMembers"}, "timeout": {"banMembers", "removeMembers"}}
 
 
 def check_by_calls(events, messages, facts, verdict):
@@ -45,6 +49,7 @@ class _KnownAccess:
         self.account, self.messages, self.facts, self.verdict = account, messages, facts, verdict
         self.servers, self.blocked = {}, set()
         self.channels = defaultdict(dict)
+        self.lasting_timeouts = {call.about.get("reason") for call in facts.calls["time out"] if not is_brief(call)}
 
     def apply(self, event):
         server = event.get("serverId")
@@ -81,11 +86,22 @@ class _KnownAccess:
         if not (server := self.servers.get(event["serverId"])):
             return False
         id = message.channel if message else event.get("channelId")
-        channel = self.channels[server["id"]].get(id, None if id in self.facts.private else {"canSend": True})
-        if channel is None or ("nonce" in event and not channel["canSend"]):
+        channel = self.channels[server["id"]].get(id, None if id in self.facts.private else _NOT_TOLD_OF)
+        if channel is None or not self._may_do(event, message, server, channel):
             return False
-        if event["type"].startswith("ban."):
-            return "banMembers" in server["permissions"]
-        subject = event.get("member", {}).get("id") or event.get("accountId")
+        if needed := _NEEDS_ANY_OF.get(event["type"].partition(".")[0]):
+            return not needed.isdisjoint(server["permissions"])
+        if event["type"] == "reports.updated":
+            return channel["canDelete"]
+        subject = (event.get("member") or event.get("account", {})).get("id") or event.get("accountId")
         of_agents = (message and message.among_agents == YES) or self.facts.kinds.get(subject) == "agent"
         return server["showAgents"] or not of_agents
+
+    def _may_do(self, event, message, server, channel):
+        """Whether the account was allowed its own send, edit or reaction, if the event tells of one."""
+        if "timeout" not in server:
+            return "nonce" not in event or channel["canSend"]
+        is_edit = event["type"] == "message.updated" and not event["message"]["deleted"]
+        is_own = "nonce" in event or event.get("mine") or (is_edit and message and message.author == self.account)
+        # A brief timeout stops nothing once it is over, which may be before its end is announced.
+        return not is_own or server["timeout"]["reason"] not in self.lasting_timeouts

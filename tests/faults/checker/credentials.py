@@ -30,7 +30,7 @@ def check(history, events, facts, verdict):
 
 
 def _check_call(call, facts, verdict):
-    span = (call.began, call.ended)
+    span = call.span
     if field := _WITH_PASSWORD.get(call.action):
         right = facts.holds(("password", call.about.get("other", call.account)), span, call.about[field])
         if call.succeeded or call.code == "wrong_password":

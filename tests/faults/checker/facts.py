@@ -1,11 +1,24 @@
 """What the calls alone say was true at each time, and who could therefore see what."""
 
 from collections import defaultdict
-from dataclasses import replace
 
-from tests.faults.checker.registers import LATE_SECONDS, MAYBE, NO, YES, Register
+from tests.faults.checker.registers import MAYBE, NO, YES, Register
+from tests.faults.history import Call
 
-_INITIAL = {"override": ("default", "default"), "limit": None, "name": None, "body": None, "owner": None}
+_UNSET = (
+    "limit",
+    "name",
+    "body",
+    "owner",
+    "topic",
+    "category",
+    "display name",
+    "buttons",
+    "commands",
+    "follows",
+    "timeout",
+)
+_INITIAL = {"override": ("default", "default")} | dict.fromkeys(_UNSET)
 _CREATED = {"server.added": "server", "channel.added": "channel", "role.created": "role"}
 
 
@@ -17,16 +30,19 @@ class Facts:
         self.channels, self.roles = defaultdict(set), defaultdict(set)
         self.joiners, self.owners, self.reactors = defaultdict(set), defaultdict(set), defaultdict(set)
         self.targets, self.tokens = defaultdict(set), defaultdict(set)
-        self.participants = defaultdict(set)
+        self.participants, self.threads = defaultdict(set), defaultdict(set)
         self.named = defaultdict(set)
         """The ids that events showed for each name. Names are unique, so this finds what an unanswered call made."""
         self.heard_until = {}
         """For a deleted account, the time up to which it had caught up."""
+        self.calls = defaultdict(list)
+        """By action: the calls that did, or may have, taken effect."""
         self._credentials = history.credentials
         self._registers = {}
         self._read_events(events)
         writes = [call for call in history.calls if call.succeeded or call.in_doubt]
         for call in writes:
+            self.calls[call.action].append(call)
             self._note_creation(call)
         for call in writes:
             self._note(call)
@@ -43,6 +59,21 @@ class Facts:
         if key not in self._registers:
             self._registers[key] = Register(_INITIAL.get(key[0], False))
         self._registers[key].write(call, *values)
+
+    def exists(self, id, span):
+        return min(self.holds(("made", id), span), YES - self.holds(("gone", id), span))
+
+    def stands(self, message, span):
+        """Whether a message had been sent, and not yet deleted."""
+        sent = YES if message.span[1] < span[0] else MAYBE if message.span[0] < span[1] else NO
+        return sent and min(sent, YES - self.holds(("gone", message.id), span))
+
+    def buttons(self, message, span):
+        """The sets of buttons that a message may have had."""
+        return [message.buttons if each is None else each for each in self.values(("buttons", message.id), span)]
+
+    def is_timed_out(self, account, server, span):
+        return YES - self.holds(("timeout", server, account), span, None)
 
     def is_member(self, account, server, span):
         member = self.holds(("member", server, account), span)
@@ -71,6 +102,31 @@ class Facts:
         if sees and message.among_agents:
             return min(sees, max(YES - message.among_agents, self.sees_agents(account, message.server, span)))
         return sees
+
+    def note_messages(self, messages):
+        """Record what can only be known along with the messages: who replied, and what went with a ban."""
+        by_author = defaultdict(list)
+        for message in messages.values():
+            by_author[message.server, message.author].append(message)
+            if message.parent:
+                sending = Call(message.author, 0, "send", {}, *message.span, status=201)
+                self._follow(sending, message.parent, True)
+        for ban in self.calls["ban"]:
+            if ban.about.get("deleteSeconds"):
+                self._sweep(ban, by_author[ban.about["server"], ban.about["other"]])
+
+    def _sweep(self, ban, messages):
+        """Only an owner surely may delete in every channel. The ban reaches back to before the run."""
+        by_owner = self.holds(("owner", ban.about["server"]), ban.span, ban.account) == YES
+        for message in messages:
+            if by_owner and message.span[1] < ban.began:
+                self.write(("gone", message.id), ban, True)
+            elif message.span[0] < ban.latest:
+                self.write(("gone", message.id), ban.as_unanswered(), True)
+
+    def _follow(self, call, parent, on):
+        self.threads[call.account].add(parent)
+        self.write(("follows", parent, call.account), call, on)
 
     def _read_events(self, events):
         for stream in events.values():
@@ -149,6 +205,23 @@ class Facts:
                 write(("gone", about["message"]), call, True)
             case "edit":
                 write(("body", about["message"]), call, about["body"])
+                if "actions" in about:
+                    write(("buttons", about["message"]), call, labels_in(about))
+            case "pin":
+                write(("pinned", about["message"]), call, on)
+            case "follow":
+                self._follow(call, about["message"], on)
+            case "mute":
+                write(("muted", channel, me), call, on)
+            case "describe":
+                write(("topic", channel), call, about["topic"])
+                write(("category", channel), call, about["category"])
+            case "display name":
+                write(("display name", me), call, about["displayName"])
+            case "declare":
+                write(("commands", me), call, about["commands"][0]["name"])
+            case "time out":  # Its value is its reason. A brief one may be over at any time.
+                write(("timeout", server, other), call, *{about.get("reason"), *[None] * is_brief(call)})
             case "react":
                 self.reactors[about["message"]].add((about["emoji"], me))
                 write(("reacted", about["message"], about["emoji"], me), call, on)
@@ -177,14 +250,15 @@ class Facts:
             if account == call.account and credential != keeping:
                 if made < call.began:
                     self.write(("revoked", credential), call, True)
-                elif call.in_doubt and made < call.ended + LATE_SECONDS:
-                    self.write(("revoked", credential), replace(call, status=None), True)
+                elif call.in_doubt and made < call.latest:
+                    self.write(("revoked", credential), call.as_unanswered(), True)
 
     def _delete_account(self, call):
         me = call.account
         self.heard_until[me] = call.about["caught_up"]
         self.write(("deleted", me), call, True)
         self.write(("password", me), call, None)
+        self.write(("display name", me), call, None)
         self._revoke_all(call)
         for server in self.servers:
             self._remove(call, server, me)
@@ -206,11 +280,22 @@ class Facts:
     def _change_server(self, call, server):
         if "ownerId" in call.about:
             self.write(("owner", server), call, call.about["ownerId"])
+            self.write(("timeout", server, call.about["ownerId"]), call, None)
             return
         self.write(("allows", server), call, call.about["allowAgents"])
         if not call.about["allowAgents"] and server not in self.agent_only:
             for account, kind in self.kinds.items():
                 self.write(("member" if kind == "agent" else "shows", server, account), call, False)
+
+
+def labels_in(fields):
+    """The buttons of a message, or of a request."""
+    return tuple(button["label"] for button in fields.get("actions", ()))
+
+
+def is_brief(timeout):
+    """Whether the timeout that a call imposes can run out within a run."""
+    return timeout.about.get("seconds") == 1
 
 
 def _limit(about):

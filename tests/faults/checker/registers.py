@@ -8,9 +8,6 @@ from itertools import accumulate
 NO, MAYBE, YES = 0, 1, 2
 """Three-valued logic, in which `min` is "and" and `max` is "or"."""
 
-LATE_SECONDS = 30
-"""How long after its caller gave up a write may still land, from a frozen process or a queue."""
-
 
 class Register:
     def __init__(self, initial):
@@ -19,10 +16,11 @@ class Register:
 
     def write(self, call, *values):
         """The call set it to one of these values."""
+        self._spans = None
         if call.succeeded:
             self._writes.append((call.began, call.ended, True, values))
         if call.in_doubt:
-            self._writes.append((call.began, call.ended + LATE_SECONDS, False, values))
+            self._writes.append((call.began, call.latest, False, values))
 
     def values(self, began, ended):
         if self._spans is None:

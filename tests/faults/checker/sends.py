@@ -3,7 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tests.faults.checker.registers import LATE_SECONDS, MAYBE, NO, YES
+from tests.faults.checker.facts import labels_in
+from tests.faults.checker.registers import MAYBE, NO, YES
+from tests.faults.history import LATE_SECONDS
 
 ONCE = "an acknowledged write happens exactly once, and a refused one never"
 IN_ORDER = "one connection's sends are applied in order"
@@ -20,7 +22,12 @@ class Message:
     body: str
     span: tuple[float, float]
     """The earliest and the latest time at which it may have been committed."""
+    buttons: tuple[str, ...] = ()
     among_agents: int = NO
+
+    @property
+    def list(self):
+        return self.parent or self.channel or self.conversation
 
 
 def match(history, events, facts, verdict):
@@ -41,8 +48,9 @@ def match(history, events, facts, verdict):
         verdict.require(ONCE, len(ids) <= 1, name, "was created as", ids)
     _check_order(history, messages, verdict)
     messages = dict(sorted(messages.items()))
+    facts.note_messages(messages)
     for message in messages.values():
-        message.among_agents = _among_agents(message, messages.get(message.parent), facts)
+        message.among_agents = among_agents(message, messages.get(message.parent), facts)
     return messages
 
 
@@ -58,6 +66,7 @@ def _check_outcome(calls, echoes, verdict):
         right = len(ids) <= any(call.in_doubt for call in calls)
     fields = about.keys() & {"body", "channelId", "conversationId", "parentId"}
     right &= all(echo[field] == about[field] for echo in echoes for field in fields)
+    right &= all(labels_in(echo) == labels_in(about) for echo in echoes)
     verdict.require(ONCE, right, calls, echoes)
 
 
@@ -65,10 +74,10 @@ def _message(echo, calls):
     sure = [call.ended for call in calls if call.succeeded]
     span = (calls[0].began, min(sure) if sure else max(call.ended for call in calls) + LATE_SECONDS)
     place = [echo[field] for field in ("serverId", "channelId", "conversationId", "parentId")]
-    return Message(echo["id"], calls[0].account, *place, calls[0].about["body"], span)
+    return Message(echo["id"], calls[0].account, *place, calls[0].about["body"], span, labels_in(calls[0].about))
 
 
-def _among_agents(message, parent, facts):
+def among_agents(message, parent, facts):
     if facts.kinds[message.author] == "agent":
         return YES
     if parent is None:

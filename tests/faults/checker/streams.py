@@ -4,6 +4,8 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
+from tests.faults.checker.registers import MAYBE, NO, YES
+
 SAME = "a seq means the same on every connection"
 UNBROKEN = "seq is unbroken"
 RESUMES = "a connection resumes without a resync"
@@ -46,21 +48,31 @@ def check_connections(history, events, facts, verdict):
 def _check_numbers(connection, stream, facts, verdict):
     limits = facts.values(("limit", connection.credential), (connection.opened, connection.closed))
     at = connection.since
+
+    def passes(event):
+        """How surely the event passes each limit that the token may have had."""
+        return [_passes(event, limit, connection, facts) for limit in limits]
+
     for seq, frame in connection.frames:
         reached = seq or frame.get("lastSeq")
         if reached is not None and at is not None:
             skipped = stream[at : reached - bool(seq)]
-            excused = all(not all(_passes(event, limit) for limit in limits) for event in skipped)
+            excused = all(min(passes(event)) != YES for event in skipped)
             verdict.require(UNBROKEN, excused and reached >= at + bool(seq), connection.account, at, reached, frame)
         if seq and None not in limits:
-            verdict.require(LIMITED, any(_passes(frame, limit) for limit in limits), connection.credential, frame)
+            verdict.require(LIMITED, max(passes(frame)) != NO, connection.credential, frame)
         at = reached
 
 
-def _passes(event, limit):
-    return (
-        limit is None
-        or event["type"].startswith(("token.", "block."))
+def _passes(event, limit, connection, facts):
+    if limit is None:
+        return YES
+    if event["type"] == "account.updated" and not event.get("serverId"):
+        # Of those outside its servers, a limited token knows only its own account and those that it blocks.
+        me, renamed = connection.account, event["account"]["id"]
+        return YES if renamed == me else min(MAYBE, facts.holds(("blocks", me, renamed), (0, connection.closed)))
+    return YES * (
+        event["type"].startswith(("token.", "block."))
         or event.get("serverId") in limit
         or (event["type"] == "notifications.read" and "serverId" not in event)
     )
