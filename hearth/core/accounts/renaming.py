@@ -41,15 +41,20 @@ async def _servers_that_know(at: Transaction) -> list[int]:
 
 
 async def announce(change: Change, known_in: list[int], event: AccountUpdated | AccountDeleted, *also: int) -> None:
-    """Tell those servers, and then the viewer's blockers, the other side of each conversation, and `also`."""
+    """Tell those servers, and then once each: the viewer's blockers, `also`, and the other side of a conversation."""
     viewer = change.viewer
     for server_id in await change.db.column("select id from servers where id = any($1)", known_in):
         in_server = event.model_copy(update={"server_id": server_id})
         change.effects.tell(Audience.server(server_id), in_server, agent_traffic=viewer.is_agent)
-    partners = await change.db.column(
-        """select theirs.account_id from participants mine join participants theirs using (conversation_id)
+    told = {*viewer.blockers, *also}
+    change.effects.tell(Audience.accounts(told), event)
+    partners = await change.db.rows(
+        """select theirs.account_id, conversation_id
+           from participants mine join participants theirs using (conversation_id)
            where mine.account_id = $1 and theirs.account_id <> $1 and theirs.active is not null
                and not (select deleted from accounts where id = theirs.account_id)""",
         viewer.id,
     )
-    change.effects.tell(Audience.accounts({*partners, *viewer.blockers, *also}), event)
+    for account_id, conversation_id in partners:
+        if account_id not in told:  # With the conversation as its home, a server-limited token doesn't get it.
+            change.effects.tell_account(account_id, event, conversation_id)

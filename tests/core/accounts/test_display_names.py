@@ -47,3 +47,12 @@ async def test_members_are_found_by_any_part_of_either_name(ana, ben, lab):
     for typed in ("zoe", "o'neil", "山田", "ＺＯＥ", f" @{ben.name[1:].upper()} "):  # noqa: RUF001
         assert await ana.ids(lab / "members", search=typed) == [ben.id], typed
     assert await ana.ids(lab / "members", search="%") == []
+
+
+async def test_a_limited_token_does_not_learn_of_a_conversation_from_a_new_name(atlas, beacon, hive):
+    await beacon.send(await beacon.converse(atlas))
+    own = await atlas.new_server()
+    unlimited, limited = await atlas.connect(), await (await atlas.new_token(serverIds=[own.id])).connect()
+    await beacon.patch("/me", displayName="Beacon")
+    assert [event.serverId for event in await unlimited.events() if event.type == "account.updated"] == [hive.id, None]
+    assert await limited.events() == []
