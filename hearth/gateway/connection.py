@@ -126,10 +126,10 @@ class Connection:
         if isinstance(asked, Write):
             ref, action, target, request = asked
             if action is Action.SEND:
-                services.drafts.withdraw(viewer.id, target)
+                services.drafts.withdraw(viewer.id, target.key)
             services.batcher.submit(Job(action, viewer, target, request, partial(self._answer, ref)))
         elif isinstance(asked, Drafting):
-            services.drafts.submit(asked.target, Draft(viewer.id, viewer.credential_id, asked.frame))
+            services.drafts.submit(asked.target.key, Draft(viewer.id, viewer.credential_id, asked.frame))
             self._count_answered()
         elif isinstance(asked, Watch):
             services.watchers.watch(self, () if self._is_released else asked.ids)  # Its frames can outlast it.

@@ -44,8 +44,8 @@ async def serve(settings: Settings) -> None:
     ):
         batcher = Batcher(settings.dsn, settings)
         async with shielded_nursery() as lasting:
-            registry = Registry(lasting, replay_pool, batcher)
             drafts = Drafts(notes_pool)
+            registry = Registry(lasting, replay_pool, batcher, drafts)
             services = Services(Poller(), batcher, reader, Acks(registry.flush_now), drafts, registry.watchers)
             hub = Hub(settings, registry, services)
             batcher.offer_commits(hub.follower.expecting)

@@ -12,6 +12,7 @@ from hearth.core.actor.person import Person
 from hearth.core.actor.runs import Run
 from hearth.dashboard.delays import Written
 from hearth.db.pool import Pool
+from hearth.gateway.drafts import Drafts
 from hearth.gateway.rounds import Rounds, Writers
 from hearth.gateway.streams import Deferred, Streams
 from hearth.gateway.watchers import Watchers
@@ -26,12 +27,13 @@ logger = structlog.get_logger()
 class Registry:
     """Reads the log on behalf of all actors. Nothing here waits, so no slow reader can hold up another."""
 
-    def __init__(self, nursery: trio.Nursery, replay_pool: Pool, writers: Writers) -> None:
+    def __init__(self, nursery: trio.Nursery, replay_pool: Pool, writers: Writers, drafts: Drafts) -> None:
         self.people: dict[int, Person] = {}
         self.written = Written()
         self.rounds = Rounds(self._flush, self._finish_round, writers)
         self.streams = Streams()
         self.watchers = Watchers(nursery, self.streams)
+        self._drafts = drafts
         self._position = 0
         self._nursery = nursery
         self._replay_pool = replay_pool
@@ -73,6 +75,7 @@ class Registry:
                     self._apply(read_control(row))
             elif subscribers := self.streams.subscribers(stream):
                 run = Run([Effect(*row) for row in rows])
+                self._drafts.supersede(run)
                 self.watchers.supersede(home_id, run)
                 if len(subscribers) <= SMALL_AUDIENCE:
                     self.streams.post(stream, run)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Protocol
 
-import orjson
 import structlog
 import trio
 
@@ -13,6 +12,7 @@ from hearth.core.actor.mailbox import Receiver
 from hearth.core.actor.person import Person
 from hearth.core.actor.runs import Run
 from hearth.core.messages.drafts import Signal
+from hearth.gateway.drafts import finished_in
 from hearth.gateway.streams import Streams
 from hearth.gateway.wire import QUEUE_BYTES, Wire
 from hearth.runtime.tasks import in_portions
@@ -21,8 +21,6 @@ MAX_TYPING = 8  # In one list and one pass. Nobody can read more names than that
 MAX_BYTES = QUEUE_BYTES // 8  # For one connection in one pass, so that signals never get a slow reader closed.
 WRITES_PER_TURN = 32
 REST = 3  # After a pass, its home rests this many times as long as the pass took.
-
-_CREATED = b'"type":"message.created"'
 
 logger = structlog.get_logger()
 
@@ -65,12 +63,8 @@ class Watchers:
 
     def supersede(self, home_id: int, run: Run) -> None:
         """Events are written first, so a draft that is still waiting would otherwise follow its finished message."""
-        if home_id not in self._waiting:
-            return
-        for effect in run.effects:
-            if effect.tail.startswith(_CREATED):
-                message = orjson.loads(b"{" + effect.tail)["message"]
-                key = message["parentId"] or message["channelId"] or home_id, message["author"]["id"]
+        if home_id in self._waiting:
+            for key in finished_in(run):
                 self._waiting[home_id].pop(key, None)
                 self._superseded.setdefault(home_id, set()).add(key)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness.world import open_world
+from tests.harness.world import eventually, open_world
 
 
 async def watching(person, *places):
@@ -106,3 +106,26 @@ async def test_drafts_cross_gateways(launch):
         watcher = await watching(by_gateway[0], general)
         await (await by_gateway[1].connect()).write_draft(general)
         assert (await watcher.draft()).author.id == by_gateway[1].id
+
+
+async def test_a_message_sent_by_http_takes_back_the_draft_that_is_waiting(atlas, beacon, hive):
+    lobby = await atlas.new_channel(hive)
+    watcher, writer = await watching(beacon, hive.general, lobby), await atlas.connect()
+
+    async def texts_until(place, text):
+        await writer.write_draft(place, text)
+        texts = [(await watcher.draft()).text]
+        while texts[-1] != text:
+            texts.append((await watcher.draft()).text)
+        return texts
+
+    async def last_draft_is_dropped():
+        """On a slow machine it may rightly leave before the message is stored."""
+        await texts_until(hive.general, "Hel")
+        await writer.write_draft(hive.general, "Hello")
+        await writer.watch()  # Its ack shows that the draft has been taken.
+        await atlas.send(hive.general, "Hello")
+        # The second of these waits out a gap that began later than that draft's.
+        return "Hello" not in await texts_until(lobby, "one") + await texts_until(lobby, "two")
+
+    await eventually(last_draft_is_dropped)

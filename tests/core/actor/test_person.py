@@ -12,6 +12,7 @@ from hearth.core.access.viewer import Viewer
 from hearth.core.actor.arrivals import Arrival
 from hearth.core.actor.person import LINGER_SECONDS, Greeting
 from hearth.gateway import rounds
+from hearth.gateway.drafts import Drafts
 from hearth.gateway.registry import Registry
 from hearth.models.frames import Close, Ready
 from hearth.models.shapes import Account
@@ -50,7 +51,7 @@ class Outlet:
 @asynccontextmanager
 async def open_registry(writers=None):
     async with trio.open_nursery() as nursery:
-        yield Registry(nursery, replay_pool=None, writers=writers)
+        yield Registry(nursery, replay_pool=None, writers=writers, drafts=Drafts(pool=None))
         nursery.cancel_scope.cancel()
 
 
