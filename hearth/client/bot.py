@@ -87,7 +87,7 @@ class Bot:
     def message(self, pattern: str | re.Pattern[str] = "") -> Callable[[MessageHandler], MessageHandler]:
         """Handle new messages: all, or those in which the regular expression is found."""
         search = re.compile(pattern).search
-        return partial(self._on_message, lambda body: search(body) and "")
+        return partial(self._on_message, lambda body: "" if search(body) else None)
 
     def command(self, name: str, description: str = "") -> Callable[[MessageHandler], MessageHandler]:
         """Handle `/name` and `@bot /name`, with what follows as `argument`. People's composers then complete it."""
@@ -104,6 +104,7 @@ class Bot:
         return partial(self._on_message, argument_in)
 
     def _on_message(self, argument_in: Callable[[str], str | None], handler: MessageHandler) -> MessageHandler:
+        """`argument_in` gives None for a text that the handler is not to hear."""
         key = self._key_of(handler)
 
         async def hear(event: MessageCreated) -> None:

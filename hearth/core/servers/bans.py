@@ -10,7 +10,6 @@ from hearth.core.servers import audit, members
 from hearth.core.servers.audit import Deed
 from hearth.db.connection import DbConnection
 from hearth.models import events
-from hearth.models.base import MAX_ID
 from hearth.models.errors import NotFound
 from hearth.models.requests import NewBan, Unchecked
 from hearth.models.shapes import Account, Ban
@@ -26,7 +25,7 @@ class Sweep:
     author_id: int
     channel_ids: list[int]
     after: int
-    before: int | None = MAX_ID
+    before: int | None
     """None once all have been found."""
 
     async def find_more(self, db: DbConnection) -> list[int]:
@@ -99,7 +98,7 @@ async def _sweep(change: Change, server_id: int, account_id: int, new: NewBan) -
     await audit.record(change, server_id, deed)
     channel_ids = [channel.id for channel in await lookup.channels_in(change, server_id) if channel.can_delete]
     now = await change.db.value("select take_ids()")
-    return Sweep(server_id, account_id, channel_ids, after=now - new.delete_seconds * SECOND)
+    return Sweep(server_id, account_id, channel_ids, after=now - new.delete_seconds * SECOND, before=now)
 
 
 async def unban(change: Change, server_id: int, account_id: int) -> None:
