@@ -6,10 +6,8 @@ alter table channels add column topic text, add column category text;
 alter table bans add column reason text;
 
 -- Someone who deleted their account can still be banned, so that their messages can be deleted with the ban.
-insert into past_members
-select author_id, server_id from messages
-where server_id is not null and author_id = any(array(select id from accounts where deleted))
-    and exists(select from accounts where deleted)
+with wrote as materialized (select distinct author_id, server_id from messages where server_id is not null)
+insert into past_members select * from wrote where (select deleted from accounts where id = wrote.author_id)
 on conflict do nothing;
 
 create table mutes (
@@ -49,10 +47,11 @@ create function follow_past_threads(home bigint) returns void language sql as $$
         on conflict do nothing returning parent_id, account_id
     )
     insert into reads
-    select parent_id, account_id,
-        (select max(id) from messages where list_id = parent_id and not agent_traffic),
-        (select max(id) from messages where list_id = parent_id and agent_traffic)
-    from followed
+    select thread.id, unnest(account_ids), latest.*
+    from (select parent_id, array_agg(account_id) from followed group by parent_id) thread(id, account_ids), lateral (
+        select max(id) filter (where not agent_traffic), max(id) filter (where agent_traffic)
+        from messages where list_id = thread.id
+    ) latest
     on conflict do nothing
 $$;
 select follow_past_threads(id) from servers;

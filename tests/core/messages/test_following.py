@@ -1,5 +1,6 @@
 """Following threads, and the list of those that you follow."""
 
+from testbed.postgres import sql
 from testbed.things import each, only
 from tests.harness.callers import same_refusal
 
@@ -124,3 +125,14 @@ async def test_muting_is_your_own_and_survives_other_changes_to_the_channel(ana,
     await ben.delete(general / "mute", 204)
     assert each(await ben.get(lab / "channels"), "muted") == [False]
     assert only(await cyd.get("/channels"), id=general.id).muted is False
+
+
+async def test_past_threads_are_followed_and_read_up_to_their_own_latest_replies(hearth, ana, ben, lab, general):
+    parents = [await ana.send(general), await ana.send(general)]
+    replies = [await ben.send(parent) for parent in parents]
+    sql(hearth.database_url, "delete from follows where channel_id = $1", general.id)
+    sql(hearth.database_url, "delete from reads where feed_id = any($1)", each(parents, "id"))
+    sql(hearth.database_url, "select follow_past_threads($1)", lab.id)
+    for person in (ana, ben):
+        threads = (await person.get("/threads")).threads
+        assert [(thread.lastReadId, thread.unread) for thread in threads] == [(reply.id, 0) for reply in replies[::-1]]
