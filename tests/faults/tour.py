@@ -92,6 +92,8 @@ class _Tour(Turn):
         await self._join(spammer)
 
     async def _use_an_agent(self):
+        limited = await self.agent.add_token(scope="read", serverIds=[self.server])
+        await until(lambda: limited.ready)
         await self.agent.declare_commands()
         await self._look(self, "agents", self.server)
         await self.press_button((await self._post(self.agent, **self._buttons()))["id"])

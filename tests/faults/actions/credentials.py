@@ -8,13 +8,17 @@ class CredentialActions(Choosing):
         servers = [self._any(self.me.servers)] if self.me.servers and self._chance(0.6) else None
         return {"scope": "read" if self._chance(0.1) else "write", "serverIds": servers}
 
+    async def add_token(self, **limits):
+        """Returns its device, or None if the call failed."""
+        call = await self.me.main.call("create token", "POST", "/tokens", {"name": self._name(), **limits})
+        if not call.succeeded:
+            return None
+        return self.crowd.add_device(self.me, f"Authorization: Bearer {call.answer['token']}", token=call.answer["id"])
+
     async def add_spare(self):
-        crowd, me = self.crowd, self.me
+        me = self.me
         if me.kind == "agent":
-            call = await me.main.call("create token", "POST", "/tokens", {"name": self._name(), **self._limits()})
-            if call.succeeded:
-                header = f"Authorization: Bearer {call.answer['token']}"
-                me.spare = crowd.add_device(me, header, token=call.answer["id"])
+            me.spare = await self.add_token(**self._limits()) or me.spare
         else:
             await me.with_password(self._sign_in)
 

@@ -25,10 +25,10 @@ def _check_presses(events, messages, facts, verdict):
     for call in facts.calls["press"]:
         presses[call.account, call.about["message"]].append(call)
     for presser, id in heard.keys() | presses.keys():
-        calls, due = presses[presser, id], 0
+        calls, message, due = presses[presser, id], messages.get(id), 0
         for call in (call for call in calls if call.succeeded):
-            verdict.require(PRESSED, any(facts.buttons(messages[id], call.span)), "had no button", call)
-            due += facts.holds(("blocks", messages[id].author, presser), call.span) == NO
+            verdict.require(PRESSED, message and any(facts.buttons(message, call.span)), "had no button", call)
+            due += bool(message) and facts.holds(("blocks", message.author, presser), call.span) == NO
         right = due <= heard[presser, id] <= sum(call.most_times for call in calls)
         verdict.require(PRESSED, right, heard[presser, id], calls)
 

@@ -38,7 +38,9 @@ class _Threads(Reader):
                 self.agree(self._follows(parent, self._has_seen_reply(parent)), False, parent, promise=FOLLOWED)
 
     def read_follow(self, follow):
-        parent = self.messages[self.view.id]
+        self.verdict.require(FOLLOWED, parent := self.messages.get(self.view.id), "nobody sent", self.view)
+        if not parent:
+            return
         self.agree(self.facts.sees_message(self.me, parent, self.span), True, parent, promise=NO_LEAK)
         stands = max(MAYBE, self.facts.stands(parent, self.span))  # A placeholder no longer has an author.
         self.agree(self._follows(parent, stands), follow["following"], parent, promise=FOLLOWED)
