@@ -29,7 +29,7 @@ class _Tour(Turn):
         self.asker, self.heckler, self.spammer = map(self._as, regulars[1:4])
         self.agent = self._as(regulars[-1])
         await self.set_view(self.server, True)
-        for part in (self._talk, self._report, self._time_out, self._ban, self._use_an_agent, self._type):
+        for part in (self._talk, self._report, self._time_out, self._ban, self._use_an_agent, self._audit, self._type):
             await part()
 
     async def _look(self, turn, kind, id=None):
@@ -97,6 +97,15 @@ class _Tour(Turn):
         await self.agent.declare_commands()
         await self._look(self, "agents", self.server)
         await self.press_button((await self._post(self.agent, **self._buttons()))["id"])
+
+    async def _audit(self):
+        """A moderator reads the log, who sees neither agents nor the private channel."""
+        moderator, body = self.heckler, {"name": self._name(), "permissions": ["banMembers"]}
+        role = (await self._order("create role", "POST", f"{self.path}/roles", body)).answer["id"]
+        path = f"{self.path}/members/{moderator.me.id}/roles/{role}"
+        await self._order("grant", "PUT", path, other=moderator.me.id, role=role, on=True)
+        await self.delete_message((await self._post(self.agent))["id"])
+        await self._look(moderator, "audit", self.server)
 
     async def _type(self):
         """Any draft may be lost, so these are repeated until the owner has had one of each kind."""
