@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
-from itertools import cycle
+from http.client import HTTPConnection
+from itertools import cycle, product
 from statistics import median
 from typing import NamedTuple
 
@@ -143,45 +145,64 @@ async def _replay(client: Client, since: Position) -> float:
 
 
 class McpHost:
-    """Speaks JSON-RPC itself, so that a host's SDK isn't timed too."""
+    """Speaks JSON-RPC itself, so that a host's SDK isn't timed too. `exchange` sends a message and gives any answer."""
 
-    def __init__(self, server: "subprocess.Popen[bytes]") -> None:
-        self._server = server
-
-    def tell(self, method: str, **fields: object) -> None:
-        self._server.stdin.write(orjson.dumps({"jsonrpc": "2.0", "method": method, **fields}) + b"\n")
-        self._server.stdin.flush()
+    def __init__(self, exchange: Callable[[dict[str, object]], bytes]) -> None:
+        self._exchange = exchange
 
     def ask(self, method: str, **parameters: object) -> None:
-        self.tell(method, id=1, params=parameters)
-        answer = orjson.loads(self._server.stdout.readline())
+        answer = orjson.loads(self._exchange({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}))
         assert "result" in answer and not answer["result"].get("isError"), answer
 
     def start(self) -> None:
         host = {"name": "bench", "version": "1"}
         self.ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=host)
-        self.tell("notifications/initialized")
+        self._exchange({"jsonrpc": "2.0", "method": "notifications/initialized"})
         self.ask("tools/list")
 
     def ms_of_tool(self, name: str, **arguments: object) -> float:
         return median(ms_of(partial(self.ask, "tools/call", name=name, arguments=arguments)) for _ in range(20))
 
 
+@contextmanager
+def over_stdio(hearth: Hearth, token: str) -> Iterator[McpHost]:
+    def exchange(message: dict[str, object]) -> bytes:
+        server.stdin.write(orjson.dumps(message) + b"\n")
+        server.stdin.flush()
+        return server.stdout.readline() if "id" in message else b""
+
+    environment = os.environ | {"HEARTH_URL": hearth.url, "HEARTH_TOKEN": token}
+    with subprocess.Popen([*HEARTH, "mcp"], env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        yield McpHost(exchange)
+        server.stdin.close()
+
+
+@contextmanager
+def over_http(hearth: Hearth, token: str) -> Iterator[McpHost]:
+    def exchange(message: dict[str, object]) -> bytes:
+        connection.request("POST", "/mcp", orjson.dumps(message), headers)
+        return connection.getresponse().read().partition(b"data:")[2]
+
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json", "Accept": "*/*"}
+    with closing(HTTPConnection("127.0.0.1", hearth.port)) as connection:
+        yield McpHost(exchange)
+
+
 def time_mcp(service: Service) -> None:
-    for size, room in service.rooms.items():
-        environment = os.environ | {"HEARTH_URL": service.hearth.url, "HEARTH_TOKEN": room.members[1].secret}
-        starts, pages, lists = [], [], []
+    for (size, room), hosting in product(service.rooms.items(), (over_stdio, over_http)):
+        calls = {
+            "read_messages": {"channel_id": room.general + 1},
+            "list_channels": {},
+            "wait_for_messages": {"seconds": 0},
+        }
+        figures = defaultdict(list)
         for _ in range(RUNS):
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            with subprocess.Popen([*HEARTH, "mcp"], env=environment, **pipes) as server:
-                host = McpHost(server)
-                starts.append(ms_of(host.start))
-                pages.append(host.ms_of_tool("read_messages", channel_id=room.general + 1))
-                lists.append(host.ms_of_tool("list_channels"))
-                server.stdin.close()
-        report(f"MCP, {size}: start, until its tools are listed", starts, "ms")
-        report(f"MCP, {size}: read_messages", pages, "ms")
-        report(f"MCP, {size}: list_channels", lists, "ms")
+            with hosting(service.hearth, room.members[1].secret) as host:
+                figures["start, until tools are listed"].append(ms_of(host.start))
+                for tool, arguments in calls.items():
+                    figures[tool].append(host.ms_of_tool(tool, **arguments))
+        for what, times in figures.items():
+            report(f"MCP {hosting.__name__}, {size}: {what}", times, "ms")
 
 
 INTERFACES = {"start-up": time_start_up, "commands": time_commands, "mcp": time_mcp, "client": time_client}

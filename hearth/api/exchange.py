@@ -1,9 +1,10 @@
 """One HTTP exchange, in place of Quart-Trio's own.
 
 Bodies are small, so each is read whole before its request is handled, and each answer is sent whole. That needs no
-second task, and a client that leaves can't cancel an action halfway.
+second task, and a client that leaves can't cancel an action halfway. The one exception is a `Handover`.
 """
 
+from collections.abc import Awaitable, Callable
 from random import getrandbits
 from typing import Any
 
@@ -34,6 +35,17 @@ _SAFETY = [
 ]
 
 
+class Handover(Response):
+    """A view's answer that leaves the rest of the exchange to `finish`, which may stream and watch the client.
+
+    `finish` reads the body anew, as an ASGI application does. It may raise a refusal until it has begun to answer.
+    """
+
+    def __init__(self, finish: Callable[[Any, Any], Awaitable[None]]) -> None:
+        super().__init__()
+        self.finish = finish
+
+
 class Exchange(TrioASGIHTTPConnection):
     async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         request_id = f"{getrandbits(64):016x}"
@@ -46,7 +58,10 @@ class Exchange(TrioASGIHTTPConnection):
             return
         if body is not None:
             request.body.set_result(body)
-            await _send(await self._answer(request), request_id, send, more=False)
+            if isinstance(answer := await self._answer(request), Handover):
+                await _hand_over(answer, body, request_id, receive, send)
+            else:
+                await _send(answer, request_id, send, more=False)
 
     def _request(self, send: ASGISendCallable) -> Request:
         try:
@@ -106,8 +121,32 @@ async def _refuse_unread(
         nursery.cancel_scope.cancel()
 
 
+async def _hand_over(
+    handover: Handover, body: bytes, request_id: str, receive: ASGIReceiveCallable, send: ASGISendCallable
+) -> None:
+    unread = [{"type": "http.request", "body": body, "more_body": False}]
+
+    async def receive_anew() -> Any:
+        return unread.pop() if unread else await receive()
+
+    async def send_as_ours(event: Any) -> None:
+        if event["type"] == "http.response.start":
+            await _start(event["status"], event["headers"], request_id, send)
+        else:
+            await send(event)
+
+    try:
+        await handover.finish(receive_anew, send_as_ours)
+    except Refusal as refusal:
+        await _send(refused(refusal), request_id, send, more=False)
+
+
+async def _start(status: int, headers: list[tuple[bytes, bytes]], request_id: str, send: ASGISendCallable) -> None:
+    counts[f"http_requests:{status // 100}xx"] += 1
+    headers = [*headers, *_SAFETY, (b"x-request-id", request_id.encode())]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+
+
 async def _send(response: Response, request_id: str, send: ASGISendCallable, *, more: bool) -> None:
-    counts[f"http_requests:{response.status_code // 100}xx"] += 1
-    headers = [*encode_headers(response.headers), *_SAFETY, (b"x-request-id", request_id.encode())]
-    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+    await _start(response.status_code, encode_headers(response.headers), request_id, send)
     await send({"type": "http.response.body", "body": await response.get_data(False), "more_body": more})

@@ -15,7 +15,7 @@ def mcp(url: str | None) -> None:
     import anyio
 
     from hearth.client import Misconfigured, Refusal
-    from hearth.mcp.server import serve
+    from hearth.mcp.stdio import serve
 
     try:
         anyio.run(serve, url)

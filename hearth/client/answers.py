@@ -34,8 +34,8 @@ class Answer:
     """Text past one message's length is sent as it comes, in several. The last has the buttons and the sources."""
 
     def __init__(self, client: "Client", where: Where, nonce: str, extras: Extras) -> None:
-        self.actions = list(extras.get("actions", ()))
-        self.sources = list(extras.get("sources", ()))
+        self.actions = list(extras.get("actions") or ())
+        self.sources = list(extras.get("sources") or ())
         self.ids: list[int] = []
         """Of the messages that have been sent."""
         self._client, self._where, self._nonce = client, where, nonce

@@ -21,8 +21,8 @@ M = TypeVar("M", bound=Model)
 class Extras(TypedDict, total=False):
     """What an agent's message may have besides its text."""
 
-    actions: list[shapes.Button]
-    sources: list[shapes.Source]
+    actions: list[shapes.Button] | None
+    sources: list[shapes.Source] | None
 
 
 def _given(model: type[M], **fields: Any) -> M:

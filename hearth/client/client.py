@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar, Unpack
 from uuid import uuid4
 
 import anyio
+import httpx2
 
 from hearth.client.answers import Answer, streaming
 from hearth.client.api import Api, Extras, new_message
@@ -42,6 +43,7 @@ class Client(Api):
     """Use it as `async with Client() as client`. `url` and `token` default to HEARTH_URL and HEARTH_TOKEN.
 
     A call that is safe to repeat rides out an outage of up to `patience` seconds, and then raises `Unavailable`.
+    A `transport` carries its HTTP requests in place of its own connections.
     """
 
     def __init__(
@@ -51,8 +53,10 @@ class Client(Api):
         *,
         patience: float = 60,
         tls: ssl.SSLContext | None = None,
+        transport: httpx2.AsyncBaseTransport | None = None,
     ) -> None:
         self._url, self._token, self._patience, self._tls = url, token, patience, tls
+        self._transport = transport
         self._needs_token = True
         self._opened: HttpPool | None = None
         self._running_socket: ManagedSocket | None = None
@@ -70,7 +74,7 @@ class Client(Api):
         endpoint = locate(self._url, self._tls)
         if self._needs_token:
             endpoint.credential = bearer(self._token)
-        self._opened = HttpPool(endpoint, self._patience)
+        self._opened = HttpPool(endpoint, self._patience, self._transport)
         self._tasks = await anyio.create_task_group().__aenter__()
         return self
 

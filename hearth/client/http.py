@@ -52,14 +52,18 @@ def refusal_in(endpoint: Endpoint, status: int, body: bytes | bytearray) -> Refu
     return refusal
 
 
+def _connections_to(endpoint: Endpoint) -> httpx2.AsyncHTTPTransport:
+    # Loading the certificates is slow, so plain HTTP gets a context without any.
+    tls = endpoint.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return httpx2.AsyncHTTPTransport(verify=tls, limits=httpx2.Limits(max_connections=16))
+
+
 class HttpPool:
-    def __init__(self, endpoint: Endpoint, patience: float) -> None:
+    def __init__(self, endpoint: Endpoint, patience: float, transport: httpx2.AsyncBaseTransport | None) -> None:
         self.endpoint = endpoint
         self._patience = patience
         self.reached = False
-        # Loading the certificates is slow, so plain HTTP gets a context without any.
-        tls = endpoint.tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._transport = httpx2.AsyncHTTPTransport(verify=tls, limits=httpx2.Limits(max_connections=16))
+        self._transport = transport or _connections_to(endpoint)
 
     async def aclose(self) -> None:
         await self._transport.aclose()

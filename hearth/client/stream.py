@@ -68,6 +68,7 @@ class EventStream:
         self._error: Exception | None = None
         self._taken = 0
         self._started = False
+        self._replayed = False
         self._resyncing = False
         if since:
             self.position = since
@@ -85,6 +86,11 @@ class EventStream:
         if len(self._waiting) == MAX_WAITING // 2:
             self._made_room()
         return event
+
+    async def poll(self) -> Event | None:
+        """The next event, or None where iterating would wait for a new one. It does wait for the opening replay."""
+        await self._until(lambda: bool(self._waiting) or self._replayed)
+        return await anext(self) if self._waiting else None
 
     async def started(self) -> None:
         await self._until(lambda: self._started)
@@ -113,6 +119,7 @@ class EventStream:
         if self.shedding:
             return
         kind, received = frame["type"], self.received
+        self._replayed |= kind == "ready"
         if kind == "resync.required":
             self._resyncing = True  # The new position comes in the `ready` frame that follows.
         elif kind == "ready" and received is None:

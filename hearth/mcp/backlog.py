@@ -1,60 +1,106 @@
-"""The messages that others have sent since start-up, kept so that none is lost between two waits."""
+"""What has happened since `hearth mcp` started, kept so that nothing is lost however long the model works."""
 
 from collections import deque
-from itertools import islice
+from itertools import chain
 from typing import NamedTuple
 
 import anyio
+from cachetools import FIFOCache, LRUCache
 
-from hearth.models.shapes import Message
+from hearth.client import EventStream, Position, Refusal, Resync
+from hearth.mcp.news import Filter
+from hearth.models.events import Event
 
 MAX_KEPT = 10_000
+MAX_FILTERS = 1000
 
 
-class BacklogPage(NamedTuple):
-    messages: list[Message]
-    cursor: int
-    more: bool
-    missed: bool
+class Entry(NamedTuple):
+    position: Position
+    event: Event
 
 
 class Backlog:
-    """A cursor is the number of entries added before it. A None entry marks messages that Hearth couldn't replay."""
+    """An entry's number is how many were added before it."""
 
-    def __init__(self) -> None:
-        self._kept: deque[Message | None] = deque(maxlen=MAX_KEPT)
-        self._count = 0
-        self._given = 0
+    def __init__(self, username: str, start: Position) -> None:
+        self._everything = Filter(username)
+        self._kept: deque[Entry] = deque()
+        self._dropped = 0
+        self._floor = start  # The position just before the oldest entry.
+        self._head = start
         self._changed = anyio.Event()
-        self._error: Exception | None = None
+        self._error: Refusal | None = None
+        self._read: LRUCache[Filter, int] = LRUCache(MAX_FILTERS)
+        self._returned: FIFOCache[Position, None] = FIFOCache(MAX_KEPT)
 
-    def add(self, message: Message | None) -> None:
-        self._kept.append(message)
-        self._count += 1
-        self._wake()
+    async def collect(self, stream: EventStream) -> None:
+        try:
+            async for event in stream:
+                self.add(event, stream.position)
+        except Refusal as refusal:
+            self._error = refusal
+            self._changed.set()
 
-    def fail(self, error: Exception) -> None:
-        self._error = error
-        self._wake()
+    def add(self, event: Event, position: Position) -> None:
+        self._head = position
+        if isinstance(event, Resync) or self._everything.takes(event):
+            self._kept.append(Entry(position, event))
+            if len(self._kept) > MAX_KEPT:
+                self._floor = self._kept.popleft().position
+                self._dropped += 1
+            self._changed.set()
+            self._changed = anyio.Event()
 
-    def _wake(self) -> None:
-        self._changed.set()
-        self._changed = anyio.Event()
+    def after(self, position: Position) -> "Reader | None":
+        """None if that position is outside what is kept."""
+        number = self._number_after(position)
+        return None if number is None else Reader(self, number, position, repeats=True)
 
-    async def take(self, cursor: int | None, limit: int, seconds: float) -> BacklogPage:
-        """The messages after the cursor, or else after the last ones returned. It waits only if there are none."""
-        stale = cursor is not None and cursor > self._count  # The cursor is from an earlier process.
-        if stale:
-            cursor = 0
-        with anyio.move_on_after(seconds):
-            while not stale and (self._given if cursor is None else cursor) == self._count:
-                if self._error:
-                    raise self._error
-                await self._changed.wait()
-        wanted, oldest = self._given if cursor is None else cursor, self._count - len(self._kept)
-        start = max(wanted, oldest)
-        entries = list(islice(self._kept, start - oldest, start - oldest + limit))
-        end = start + len(entries)
-        self._given = max(self._given, end)
-        messages = [entry for entry in entries if entry]
-        return BacklogPage(messages, end, end < self._count, stale or wanted < oldest or len(messages) < len(entries))
+    def unreturned(self, wanted: Filter) -> "Reader":
+        """Each filter has its own place, so that what one passed over is still there for another."""
+        number = max(self._read.get(wanted, 0), self._read.get(self._everything, 0))
+        before = self._kept[number - self._dropped - 1].position if number > self._dropped else self._floor
+        return Reader(self, number, before, repeats=False)
+
+    def note_returned(self, wanted: Filter, returned: list[Position], cursor: Position) -> None:
+        self._returned.update(dict.fromkeys(returned))
+        self._read[wanted] = max(self._read.get(wanted, 0), self._number_after(cursor) or 0)
+
+    def _number_after(self, position: Position) -> int | None:
+        if position.epoch == self._head.epoch and position.seq > self._head.seq:
+            return None
+        number = self._dropped + len(self._kept)
+        for earlier in chain((entry.position for entry in reversed(self._kept)), [self._floor]):
+            if earlier.epoch == position.epoch and earlier.seq <= position.seq:
+                return number
+            number -= 1
+        return None
+
+
+class Reader:
+    """Gives a backlog's events as an `EventStream` gives Hearth's."""
+
+    def __init__(self, backlog: Backlog, number: int, position: Position, *, repeats: bool) -> None:
+        self.position = position
+        self._backlog, self._number, self._repeats = backlog, number, repeats
+
+    async def poll(self) -> Event | None:
+        backlog = self._backlog
+        if backlog._error:
+            raise backlog._error
+        if self._number < backlog._dropped:
+            self.position, self._number = backlog._floor, backlog._dropped
+            return Resync(seq=self.position.seq)
+        while (index := self._number - backlog._dropped) < len(backlog._kept):
+            self.position, event = backlog._kept[index]
+            self._number += 1
+            if self._repeats or self.position not in backlog._returned:
+                return event
+        self.position = backlog._head
+        return None
+
+    async def __anext__(self) -> Event:
+        while not (event := await self.poll()):
+            await self._backlog._changed.wait()
+        return event

@@ -4,7 +4,9 @@ from typing import Any
 
 import orjson
 
-from hearth.models.shapes import Found, Message
+from hearth.mcp import links
+from hearth.models.events import ActionPressed
+from hearth.models.shapes import Account, Found, Message, Source
 
 Json = dict[str, Any]
 
@@ -17,24 +19,45 @@ def result(**fields: Any) -> str:
     return orjson.dumps({name: value for name, value in fields.items() if value is not None}).decode()
 
 
-def message(message: Message, *, placed: bool = True) -> Json:
+def message(site: str, message: Message, *, placed: bool = True) -> Json:
     """Pass `placed=False` to leave out the message's place, when the model knows it already."""
-    author = message.author
-    place = {"channel_id": message.channel_id, "conversation_id": message.conversation_id, "thread": message.parent_id}
     return sparse(
         id=message.id,
-        **(place if placed else {}),
-        author=author and author.username,
-        agent=author and author.kind == "agent",
+        **(_place(message) if placed else {}),
+        **(account("author", message.author) if message.author else {}),
         at=f"{message.created_at:%Y-%m-%dT%H:%MZ}",
         text=message.body,
         edited=message.edited_at is not None,
         deleted=message.deleted,
         blocked=message.blocked,
+        pinned=message.pinned,
         replies=message.reply_count,
         reactions={reaction.emoji: reaction.count for reaction in message.reactions},
+        actions=[{"id": button.id, "label": button.label} for button in message.actions or ()],
+        sources=[_source(source) for source in message.sources or ()],
+        link=links.to_message(site, message),
     )
 
 
-def found(found: Found) -> Json:
-    return message(found.message) | sparse(server=found.server_name, channel=found.channel_name)
+def receipt(site: str, message: Message) -> str:
+    return result(id=message.id, link=links.to_message(site, message))
+
+
+def found(site: str, found: Found) -> Json:
+    return message(site, found.message) | sparse(server=found.server_name, channel=found.channel_name)
+
+
+def press(press: ActionPressed) -> Json:
+    return sparse(message_id=press.message_id, **_place(press), action=press.action_id, **account("by", press.account))
+
+
+def account(key: str, account: Account) -> Json:
+    return sparse(**{key: account.username}, display_name=account.display_name, agent=account.kind == "agent")
+
+
+def _place(place: Message | ActionPressed) -> Json:
+    return {"channel_id": place.channel_id, "conversation_id": place.conversation_id, "thread": place.parent_id}
+
+
+def _source(source: Source) -> Json:
+    return sparse(kind=source.kind, title=source.title, url=source.url, message_id=source.message_id)

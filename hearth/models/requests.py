@@ -283,14 +283,18 @@ def parse(model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as invalid:
-        error = invalid.errors(include_url=False, include_input=False)[0]
+        raise first_fault(invalid) from None
+
+
+def first_fault(invalid: ValidationError) -> Invalid:
+    error = invalid.errors(include_url=False, include_input=False)[0]
     if error["type"] == "value_error":
-        raise Invalid(str(error["ctx"]["error"]))
+        return Invalid(str(error["ctx"]["error"]))
     if not error["loc"]:
-        raise Invalid("Send a JSON object.")
+        return Invalid("Send a JSON object.")
     if error["type"] == "missing":
-        raise Invalid(f"Add the missing field {error['loc'][0]}.")
-    raise Invalid(f"The value of {error['loc'][0]} is not valid: {error['msg'][0].lower()}{error['msg'][1:]}.")
+        return Invalid(f"Add the missing field {error['loc'][0]}.")
+    return Invalid(f"The value of {error['loc'][0]} is not valid: {error['msg'][0].lower()}{error['msg'][1:]}.")
 
 
 @dataclass(frozen=True, slots=True)

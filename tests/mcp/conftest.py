@@ -1,1 +1,1 @@
-from tests.client.conftest import scene, shared_hearth  # noqa: F401
+from tests.client.conftest import scene  # noqa: F401
