@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from ipaddress import ip_address
 from typing import Any, Protocol
 
 import trio
@@ -15,9 +14,10 @@ from hearth.api.answers import refused
 from hearth.api.call import Services
 from hearth.api.exchange import Handover
 from hearth.core.access.viewer import Viewer
-from hearth.ingress.caller import Caller
+from hearth.ingress.caller import Caller, foreign_origin
 from hearth.ingress.lines import Lines
-from hearth.models.errors import Forbidden, Invalid, TooMany, Unauthorized
+from hearth.ingress.turns import too_many_waiting
+from hearth.models.errors import Invalid, TooMany, Unauthorized
 
 # Each is for one account, in one process.
 AT_ONCE = 2
@@ -108,7 +108,7 @@ class McpRoute:
         self, answer: McpAnswer, caller: Caller, viewer: Viewer, url: str, scope: Any, receive: Any, send: Any
     ) -> None:
         if self._turns.waiting(viewer.id) >= MAX_QUEUED:
-            raise TooMany("You have too many requests waiting; send fewer at once.", retry_after=1)
+            raise too_many_waiting()
         with ExitStack() as turn:
             turn.enter_context(await self._turns.enter(viewer.id))
             await answer(
@@ -146,12 +146,12 @@ class McpRoute:
 
 def _local_url(server: Any) -> str:
     """Where this process took the request, and so where it is sure to reach Hearth's socket."""
-    host, port = server
-    return f"http://[{host}]:{port}" if ip_address(host).version == 6 else f"http://{host}:{port}"
+    host, port = server[0].removeprefix("::ffff:"), server[1]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _require_known_origin(caller: Caller, url: str) -> None:
     """The `Host` header is no evidence: a page whose name was pointed at this machine sends one that matches."""
     known = ("", caller.settings.origin, url, f"http://localhost:{url.rpartition(':')[2]}")
     if caller.header("Origin").lower() not in known:
-        raise Forbidden("That request came from another site, so it was refused.", "foreign_origin")
+        raise foreign_origin()

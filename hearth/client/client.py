@@ -178,13 +178,16 @@ class Client(Api):
                 socket.drafts.watch([])
 
     @asynccontextmanager
-    async def events(self, since: Position | None = None) -> AsyncIterator[EventStream]:
+    async def events(
+        self, since: Position | None = None, *, max_waiting: int | None = None
+    ) -> AsyncIterator[EventStream]:
         """The events after `since`, or else all that happen once this is entered.
 
-        The stream reconnects for as long as it takes, and raises `Unauthorized` when the token is revoked.
+        The stream reconnects for as long as it takes, and raises `Unauthorized` when the token is revoked. It
+        reads ahead until `max_waiting` events are waiting to be taken.
         """
         socket = await self._socket()
-        stream = EventStream(since, socket.wake)
+        stream = EventStream(since, socket.wake, max_waiting)
         socket.fill(stream)
         try:
             with anyio.move_on_after(self._patience) as waiting:

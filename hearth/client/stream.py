@@ -58,11 +58,12 @@ class EventStream:
     position: Position
     """The position of the last event taken. Save it once you have dealt with that event."""
 
-    def __init__(self, since: Position | None, made_room: Callable[[], None]) -> None:
+    def __init__(self, since: Position | None, made_room: Callable[[], None], max_waiting: int | None = None) -> None:
         self.received = since
         self.shedding = False
         """Whether events are being dropped because the queue is full. A new connection will replay them."""
         self._made_room = made_room
+        self._max_waiting = max_waiting or MAX_WAITING
         self._waiting: deque[tuple[Event, str]] = deque()
         self._changed = anyio.Event()
         self._error: Exception | None = None
@@ -83,7 +84,7 @@ class EventStream:
         await self._until(lambda: bool(self._waiting))
         event, epoch = self._waiting.popleft()
         self.position = Position(event.seq, epoch)
-        if len(self._waiting) == MAX_WAITING // 2:
+        if len(self._waiting) == self._max_waiting // 2:
             self._made_room()
         return event
 
@@ -106,11 +107,11 @@ class EventStream:
 
     @property
     def full(self) -> bool:
-        return self.shedding or len(self._waiting) >= MAX_WAITING
+        return self.shedding or len(self._waiting) >= self._max_waiting
 
     @property
     def wants_replay(self) -> bool:
-        return self.shedding and len(self._waiting) <= MAX_WAITING // 2
+        return self.shedding and len(self._waiting) <= self._max_waiting // 2
 
     def reconnecting(self) -> None:
         self.shedding = self._resyncing = False

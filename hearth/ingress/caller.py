@@ -20,6 +20,10 @@ class HeaderLookup(Protocol):
         """All values of a header."""
 
 
+def foreign_origin() -> Forbidden:
+    return Forbidden("That request came from another site, so it was refused.", "foreign_origin")
+
+
 def read_query(query: str) -> dict[str, str]:
     """Bytes that aren't UTF-8 become lone surrogates, which validation refuses."""
     return dict(parse_qsl(query, keep_blank_values=True, errors="surrogateescape")) if query else {}
@@ -90,7 +94,7 @@ class Caller:
 
     def require_own_origin(self) -> None:
         if not self.is_own_origin:
-            raise Forbidden("That request came from another site, so it was refused.", "foreign_origin")
+            raise foreign_origin()
 
     @property
     def address(self) -> IPv4Address | IPv6Address:

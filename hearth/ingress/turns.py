@@ -17,6 +17,10 @@ CROWD = 4  # A subject with this many reads waiting is crowded.
 CROWDED_SECONDS = 0.03
 
 
+def too_many_waiting() -> TooMany:
+    return TooMany("You have too many requests waiting; send fewer at once.", retry_after=1)
+
+
 class Turns:
     """A request waits behind its own account's, then behind others for the same subject, and behind nobody else's."""
 
@@ -32,7 +36,7 @@ class Turns:
     async def take(self, digest: bytes, subject: Hashable, *, writes: bool) -> AsyncIterator[None]:
         account = self.account_ids.get(digest, digest)
         if self._accounts.waiting(account) >= MAX_WAITING_PER_ACCOUNT:
-            raise TooMany("You have too many requests waiting; send fewer at once.", retry_after=1)
+            raise too_many_waiting()
         subjects = self._writes if writes else self._reads
         subject = subject or object()  # With no subject, it has a line to itself.
         with await self._accounts.enter(account), await subjects.enter(subject):

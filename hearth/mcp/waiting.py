@@ -14,6 +14,10 @@ from hearth.models.shapes import Message
 
 # Under 5 seconds, which is how long an httpx client waits for the next bytes unless it is told otherwise.
 PROGRESS_SECONDS = 3
+LAST_LOOK_SECONDS = 1
+# Over HTTP a wait shares its process with everyone's requests, so it reads a long replay or a flood in portions.
+PORTION = 32
+PAUSE_SECONDS = 0.008
 
 
 class Wait:
@@ -30,6 +34,7 @@ class Wait:
         self._call, self._wanted, self._limit = call, wanted, limit
         self._position: Position | None = None
         self._taken: list[Position] = []
+        self._seen = 0
 
     async def run(self, since: Position | None, seconds: float) -> Position:
         """Returns the position to go on from."""
@@ -38,10 +43,10 @@ class Wait:
         with seat.waiting() as fall_idle:
             async with self._events(since) as events:
                 self._position = events.position
-                await self._catch_up(events)
+                await self._catch_up(events, PATIENCE_SECONDS)
                 fall_idle()
                 await self._listen(events, started, seconds)
-                await self._catch_up(events)
+                await self._catch_up(events, LAST_LOOK_SECONDS)
                 self.ran_out = not (self._taken or self.more)
         if self._position is None:
             raise Unavailable("Hearth is restarting; try again in a moment.")
@@ -56,12 +61,12 @@ class Wait:
         if (backlog := seat.backlog) and (kept := backlog.after(since) if since else backlog.unreturned(self._wanted)):
             yield kept
         else:
-            async with seat.new_client() as client, client.events(since) as stream:
+            async with seat.new_client() as client, client.events(since, max_waiting=PORTION) as stream:
                 yield stream
 
-    async def _catch_up(self, events: Reader | EventStream) -> None:
+    async def _catch_up(self, events: Reader | EventStream, seconds: float) -> None:
         """Take what has come already. A replay that is very long, or is cut off, goes on in the next wait."""
-        with anyio.move_on_after(PATIENCE_SECONDS) as patience:
+        with anyio.move_on_after(seconds) as patience:
             while not self.more and (event := await events.poll()):
                 await self._take(event, events.position)
         self.more |= patience.cancelled_caught
@@ -92,6 +97,9 @@ class Wait:
                 if await self._add(event):
                     self._taken.append(position)
         self._position = position
+        self._seen += 1
+        if self._seen % PORTION == 0 and not self._call.seat.backlog:
+            await anyio.sleep(PAUSE_SECONDS)
 
     async def _add(self, event: Event) -> bool:
         """An event may be old, so its message is read again: it may have been edited, deleted or put out of reach."""

@@ -123,12 +123,15 @@ async def test_a_cursor_outlives_its_node_and_links_use_the_public_url(launch):
         ana, agent = await world.person(), await world.agent()
         server = await ana.new_server(agent)
         async with plain_http() as http:
-            asking = http.post(
-                f"{first.url}/mcp", json=calling("wait_for_messages", seconds=600), headers=agent.headers
-            )
-            stopped = await while_waiting(world, agent, asking, lambda: trio.to_thread.run_sync(first.stop))
-        ended = read(text_in(stopped.text))
-        assert set(ended) == {"messages", "cursor"}
+
+            async def wait(**arguments):
+                request = calling("wait_for_messages", **arguments)
+                return read(text_in((await http.post(f"{first.url}/mcp", json=request, headers=agent.headers)).text))
+
+            began = await wait(seconds=0)
+            waiting = wait(seconds=600, cursor=began.cursor)
+            ended = await while_waiting(world, agent, waiting, lambda: trio.to_thread.run_sync(first.stop))
+        assert ended == began
 
         await ana.send(server.general, "meanwhile")
         async with over_http(second.url, agent) as host:

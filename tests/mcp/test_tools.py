@@ -1,5 +1,6 @@
 import pytest
 
+from hearth.mcp.waiting import PORTION
 from testbed.things import each
 from tests.client.conftest import run_python
 from tests.mcp.hosts import over_http, over_http_with_handshake, over_stdio
@@ -114,6 +115,13 @@ async def test_a_wait_gives_messages_as_they_are_now(scene):
         rest = await host.wait(cursor=first.cursor, limit=1)
         assert each(first.messages + rest.messages, "text") == ["typo", "last"]
         assert first.more and "more" not in rest
+
+
+async def test_a_replay_of_many_portions_is_read_to_its_end(scene):
+    async with over_http(scene.url, scene.agent) as host:
+        start = (await host.wait(seconds=0)).cursor
+        *_, last = await scene.ana.fill(scene.general, ["x" * 2000] * 3 * PORTION + [f"@{scene.agent.name}"])
+        assert each((await host.wait(cursor=start, seconds=0, mentions_only=True)).messages, "id") == [last]
 
 
 def test_a_wrong_token_is_one_sentence(hearth):
