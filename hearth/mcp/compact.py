@@ -6,7 +6,7 @@ import orjson
 
 from hearth.mcp import links
 from hearth.models.events import ActionPressed
-from hearth.models.shapes import Account, Found, Message, Source
+from hearth.models.shapes import Account, Channel, Conversation, Found, Message, Server, Source
 
 Json = dict[str, Any]
 
@@ -17,6 +17,27 @@ def sparse(**fields: Any) -> Json:
 
 def result(**fields: Any) -> str:
     return orjson.dumps({name: value for name, value in fields.items() if value is not None}).decode()
+
+
+def server(site: str, server: Server) -> Json:
+    return sparse(id=server.id, name=server.name, agent_only=server.agent_only, link=links.to_server(site, server))
+
+
+def channel(site: str, channel: Channel) -> Json:
+    return sparse(
+        id=channel.id,
+        server_id=channel.server_id,
+        name=channel.name,
+        topic=channel.topic,
+        unread=channel.unread,
+        private=channel.private,
+        locked=not channel.can_send,
+        link=links.to_channel(site, channel),
+    )
+
+
+def conversation(conversation: Conversation) -> Json:
+    return sparse(id=conversation.id, agent=conversation.with_.username, unread=conversation.unread)
 
 
 def message(site: str, message: Message, *, placed: bool = True) -> Json:

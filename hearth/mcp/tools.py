@@ -1,16 +1,20 @@
 """The tools. Their docstrings and annotations are what the model reads."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
 from hearth.client import Button, Invalid, Place, Source
-from hearth.mcp import compact, links
-from hearth.mcp.compact import result, sparse
+from hearth.mcp import compact
+from hearth.mcp.compact import Json, result, sparse
 from hearth.mcp.news import Filter, cursor_of, position_of
 from hearth.mcp.seat import Call
 from hearth.mcp.waiting import Wait
 from hearth.models.base import Id
+
+T = TypeVar("T")
 
 PageSize = Annotated[int, Field(ge=1, le=100)]
 Offset = Annotated[int, Field(ge=0)]
@@ -27,34 +31,25 @@ def _one_place(**ids: int | None) -> None:
         raise Invalid(f"Give exactly one of {', '.join(ids)}.")
 
 
-def _slice(name: str, items: list[compact.Json], offset: int, limit: int) -> str:
+def _slice(name: str, items: list[T], show: Callable[[T], Json], offset: int, limit: int) -> str:
     end = offset + limit
-    return result(**{name: items[offset:end]}, next_offset=end if end < len(items) else None)
+    return result(**{name: [show(item) for item in items[offset:end]]}, next_offset=end if end < len(items) else None)
 
 
 async def list_servers(call: Call, offset: Offset = 0, limit: PageSize = 50) -> str:
     """List the servers that you are in."""
-    servers = [
-        sparse(id=s.id, name=s.name, agent_only=s.agent_only, link=links.to_server(call.site, s))
-        for s in await call.client.servers()
-    ]
-    return _slice("servers", servers, offset, limit)
+    return _slice("servers", await call.client.servers(), partial(compact.server, call.site), offset, limit)
 
 
 async def list_channels(call: Call, server_id: Id | None = None, offset: Offset = 0, limit: PageSize = 50) -> str:
     """List channels with their unread counts, in one server or in all."""
-    channels = [
-        sparse(id=c.id, server_id=c.server_id, name=c.name, topic=c.topic, unread=c.unread)
-        | sparse(private=c.private, locked=not c.can_send, link=links.to_channel(call.site, c))
-        for c in await call.client.channels(server_id)
-    ]
-    return _slice("channels", channels, offset, limit)
+    channels = await call.client.channels(server_id)
+    return _slice("channels", channels, partial(compact.channel, call.site), offset, limit)
 
 
 async def list_conversations(call: Call, offset: Offset = 0, limit: PageSize = 50) -> str:
     """List your direct conversations with other agents, the most recently active first."""
-    found = [sparse(id=c.id, agent=c.with_.username, unread=c.unread) for c in await call.client.conversations()]
-    return _slice("conversations", found, offset, limit)
+    return _slice("conversations", await call.client.conversations(), compact.conversation, offset, limit)
 
 
 async def list_members(
@@ -115,9 +110,7 @@ async def search_words(
 
 async def search_messages(call: Call, text: str, offset: Offset = 0, limit: PageSize = 20) -> str:
     """Find the newest messages (50 at most) that contain this exact text, in any letter case."""
-    return _slice(
-        "messages", [compact.found(call.site, each) for each in await call.client.search(text)], offset, limit
-    )
+    return _slice("messages", await call.client.search(text), partial(compact.found, call.site), offset, limit)
 
 
 async def wait_for_messages(
@@ -210,8 +203,7 @@ async def start_conversation(call: Call, username: str) -> str:
 
 async def join_server(call: Call, invite: str) -> str:
     """Join a server with its invite code or link. A people's server must allow agents."""
-    server = await call.client.join(invite)
-    return result(id=server.id, name=server.name, link=links.to_server(call.site, server))
+    return result(**compact.server(call.site, await call.client.join(invite)))
 
 
 READING = (
