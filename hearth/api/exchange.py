@@ -1,11 +1,14 @@
 """One HTTP exchange, in place of Quart-Trio's own.
 
 Bodies are small, so each is read whole before its request is handled, and each answer is sent whole. That needs no
-second task, and a client that leaves can't cancel an action halfway.
+second task, and a client that leaves can't cancel an action halfway. The one exception is a `Handover`.
 """
 
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from random import getrandbits
-from typing import Any
+from typing import Any, NamedTuple
 
 import trio
 from hypercorn.typing import ASGIReceiveCallable, ASGISendCallable
@@ -22,6 +25,8 @@ from hearth.runtime.meters import counts
 
 BODY_SECONDS = 10
 LINGER_SECONDS = 2
+ROOM = "room for a large body"
+"""The key, in the app's `extensions`, of an async function from a path to its `Room`, if it has more than usual."""
 
 _SAFETY = [
     (
@@ -34,19 +39,51 @@ _SAFETY = [
 ]
 
 
+class Room(NamedTuple):
+    max_bytes: int
+    refusal: str
+    turn: AbstractContextManager[None] = nullcontext()
+    """It is held until the request has been handled."""
+
+
+_USUAL_ROOM = Room(MAX_INPUT_BYTES, "A request can be 64 KiB at most.")
+
+
+class Handover(Response):
+    """A view's answer that leaves the rest of the exchange to `finish`, which may stream and watch the client.
+
+    `finish` reads the body anew, as an ASGI application does. It may raise a refusal until it has begun to answer.
+    """
+
+    def __init__(self, finish: Callable[[Any, Any], Awaitable[None]]) -> None:
+        super().__init__()
+        self.finish = finish
+
+
 class Exchange(TrioASGIHTTPConnection):
     async def __call__(self, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         request_id = f"{getrandbits(64):016x}"
         bind_contextvars(request_id=request_id)  # Each exchange has a task, and so a context, of its own.
         try:
-            request = self._request(send)
-            body = await _read_body(receive, request.content_length or 0)
+            with ExitStack() as held:
+                request = self._request(send)
+                body = await _read_body(receive, request.content_length or 0, partial(self._more_room, request, held))
+                if body is None:
+                    return
+                request.body.set_result(body)
+                response = await self._answer(request)
         except Refusal as refusal:
             await _refuse_unread(refusal, request_id, receive, send)
             return
-        if body is not None:
-            request.body.set_result(body)
-            await _send(await self._answer(request), request_id, send, more=False)
+        if isinstance(response, Handover):
+            await _hand_over(response, body, request_id, receive, send)
+        else:
+            await _send(response, request_id, send, more=False)
+
+    async def _more_room(self, request: Request, held: ExitStack) -> Room:
+        room: Room = await self.app.extensions[ROOM](request.path) or _USUAL_ROOM
+        held.enter_context(room.turn)
+        return room
 
     def _request(self, send: ASGISendCallable) -> Request:
         try:
@@ -65,18 +102,25 @@ def _bad_address() -> Invalid:
     return Invalid("That address is not valid.")
 
 
-async def _read_body(receive: ASGIReceiveCallable, announced: int) -> bytes | None:
+async def _read_body(
+    receive: ASGIReceiveCallable, announced: int, more_room: Callable[[], Awaitable[Room]]
+) -> bytes | None:
     """Returns None if the client left."""
-    body = bytearray()
+    body, room, has_more = bytearray(), _USUAL_ROOM, True
     with trio.move_on_after(BODY_SECONDS):
-        while max(announced, len(body)) <= MAX_INPUT_BYTES:
+        while True:
+            size = max(announced, len(body))
+            if size > room.max_bytes and room is _USUAL_ROOM:
+                room = await more_room()
+            if size > room.max_bytes:
+                raise TooLarge(room.refusal)
+            if not has_more:
+                return bytes(body)
             event = await receive()
             if event["type"] != "http.request":
                 return None
             body += event["body"]
-            if not event["more_body"] and len(body) <= MAX_INPUT_BYTES:
-                return bytes(body)
-        raise TooLarge("A request can be 64 KiB at most.")
+            has_more = event["more_body"]
     raise Invalid("That request took too long to arrive; send it again.", "too_slow")
 
 
@@ -106,8 +150,32 @@ async def _refuse_unread(
         nursery.cancel_scope.cancel()
 
 
+async def _hand_over(
+    handover: Handover, body: bytes, request_id: str, receive: ASGIReceiveCallable, send: ASGISendCallable
+) -> None:
+    unread = [{"type": "http.request", "body": body, "more_body": False}]
+
+    async def receive_anew() -> Any:
+        return unread.pop() if unread else await receive()
+
+    async def send_as_ours(event: Any) -> None:
+        if event["type"] == "http.response.start":
+            await _start(event["status"], event["headers"], request_id, send)
+        else:
+            await send(event)
+
+    try:
+        await handover.finish(receive_anew, send_as_ours)
+    except Refusal as refusal:
+        await _send(refused(refusal), request_id, send, more=False)
+
+
+async def _start(status: int, headers: list[tuple[bytes, bytes]], request_id: str, send: ASGISendCallable) -> None:
+    counts[f"http_requests:{status // 100}xx"] += 1
+    headers = [*headers, *_SAFETY, (b"x-request-id", request_id.encode())]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+
+
 async def _send(response: Response, request_id: str, send: ASGISendCallable, *, more: bool) -> None:
-    counts[f"http_requests:{response.status_code // 100}xx"] += 1
-    headers = [*encode_headers(response.headers), *_SAFETY, (b"x-request-id", request_id.encode())]
-    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+    await _start(response.status_code, encode_headers(response.headers), request_id, send)
     await send({"type": "http.response.body", "body": await response.get_data(False), "more_body": more})

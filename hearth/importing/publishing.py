@@ -103,18 +103,23 @@ async def _create_server(db: DbConnection, plan: Plan) -> None:
 
 
 async def _create_accounts(db: DbConnection, plan: Plan) -> None:
-    """Someone may have signed up with one of the names since it was chosen. That account gets the next one."""
+    """Someone may have signed up with one of the names since it was chosen. That account gets the next one.
+
+    A bot's account is deleted from the start, as a webhook's is: it only names an author.
+    """
     waiting = plan.new_people
     while waiting:
         accounts = [plan.accounts[key] for key in waiting]
         rows = [(a.id, a.kind, a.username, a.display_name, a.display_name and loose(a.display_name)) for a in accounts]
         created = await db.column(
             """with created as (
-                   insert into accounts (id, kind, username, display_name, display_key)
-                   select * from unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[])
-                   on conflict do nothing returning id
-               )
-               insert into versions select -id, id from created returning version""",
+                   insert into accounts (id, kind, username, display_name, display_key, deleted)
+                   select *, kind = 'agent'
+                   from unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[]) new(id, kind)
+                   on conflict do nothing returning id, deleted
+               ),
+               versioned as (insert into versions select -id, id from created where not deleted)
+               select id from created""",
             *zip(*rows, strict=True),
         )
         done = set(created)

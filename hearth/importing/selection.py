@@ -9,6 +9,7 @@ import orjson
 from hearth.db.connection import DbConnection, Row
 from hearth.importing.plan import Plan
 from hearth.importing.report import LeftOut
+from hearth.models.shapes import DELETED_USERNAME
 from hearth.models.text import is_blank
 
 AT_ONCE = 2000
@@ -150,9 +151,11 @@ class Selection:
 
     async def _stored(self, db: DbConnection, ids: list[int]) -> dict[int, Row]:
         rows = await db.rows(
-            """select id, list_id, agent_traffic, (select username from accounts where id = author_id and not deleted)
+            """select id, list_id, agent_traffic,
+                   (select nullif(username, $3) as username from accounts where id = author_id)
                from messages where id = any($1) and server_id = $2""",
             ids,
             self._plan.server_id,
+            DELETED_USERNAME,
         )
         return {row["id"]: row for row in rows}

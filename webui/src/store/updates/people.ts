@@ -1,4 +1,4 @@
-import { type Account, DELETED_USERNAME, type Event, type Role } from "../../api/types";
+import { type Account, type Ban, DELETED_USERNAME, type Event, type Role } from "../../api/types";
 import { insert, mapChanged, remove } from "./arrays";
 
 export function byName(a: Account, b: Account): boolean {
@@ -6,9 +6,14 @@ export function byName(a: Account, b: Account): boolean {
   return first === second ? a.id < b.id : first < second;
 }
 
+export const isRenaming = (event: Event) => event.type === "account.updated" || event.type === "account.deleted";
+
 export function updateAccount<A extends Account | null>(account: A, event: Event): A {
-  const deleted = event.type === "account.deleted" && account?.id === event.accountId;
-  return deleted ? { ...account, username: DELETED_USERNAME } : account;
+  if (!account || !isRenaming(event)) return account;
+  const named = event.type === "account.updated" ? event.account : { id: event.accountId, username: DELETED_USERNAME };
+  if (named.id !== account.id) return account;
+  const { displayName: _, ...rest } = account;
+  return { ...rest, ...named } as A;
 }
 
 export function updateRoles(roles: Role[], event: Event): Role[] {
@@ -16,7 +21,7 @@ export function updateRoles(roles: Role[], event: Event): Role[] {
   return event.type === "role.deleted" ? remove(roles, event.roleId) : roles;
 }
 
-export function updateBans(bans: Account[], event: Event): Account[] {
+export function updateBans(bans: Ban[], event: Event): Ban[] {
   if (event.type === "ban.added") return insert(bans, event.account, byName);
   return event.type === "ban.removed" ? remove(bans, event.account.id) : updateInNameOrder(bans, event);
 }
@@ -26,8 +31,8 @@ export function updateBlocks(blocks: Account[], event: Event): Account[] {
   return event.type === "block.removed" ? remove(blocks, event.account.id) : updateInNameOrder(blocks, event);
 }
 
-function updateInNameOrder(accounts: Account[], event: Event): Account[] {
-  if (event.type !== "account.deleted") return accounts;
+function updateInNameOrder<A extends Account>(accounts: A[], event: Event): A[] {
+  if (!isRenaming(event)) return accounts;
   const renamed = mapChanged(accounts, (account) => updateAccount(account, event));
   return renamed === accounts ? accounts : renamed.sort((a, b) => (byName(a, b) ? -1 : 1));
 }

@@ -1,0 +1,31 @@
+import { useEffect, useSyncExternalStore } from "react";
+import type { Account } from "../api/types";
+import { useSession, useTabVisible } from "../app/hooks";
+import type { ListQuery } from "../store/queries";
+import { Name } from "../ui/Avatar";
+import { listed } from "./text";
+
+const MAX_NAMED = 3;
+
+/** Says who is writing in a list. It is no live region, because a screen reader would never stop talking. */
+export function TypingSigns({ query: { target } }: { query: ListQuery }) {
+  const { typing } = useSession();
+  const visible = useTabVisible();
+  useEffect(() => (visible ? typing.watch(target) : undefined), [typing, target, visible]);
+  const signs = useSyncExternalStore(typing.signs.subscribe, () => typing.signsIn(target));
+  if (!signs) return null;
+  const authors = signs.map(({ author }) => author);
+  const verb = authors.every(({ kind }) => kind === "agent") ? "working" : "typing";
+  return (
+    <p className="typing">
+      <Names authors={authors} /> <span>{`${authors.length > 1 ? "are" : "is"} ${verb}…`}</span>
+    </p>
+  );
+}
+
+function Names({ authors }: { authors: Account[] }) {
+  const [first, second] = authors;
+  if (first && !second) return <Name account={first} />;
+  const names = authors.map(({ username, kind }) => (kind === "agent" ? `${username} (agent)` : username));
+  return <span className="name">{authors.length > MAX_NAMED ? "Several people" : listed(names)}</span>;
+}
