@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,11 +13,15 @@ from hearth.cli.startup import operate, progress
 
 if TYPE_CHECKING:
     from hearth.db.connection import DbConnection
+    from hearth.importing.discord import Reader as DiscordReader
     from hearth.importing.export import Export
     from hearth.importing.files import File
-    from hearth.importing.report import Progress, Report
+    from hearth.importing.report import Report
+    from hearth.importing.slack import Reader as SlackReader
 
 NICENESS = 10
+
+_ReaderOf = Callable[["Export", list["File"]], "DiscordReader | SlackReader"]
 
 _path = click.argument("path", type=click.Path(path_type=Path, readable=False))
 _owner = click.option("--owner", required=True, metavar="NAME", help="The person here who will own the server.")
@@ -49,15 +53,17 @@ def discord(
     """
     from hearth.importing.discord import Reader
 
-    if private and all_public:
-        sys.exit("Give either --private or --all-public, not both.")
-    with _opened(path) as (export, files):
+    def reader_of(export: "Export", files: list["File"]) -> Reader:
         reader = Reader(export, files, str(path))
         if not private and not all_public:
             _list_channels(export)
             sys.exit("Discord's files don't say which of these were private: add --private A,B or --all-public.")
         reader.make_private(private)
-        _import(export, reader.read, owner, name, dry_run)
+        return reader
+
+    if private and all_public:
+        sys.exit("Give either --private or --all-public, not both.")
+    _import(path, reader_of, owner, name, dry_run)
 
 
 @import_history.command()
@@ -69,25 +75,7 @@ def slack(path: Path, owner: str, name: str | None, dry_run: bool) -> None:
     """Import Slack's workspace export: the zip, or its folder."""
     from hearth.importing.slack import Reader
 
-    with _opened(path) as (export, files):
-        _import(export, Reader(export, files, str(path)).read, owner, name, dry_run)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple["Export", list["File"]]]:
-    import sqlite3
-
-    from hearth.importing.export import Export
-    from hearth.importing.files import files_at
-    from hearth.models.errors import Refusal
-
-    try:
-        with closing(Export()) as export, files_at(path) as files:
-            yield export, files
-    except Refusal as refusal:
-        sys.exit(str(refusal))
-    except sqlite3.OperationalError as error:
-        sys.exit(f"Hearth can't write its temporary file ({error}); set TMPDIR to a folder with more room.")
+    _import(path, lambda export, files: Reader(export, files, str(path)), owner, name, dry_run)
 
 
 def _list_channels(export: "Export") -> None:
@@ -98,20 +86,36 @@ def _list_channels(export: "Export") -> None:
         click.echo(f"{channel_name(channel.name):32}  {channel.name!r}{category}")
 
 
-def _import(export: "Export", read: Callable[["Progress"], None], owner: str, name: str | None, dry_run: bool) -> None:
+def _import(path: Path, reader_of: _ReaderOf, owner: str, name: str | None, dry_run: bool) -> None:
+    import sqlite3
+
     from hearth.core.accounts import operating
     from hearth.importing import running
+    from hearth.importing.export import Export
+    from hearth.importing.files import files_at
+    from hearth.models.errors import Refusal
     from hearth.models.requests import NewServer, parse
 
-    async def run(db: "DbConnection") -> "Report":
+    def read() -> None:
+        with files_at(path) as files:
+            reader = reader_of(export, files)
+            operate(lambda db: operating.find_owner(db, owner))  # A mistyped name shouldn't cost a minute of reading.
+            os.nice(NICENESS)  # A Hearth that is running comes first.
+            reader.read(progress)
+
+    async def write(db: "DbConnection") -> "Report":
         options = running.Options(await operating.find_owner(db, owner), server_name, dry_run, progress, _disk_guard())
         return await running.run(db, export, options)
 
-    server_name = None if name is None else parse(NewServer, {"name": name}).name
-    operate(lambda db: operating.find_owner(db, owner))  # A mistyped name shouldn't cost a minute of reading.
-    os.nice(NICENESS)  # A Hearth that is running comes first.
-    read(progress)
-    click.echo(operate(run)[0])
+    try:
+        server_name = None if name is None else parse(NewServer, {"name": name}).name
+        with closing(Export()) as export:
+            read()  # The list of files can be large, and is freed before the writing.
+            click.echo(operate(write)[0])
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    except sqlite3.OperationalError as error:
+        sys.exit(f"Hearth can't write its temporary file ({error}); set TMPDIR to a folder with more room.")
 
 
 def _disk_guard() -> Callable[[], None]:
