@@ -1,6 +1,7 @@
 """Every route, called by every kind of caller."""
 
 import re
+from itertools import count
 
 import pytest
 
@@ -98,6 +99,7 @@ GET    /threads                                            401 401 200 200 200 2
 GET    /notifications                                      401 401 200 200 200 200 200 200 200
 POST   /notifications/read                                 401 401 204 204 204 204 204 403 204
 GET    /search                                             401 401 200 200 200 200 200 200 200
+GET    /search/words                                       401 401 200 200 200 200 200 200 200
 GET    /blocks                                             401 401 200 200 200 200 200 200 200
 PUT    /blocks/{account}                                   401 401 204 204 204 204 404 403 404
 DELETE /blocks/{account}                                   401 401 204 204 204 204 404 403 404
@@ -137,7 +139,8 @@ CHANGES_THE_CAST = {
     "PUT /operator/accounts/{account}/suspension",
 }
 MAY_BE_HIDDEN = ("server", "channel", "private", "conversation", "message", "token", "webhook")
-_cast = {}
+SCENES_PER_CAST = 30  # Each makes a few servers, and an account may own only 100.
+_cast, _scenes = {}, count()
 
 
 class Scene:
@@ -149,6 +152,8 @@ class Scene:
     @classmethod
     async def cast(cls, world, fresh):
         """Sign-ups are slow, so the routes share their accounts unless they need `fresh` ones."""
+        if next(_scenes) % SCENES_PER_CAST == 0:
+            _cast.clear()
         accounts = {} if fresh else _cast
         if not accounts:
             made = {name: await world.person(name) for name in ("outsider", "member", "moderator", "owner", "account")}
