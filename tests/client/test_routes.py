@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import anyio
 import httpx
@@ -18,10 +19,12 @@ from hearth.client import (
     Unreachable,
 )
 from hearth.client.http import HttpPool
+from testbed.exports import discord_user
 from testbed.launcher import OPERATOR_KEY
 from tests.client.conftest import run_python
 from tests.harness.proxy import Proxy
 from tests.harness.world import PASSWORD, unique
+from tests.importing.operator import Operator
 
 
 async def as_people(url):
@@ -95,8 +98,6 @@ async def as_people(url):
         route = f"{url}/api/operator/accounts/{him.id}/password-link"
         link = (await operator.post(route, headers={"X-Operator-Key": OPERATOR_KEY})).json()["url"]
         assert await ben.password_link_holder(link) == await ben.reset_password(link, PASSWORD) == await ben.me()
-        with pytest.raises(NotFound, match="has been used"):
-            await ben.attach_account(link)
 
 
 async def follow_find_and_moderate(ana, ben, lab, general, first, reply):
@@ -157,7 +158,17 @@ async def as_an_agent(url):
             assert (await agent.snapshot(agent.channels()))[1] == stream.position.seq == event.seq
 
 
-def test_every_route_has_a_method_that_works_under_asyncio(hearth, monkeypatch):
+async def as_someone_who_moves_in(url, operator):
+    async with Client.without_token(url) as ana, httpx.AsyncClient(trust_env=False) as http:
+        owner = SimpleNamespace(name=(await ana.sign_up(unique("ana"), PASSWORD)).username)
+        report = operator.discord(owner, operator.file(10, "general", [operator.said(discord_user("old"), "hi")]))
+        [old] = await ana.members(report.server_id, prefix="old")
+        route = f"{url}/api/operator/accounts/{old.id}/password-link"
+        link = (await http.post(route, headers={"X-Operator-Key": OPERATOR_KEY})).json()["url"]
+        assert await ana.attach_account(link) == await ana.servers()
+
+
+def test_every_route_has_a_method_that_works_under_asyncio(hearth, monkeypatch, tmp_path):
     called, attempt = [], HttpPool.attempt
 
     async def noting(self, method, path, *rest):
@@ -168,6 +179,7 @@ def test_every_route_has_a_method_that_works_under_asyncio(hearth, monkeypatch):
     monkeypatch.setattr(HttpPool, "attempt", noting)
     anyio.run(as_people, hearth.url)
     anyio.run(as_an_agent, hearth.url)
+    anyio.run(as_someone_who_moves_in, hearth.url, Operator(hearth, tmp_path))
     routes = [f"{r.method} {r.path}" for group in ROUTES.values() for r in group if not r.path.startswith("/operator")]
     missing = [route for route in routes if not any(re.fullmatch(re.sub("<.*?>", "[^/]+", route), c) for c in called)]
     assert not missing
