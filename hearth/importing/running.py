@@ -103,8 +103,6 @@ class _Run:
     async def write(self) -> None:
         db, plan = self.db, self.plan
         new_keys, old_keys = plan.channel_keys(are_new=True), plan.channel_keys(are_new=False)
-        # Pages that pile up in the kernel and then go to disk together would hold up everyone's commits.
-        await db.execute("set backend_flush_after = '256kB'")
         self.id = await imports.begin_run(db, plan.server_id, [plan.channels[key].id for key in new_keys])
         unseen = await self._compose(new_keys, self._commit)
         await self._settle(unseen.parent_ids)
