@@ -1,6 +1,7 @@
 """What is particular to /mcp."""
 
 import json
+from contextlib import aclosing
 
 import httpx
 import pytest
@@ -9,7 +10,6 @@ import trio
 from hearth.api.mcp import MAX_WAITS
 from hearth.mcp import tools
 from hearth.mcp.seat import Call, Seat
-from hearth.mcp.waiting import PROGRESS_SECONDS
 from testbed.launcher import PATIENCE
 from testbed.node import bundle
 from testbed.things import each, read
@@ -20,6 +20,7 @@ from tests.mcp.hosts import over_http, over_http_with_handshake
 
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 VERSIONS = ["2025-11-25", "2026-07-28"]
+MODES = ["auto", "legacy"]
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 
@@ -144,50 +145,56 @@ async def test_a_cursor_outlives_its_node_and_links_use_the_public_url(launch):
 
 async def test_both_sdks_get_progress_in_both_eras_and_nginx_holds_none_back(scene, world):
     """These run together, because each has to sit through an interval of progress."""
+    script, loner = await trio.to_thread.run_sync(bundle, "mcp"), await world.agent("loner")
     listener = await world.agent("listener")
     home = await scene.ana.new_server(listener)
-    reported = {"auto": trio.Event(), "legacy": trio.Event()}
+    reported = set()
 
     async def run_typescript():
-        script = await trio.to_thread.run_sync(bundle, "mcp")
         node = ["node", script, f"{scene.url}/mcp", token_of(scene.agent), str(scene.general.id)]
         return read((await trio.run_process(node, capture_stdout=True)).stdout)
 
-    async def wait_in_silence(version):
-        request = calling("wait_for_messages", seconds=PROGRESS_SECONDS + 1)
+    async def start_of_silent_wait(version):
+        request = calling("wait_for_messages", seconds=600)
         envelope = {"protocolVersion": version, "clientCapabilities": {}}
         if version == VERSIONS[1]:
             request["params"]["_meta"] = {f"io.modelcontextprotocol/{key}": value for key, value in envelope.items()}
         routing = {"MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": "wait_for_messages"}
-        async with plain_http() as http:
-            return (await http.post(f"{scene.url}/mcp", json=request, headers=scene.agent.headers | routing)).text
+        async with (
+            plain_http() as http,
+            http.stream("POST", f"{scene.url}/mcp", json=request, headers=loner.headers | routing) as answer,
+            aclosing(answer.aiter_raw()) as pieces,
+        ):
+            return await anext(pieces)
 
     async def wait_through(proxy, mode):
         async def report(*_):
-            reported[mode].set()
+            reported.add(mode)
 
         async with over_http(proxy.url, listener, mode, proxy.tls) as host:
-            return each((await host.wait(seconds=PATIENCE, progress=report)).messages, "text")
+            return each((await host.wait(seconds=600, progress=report)).messages, "text")
 
-    async def answer_once_reported():
-        with trio.fail_after(PATIENCE / 2):
-            for event in reported.values():
-                await event.wait()
+    async def all_have_had_progress():
+        return sorted(reported) == sorted(await scene.agent.bodies(scene.general)) == MODES
+
+    async def end_the_waits():
+        await eventually(all_have_had_progress)
         await scene.ana.send(home.general, "at last")
+        await scene.ana.send(scene.general, "at last")
 
     with ShippedProxy(world.hearth.port) as proxy:
         visits, waited, silent, _ = await together(
             run_typescript(),
-            together(*(wait_through(proxy, mode) for mode in reported)),
-            together(*map(wait_in_silence, VERSIONS)),
-            answer_once_reported(),
+            together(*(wait_through(proxy, mode) for mode in MODES)),
+            together(*map(start_of_silent_wait, VERSIONS)),
+            end_the_waits(),
         )
     assert waited == [["at last"]] * 2
-    assert [stream[:6] for stream in silent] == [": ping"] * 2
+    assert [start[:6] for start in silent] == [b": ping"] * 2
     assert each(visits, "version") == VERSIONS
-    assert sorted(await scene.agent.bodies(scene.general)) == ["auto", "legacy"]
     for visit in visits:
-        assert "edit_message" in visit.tools and visit.sent.link and visit.waited.cursor and visit.reports
+        assert "edit_message" in visit.tools and visit.sent.link
+        assert each(visit.waited.messages, "text") == ["at last"]
 
 
 async def test_a_wait_with_no_progress_ends_before_its_host_gives_up(scene):

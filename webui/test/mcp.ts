@@ -7,19 +7,22 @@ async function visit(mode: "legacy" | "auto") {
   const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
   const requestInit = { headers: { Authorization: `Bearer ${token}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
-  let reports = 0;
 
-  async function call(name: string, args: Record<string, unknown>) {
-    const { content } = await client.callTool({ name, arguments: args }, { onprogress: () => reports++ });
+  async function call(name: string, args: Record<string, unknown>, onprogress = () => {}) {
+    const { content } = await client.callTool({ name, arguments: args }, { onprogress, resetTimeoutOnProgress: true });
     return content[0]?.type === "text" && JSON.parse(content[0].text);
   }
 
   const tools = (await client.listTools()).tools.map((tool) => tool.name);
-  const sent = await call("send_message", { channel_id: Number(channel), text: mode });
-  const waited = await call("wait_for_messages", { seconds: 4 });
+  // This message tells the test that progress has come, and the test then ends the wait.
+  let sending: Promise<unknown> | undefined;
+  const waited = await call("wait_for_messages", { seconds: 90 }, () => {
+    sending ??= call("send_message", { channel_id: Number(channel), text: mode });
+  });
+  const sent = await sending;
   const version = client.getNegotiatedProtocolVersion();
   await client.close();
-  return { version, tools, sent, waited, reports };
+  return { version, tools, sent, waited };
 }
 
 console.log(JSON.stringify(await Promise.all([visit("legacy"), visit("auto")])));
