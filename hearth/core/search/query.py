@@ -11,6 +11,8 @@ from hearth.models.requests import WordSearch
 from hearth.models.text import MAX_WORD_SEARCH, loose
 
 _PARTS = re.compile(r"(from|in|before|after):\s*(\S*)|\S+")
+# A comma with no space after it, as Chinese and Japanese are typed, and a mark with a space before it, as in French.
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W_])[,、。](?=[^\W\d_])|(?<=\S)\s+[-\u2013\u2014?!:;](?!\S)")
 _DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _EXAMPLES = {"from": "from:ana", "in": "in:general", "before": "before:2026-01-31", "after": "after:2026-01-31"}
 # The punctuation of a sentence around a word. The rest is part of it, as in `c++`, `.env` and `--force`.
@@ -36,7 +38,7 @@ def parse(asked: WordSearch, own_name: str) -> Query:
     if len(asked.q) > MAX_WORD_SEARCH or not 0 < len(typed := loose(asked.q).strip()) <= 2 * MAX_WORD_SEARCH:
         raise Invalid(f"Search for 1 to {MAX_WORD_SEARCH} characters.")
     query = Query(asked.bound)
-    for part in _PARTS.finditer(typed):
+    for part in _PARTS.finditer(_BETWEEN_WORDS.sub(" ", typed)):
         name, value = part[1], _bare(part[2] or "")
         if not name:
             query.words.append(_bare(part[0]))

@@ -6,6 +6,7 @@ EXAMPLES = {
         ["database locked", "LOCK  data", "locked?", '"database locked"', "ｌｏｃｋ", "d"],
         ["base", "locks", "database open"],
     ),
+    "Le serveur est en panne depuis 1,5 h": (["serveur,panne", "panne ?", "serveur - panne", "1,5"], ["5,1", "?"]),
     "I don’t know": (["don't", "DON´T", "don"], ["on't"]),
     "Re\u0301sume\u0301 of Søren from Łódź, Straße in İSTANBUL, ılık œuvre": (
         ["resume", "RÉSUMÉ", "soren", "lodz", "strasse", "istanbul", "ILIK", "oeuvre"],
@@ -21,7 +22,10 @@ EXAMPLES = {
         ["https://example.org/a/b?x=1", "example.org/a", "ana@example.org"],
         ["example.com", "ample"],
     ),
-    "明天我们在图书馆用Python开会": (["图书馆", "馆", "会", "开会 明天", "python", "用py"], ["书图", "图馆", "thon"]),
+    "明天我们在图书馆用Python开会": (
+        ["图书馆", "馆", "会", "开会 明天", "开会，明天", "python", "用py"],
+        ["书图", "图馆", "thon"],
+    ),
     "データベースがロックされた": (["ロック", "ﾃﾞｰﾀ", "か\u3099"], ["テータ", "か"]),
     "ฐานข้อมูลถูกล็อก": (["ข้อมูล"], ["ขอมูล"]),
     "데이터베이스가 잠겼다": (["베이스"], ["자"]),

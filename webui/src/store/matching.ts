@@ -7,6 +7,7 @@ const ANY_APOSTROPHE = new RegExp(APOSTROPHES, "g");
 const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 /** Group 1 is a word. A filter is matched only to skip it. */
 const WORD_OR_FILTER = /(?:from|in|before|after):\s*\S*|(\S+)/g;
+const BETWEEN_WORDS = /(?<=[\p{L}\p{N}])[,、。](?=\p{L})|(?<=\S)\s+[-–—?!:;](?!\S)/gu;
 const AROUND_A_WORD = /^["'`“”„«»「」『』([¿¡]+|["'`“”„«»「」『』)\].,;:!?、。]+$/g;
 /** In these scripts a word can start at any character. */
 const UNSPACED = "Han Hiragana Katakana Bopomofo Hangul Yi Tibetan Thai Lao Khmer Myanmar".split(" ");
@@ -40,7 +41,8 @@ export interface Sought {
 export const asTyped = (text: string): Sought => ({ terms: [folded(text.trim())], fold: folded, byWord: false });
 
 export function asWords(text: string): Sought {
-  const words = [...loose(text).matchAll(WORD_OR_FILTER)].flatMap((match) => match[1] ?? []);
+  const spaced = loose(text).replace(BETWEEN_WORDS, " ");
+  const words = [...spaced.matchAll(WORD_OR_FILTER)].flatMap((match) => match[1] ?? []);
   return { terms: words.map((word) => word.replace(AROUND_A_WORD, "") || word), fold: loose, byWord: true };
 }
 
