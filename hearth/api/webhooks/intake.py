@@ -1,4 +1,7 @@
-"""Taking webhooks' posts in, so that neither wrong secrets nor one server's senders keep anyone else waiting."""
+"""Taking webhooks' posts in, so that neither wrong secrets nor one server's senders keep anyone else waiting.
+
+All the servers of one owner share their turns, since an account can make many servers.
+"""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -17,10 +20,10 @@ from hearth.core.writes.batcher import Batcher
 from hearth.core.writes.jobs import Outcome
 from hearth.db.pool import Pool
 from hearth.ingress.lines import Lines
-from hearth.models.errors import NotFound, Refusal, TooMany
+from hearth.models.errors import Invalid, NotFound, Refusal, TooLarge, TooMany
 
 SLOW_SECONDS = 0.002
-REST = 4  # After a payload that was slow to read, its server's next one waits this many times as long.
+REST = 4  # After a payload that was slow to read, the next in its line waits this many times as long.
 
 
 class Intake:
@@ -36,20 +39,30 @@ class Intake:
     async def check(self, secret: str) -> Poster:
         """The webhook with this secret, if it may post now. These look-ups share one connection."""
         digest = digest_of("webhook", secret)
-        with await self._looking_up.enter(None):
-            async with self._pool.connection() as db:
-                poster = self._known[digest] = await webhooks.poster_with(db, digest)
+        try:
+            with await self._looking_up.enter(None):
+                async with self._pool.connection() as db:
+                    poster = self._known[digest] = await webhooks.poster_with(db, digest)
+        except NotFound:
+            self._known.pop(digest, None)
+            raise
         rules.require_can_post(poster.channel)
         return poster
 
     async def room_for_large_body(self, secret: str) -> AbstractContextManager[None]:
-        """A turn to hold one in memory. Each server has one, and a wrong secret has none."""
-        return await self._receiving.enter((await self._remembered(secret)).channel.server_id)
+        """A turn to hold one in memory. Each owner has one, and a wrong or revoked secret has none."""
+        return await self._receiving.enter((await self.check(secret)).owner_id)
 
     async def post(self, secret: str, read: Callable[[], list[str]]) -> bytes | None:
         """Post the bodies that `read` makes. Returns the first message's JSON, if there is one."""
         poster = await self._remembered(secret)
-        if not (bodies := await self._read_in_turn(poster, read)):
+        # Where no batch follows to check the webhook again, that is done here.
+        try:
+            bodies = await self._read_in_turn(poster, read)
+        except (Invalid, TooLarge):
+            await self.check(secret)
+            raise
+        if not bodies:
             await self.check(secret)
             return None
         answer, answered = trio.open_memory_channel[Outcome](1)
@@ -70,7 +83,7 @@ class Intake:
     async def _read_in_turn(self, poster: Poster, read: Callable[[], list[str]]) -> list[str]:
         if refusal := self._flooding.get(poster.viewer.id):
             raise TooMany(str(refusal), refusal.code, refusal.retry_after)
-        with await self._reading.enter(poster.channel.server_id):
+        with await self._reading.enter(poster.owner_id):
             start = thread_time()
             try:
                 return read()

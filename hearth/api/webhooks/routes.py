@@ -110,7 +110,7 @@ async def _from_github(intake: Intake, secret: str) -> Response:
 
 async def _describe(intake: Intake, secret: str) -> Response:
     """Some of Discord's senders fetch the webhook before they post."""
-    viewer, channel = await intake.check(secret)
+    viewer, channel, _ = await intake.check(secret)
     ids = {"id": str(viewer.id), "channel_id": str(channel.id), "guild_id": str(channel.server_id)}
     rest = {"type": 1, "name": viewer.account.display_name, "avatar": None, "application_id": None, "token": secret}
     return json_answer(orjson.dumps(ids | rest), 200, {})

@@ -17,7 +17,7 @@ from hearth.models.requests import NewWebhook, Unchecked
 from hearth.models.shapes import WEBHOOK_USERNAME, AuditAction, Webhook
 
 _POSTERS = f"""
-    select {ACCOUNT}, {lookup.CHANNEL}, {rules.blockers_of("a.id")} as blockers
+    select {ACCOUNT}, {lookup.CHANNEL}, {rules.blockers_of("a.id")} as blockers, s.owner_id as server_owner_id
     from webhooks w join accounts a using (id)
     join channels c on c.id = w.channel_id join servers s on s.id = c.server_id,
     lateral (select a.id, a.kind, true, '{{}}'::bigint[]) me(account_id, kind, sees_agents, role_ids)
@@ -29,11 +29,13 @@ class Poster(NamedTuple):
 
     viewer: Viewer
     channel: ChannelFeed
+    owner_id: int
+    """The server's owner."""
 
     @classmethod
     def from_row(cls, row: Row) -> "Poster":
         viewer = Viewer(account_from(row), row["id"], None, False, [row["server_id"]], [], row["blockers"])
-        return cls(viewer, lookup.channel_from(row))
+        return cls(viewer, lookup.channel_from(row), row["server_owner_id"])
 
 
 def unknown() -> NotFound:

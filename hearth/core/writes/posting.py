@@ -25,7 +25,7 @@ async def post(batch: Batch, jobs: list[Job]) -> None:
         with job:
             if (poster := posters.get(job.account.id)) is None:
                 raise webhooks.unknown()
-            job.viewer, job.feed = poster
+            job.viewer, job.feed = poster.viewer, poster.channel
             rules.require_can_post(poster.channel)
             batch.allowances.spend(job.account.id, 0, is_limited=True, rate=allowances.POSTING)
             # A server's webhooks share one daily allowance, or making more of them would raise it.

@@ -13,7 +13,8 @@ async def test_a_webhook_is_listed_without_its_address_and_stops_when_revoked(he
     assert (await sender.post(hook.url, json=HELLO)).status_code == 204
     await ana.delete(f"/webhooks/{hook.id}", 204)
     await ana.delete(f"/webhooks/{hook.id}", 404)
-    for answer in (await sender.post(hook.url, json=HELLO), await sender.get(hook.url)):
+    bad_json = await sender.post(hook.url, content="{")
+    for answer in (bad_json, await sender.post(hook.url, json=HELLO), await sender.get(hook.url)):
         assert (answer.status_code, answer.json()["code"]) == (404, "unknown_webhook")
     assert await ana.get(general / "webhooks") == []
     [message] = await ana.history(general)

@@ -84,10 +84,13 @@ async def test_bad_payloads_get_one_sentence(ana, general, hook, sender):
     assert (await sender.post(hook.url, content='{"content": "fits"}'.ljust(1024 * 1024))).status_code == 204
 
 
-async def test_a_wrong_secret_is_refused_before_a_large_body_is_read(hearth):
-    async with await trio.open_tcp_stream("127.0.0.1", hearth.port) as stream:
-        await stream.send_all(b"POST /api/hooks/wrong HTTP/1.1\r\nHost: x\r\nContent-Length: 1000000\r\n\r\n")
-        assert (await stream.receive_some()).startswith(b"HTTP/1.1 404")
+async def test_a_wrong_or_revoked_secret_is_refused_before_a_large_body_is_read(hearth, ana, hook, sender):
+    await sender.post(hook.url, json={"content": "x"})
+    await ana.delete(f"/webhooks/{hook.id}")
+    for secret in (b"wrong", hook.url.rpartition("/")[2].encode()):
+        async with await trio.open_tcp_stream("127.0.0.1", hearth.port) as stream:
+            await stream.send_all(b"POST /api/hooks/%b HTTP/1.1\r\nHost: x\r\nContent-Length: 999999\r\n\r\n" % secret)
+            assert (await stream.receive_some()).startswith(b"HTTP/1.1 404")
 
 
 async def test_wrong_secrets_lock_nobody_out(hook, sender):
