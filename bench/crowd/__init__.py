@@ -10,7 +10,7 @@ from time import monotonic
 import uvloop
 
 from bench.contenders import Hearth, Postgres
-from bench.crowd import community, tabs  # noqa: F401 - importing them registers their loads
+from bench.crowd import community, programs, tabs  # noqa: F401 - importing them registers their loads
 from bench.crowd.bystander import LEGEND, Bystander, Span, compare
 from bench.crowd.loads import LOADS, Load
 from bench.crowd.town import ELSEWHERE, Town, plan, seed_extras

@@ -39,7 +39,7 @@ def load(function: Callable[[Town], AsyncIterator[Act]]) -> None:
     LOADS[function.__name__.replace("_", "-")] = asynccontextmanager(function)
 
 
-async def _in_a_loop(step: Callable[[int], Awaitable[object]], at_once: int = 1) -> str:
+async def in_a_loop(step: Callable[[int], Awaitable[object]], at_once: int = 1) -> str:
     start, done = monotonic(), 0
 
     async def repeat() -> None:
@@ -75,7 +75,7 @@ async def joins(town: Town) -> AsyncIterator[Act]:
 
 async def _editing(town: Town, room: Room, body: str) -> Act:
     path, http = f"/messages/{await town.announce(room)}", Http(town.server)
-    return lambda: _in_a_loop(lambda n: town.request(room.members[0], "PATCH", path, {"body": f"{body}{n % 10}"}, http))
+    return lambda: in_a_loop(lambda n: town.request(room.members[0], "PATCH", path, {"body": f"{body}{n % 10}"}, http))
 
 
 @load
@@ -177,7 +177,7 @@ async def flood(town: Town) -> AsyncIterator[Act]:
     """An owner's program sends to 10,000 connected people by HTTP, 16 at a time, as fast as it can."""
     await town.connect(EVERYONE)
     path, bodies = f"/channels/{HUGE.general}/messages", text.bodies(1000, seed=2)
-    yield lambda: _in_a_loop(lambda n: town.request(EVERYONE[0], "POST", path, {"body": bodies[n % 1000]}), at_once=16)
+    yield lambda: in_a_loop(lambda n: town.request(EVERYONE[0], "POST", path, {"body": bodies[n % 1000]}), at_once=16)
 
 
 @load
