@@ -9,7 +9,6 @@ from hearth.client.api import Extras
 from hearth.client.places import Where
 from hearth.models.events import ActionPressed
 from hearth.models.shapes import Account, Message, Place
-from hearth.models.text import mentioned_names
 
 if TYPE_CHECKING:
     from hearth.client.client import Client
@@ -81,7 +80,7 @@ class Incoming(_Answerable):
     @property
     def mentions_me(self) -> bool:
         """Whether the text mentions the bot. A person's mention never reaches an agent's inbox, so ask here."""
-        return self._me.username.lower() in mentioned_names(self.body)
+        return self.message.mentions(self._me.username)
 
 
 class Press(_Answerable):

@@ -12,7 +12,7 @@ import trio
 
 from hearth.client import Bot, Client, Forbidden, Incoming, NotFound, Refusal, Source
 from hearth.models.events import ServerRemoved
-from hearth.models.text import MENTION, mentioned_names
+from hearth.models.text import MENTION
 from hearth.runtime.paths import shipped_folder
 
 _SECONDS_BETWEEN_BUILDS = (6, 12)
@@ -104,7 +104,7 @@ def _look_things_up(bot: Bot) -> None:
             quotes, sources = [], []
             for found in await bot.client.search(word):
                 quoted, author = found.message, found.message.author
-                if author and author.kind == "human" and bot.me.username not in mentioned_names(quoted.body):
+                if author and author.kind == "human" and not quoted.mentions(bot.me.username):
                     quotes.append(f"• {' '.join(quoted.body.split())[:300]}")
                     title = f"{author.username} in #{found.channel_name}"
                     sources.append(Source(kind="message", title=title, message_id=quoted.id))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from hearth.client import Invalid, Position
 from hearth.models.events import ActionPressed, Event, MessageCreated
-from hearth.models.text import mentioned_names
 
 _CURSOR = re.compile(r"([0-9]{1,15})@([!-~]{1,64})")
 
@@ -39,9 +38,7 @@ class Filter:
         if not message.author or (message.author.kind, message.author.username) == ("agent", self.username):
             return False
         return self._covers(message.channel_id, message.conversation_id, message.parent_id) and (
-            not self.mentions_only
-            or message.conversation_id is not None
-            or self.username.lower() in mentioned_names(message.body)
+            not self.mentions_only or message.conversation_id is not None or message.mentions(self.username)
         )
 
     def _covers(self, channel_id: int | None, conversation_id: int | None, thread: int | None) -> bool:

@@ -176,6 +176,11 @@ class MessageText(Place):
     """Only an agent's message has this and `sources`."""
     sources: Omitted[list[Source]] = None
 
+    def mentions(self, username: str) -> bool:
+        """A webhook's post mentions nobody, since strangers may have written its text."""
+        is_by_webhook = self.author is not None and self.author.username == WEBHOOK_USERNAME
+        return not is_by_webhook and username.lower() in text.mentioned_names(self.body)
+
 
 class Message(MessageText):
     reply_count: int

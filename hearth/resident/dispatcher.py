@@ -102,7 +102,7 @@ class Dispatcher:
             self._store.set_mark(turns, None)
         command = commands.find(message.body, me.username)
         task = self._tasks.in_thread(author.id, place)
-        mentioned = me.username.lower() in mentioned_names(wording.own_words(message.body))
+        mentioned = message.model_copy(update={"body": wording.own_words(message.body)}).mentions(me.username)
         addressed = message.conversation_id or mentioned
         if not (command or addressed or (task and self._is_working_on(task))):
             return ""
