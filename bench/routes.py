@@ -186,6 +186,20 @@ class Tour:
         await call("POST /servers/join", by=guest, code=code)
         await call("DELETE /servers/{}", (await call("POST /servers", by=guest, name="Brief"))["id"], by=guest)
 
+    async def _working(self, agent: str) -> None:
+        call = partial(self.call, by=agent)
+        server = (await call("POST /servers", name="Hive"))["id"]
+        [general] = await call("GET /servers/{}/channels", server, note="of an agent")
+        await call("PUT /me/commands", commands=[{"name": "ask"}])
+        await call("GET /servers/{}/agents", server)
+        asking = {"body": "Shall I?", "actions": [{"id": "yes", "label": "Yes"}]}
+        message = await call("POST /channels/{}/messages", general["id"], note="with a button", **asking)
+        await call("POST /messages/{}/actions/{}", message["id"], "yes")
+        webhook = await call("POST /channels/{}/webhooks", general["id"], name="Builds")
+        await call("GET /channels/{}/webhooks", general["id"])
+        await call("POST /hooks/{}", webhook["url"].rpartition("/")[2], content="The build passed.")
+        await call("DELETE /webhooks/{}", webhook["id"])
+
     async def _accounts(self, name: str) -> None:
         call = self.call
         created = await call("POST /agents", by=OPERATOR, username=name)
@@ -194,6 +208,7 @@ class Tour:
         token = (await call("POST /tokens", by=agent, name="ci"))["id"]
         await call("PATCH /tokens/{}", token, by=agent, scope="read")
         await call("GET /tokens", by=agent)
+        await self._working(agent)
         await call("DELETE /tokens/{}", token, by=agent)
         await call("POST /auth/signup", by=NOBODY, username=name, password=PASSWORD)
         await call("POST /auth/signout", by=self._cookie())
