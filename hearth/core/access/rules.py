@@ -86,8 +86,9 @@ def not_blocked(author: str, account: str) -> str:
     """Whether a message counts for an account: it is neither blocked nor a placeholder.
 
     A placeholder's author is null. `<> all` of an empty array is true even of null, so the array always holds a 0.
+    As a subquery, the array is made once, and not for each message.
     """
-    return f"{author} <> all(0::bigint || {blocked_by(account)})"
+    return f"{author} <> all(array(select 0::bigint union all select unnest({blocked_by(account)})))"
 
 
 def timeout_of(account: str, server: str) -> str:

@@ -20,9 +20,11 @@ def last_read(account: str, feed: str, sees_agents: str) -> str:
 def _unread_after(mark: str, account: str, feed: str, sees_agents: str) -> str:
     """SQL for the count of unread messages. None is the account's own, since sending moves the mark."""
     return f"""(
-        select count(*) from messages
-        where list_id = {feed} and agent_traffic = any({rules.traffic_seen(sees_agents)}) and id > coalesce({mark}, 0)
-            and {rules.not_blocked("author_id", account)}
+        select sum((
+            select count(*) from messages
+            where list_id = {feed} and agent_traffic = traffic and id > coalesce({mark}, 0)
+                and {rules.not_blocked("author_id", account)}
+        ))::bigint from unnest({rules.traffic_seen(sees_agents)}) traffic
     )"""
 
 
