@@ -6,10 +6,10 @@ import { useEntry } from "../app/hooks";
 import { http } from "../app/http";
 import { momentOf } from "../messages/time";
 import { BLOCKS, pathOf, type QueryOf } from "../store/queries";
-import { Avatar, Name } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Empty, Waiting } from "../ui/States";
+import { Person } from "./Person";
 import { liftTimeout } from "./sanctions";
 
 export function Bans({ server, onClose }: Closable & { server: Server }) {
@@ -64,29 +64,5 @@ function Liftable({ query, lift, children }: { query: QueryOf<"bans" | "blocks">
         </Person>
       ))}
     </ul>
-  );
-}
-
-interface PersonProps {
-  account: Account;
-  notes?: (string | null | undefined)[];
-  children: ReactNode;
-}
-
-export function Person({ account, notes = [], children }: PersonProps) {
-  return (
-    <li>
-      <Avatar account={account} />
-      <span className="label">
-        <Name account={account} />
-        {notes.filter(Boolean).map((note) => (
-          <bdi key={note} className="hint">
-            {" "}
-            {note}
-          </bdi>
-        ))}
-      </span>{" "}
-      {children}
-    </li>
   );
 }

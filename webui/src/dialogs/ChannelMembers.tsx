@@ -9,7 +9,7 @@ import { Button, IconButton } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
 import { Field, Toggle } from "../ui/Fields";
 import { Waiting } from "../ui/States";
-import { Person } from "./AccountLists";
+import { Person } from "./Person";
 
 const LAST_WAY_IN = "Without this, you lose the channel at once.";
 

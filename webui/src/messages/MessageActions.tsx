@@ -55,7 +55,8 @@ export function MessageActions({ id, message, canDelete, isParent, onEngage }: P
           className="palette"
           side="top"
           align="end"
-          trigger={<IconButton icon={SmilePlus} label="Add reaction" />}
+          icon={SmilePlus}
+          label="Add reaction"
           onOpenChange={engage}
           onKeyDown={moveSideways}
         >
@@ -78,7 +79,7 @@ export function MessageActions({ id, message, canDelete, isParent, onEngage }: P
         <IconButton icon={Trash2} label="Delete" danger onClick={() => ask("delete")} />
       )}
       {(mayPin || mayReport) && !message.deleted && (
-        <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More actions" />} onOpenChange={engage}>
+        <Menu align="end" icon={Ellipsis} label="More actions" onOpenChange={engage}>
           {mayPin && (
             <MenuItem icon={pinned ? PinOff : Pin} onSelect={() => setPinned(message, !pinned)}>
               {pinned ? "Unpin" : "Pin"}

@@ -90,7 +90,7 @@ export const MemberRow = memo(function MemberRow({
         <div className="member-actions">
           {may("removeMembers") ? (
             // Only five buttons fit clear of the row's middle, so these two share a place.
-            <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More actions" />} onOpenChange={engage}>
+            <Menu align="end" icon={Ellipsis} label="More actions" onOpenChange={engage}>
               {!blocked && (
                 <MenuItem icon={MessageCircle} onSelect={write}>
                   Write privately

@@ -78,6 +78,10 @@ export function deedOf({ action, account, channelName, roleName, changes }: Audi
       const [sending, deleting] = [SETTINGS[set.send ?? "default"], SETTINGS[set.delete ?? "default"]];
       return `set the permissions of ${roleName ? role : "everyone"} in ${channel}: sending is ${sending}, and deleting is ${deleting}`;
     }
+    case "webhook.created":
+      return `created the webhook ${quoted(set.name ?? "")} in ${channel}`;
+    case "webhook.revoked":
+      return `revoked the webhook ${quoted(set.name ?? "")} in ${channel}`;
     case "invite.replaced":
       return "replaced the invite code";
     case "server.updated":

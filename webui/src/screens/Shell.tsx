@@ -1,5 +1,6 @@
 /** The signed-in screen: the navigation, the open feed and one panel, side by side. */
 import { useEffect, useLayoutEffect, useState } from "react";
+import { deferred, loadDeferred } from "../app/deferring";
 import { useWhereabouts } from "../app/feed";
 import { focusComposer } from "../app/focus";
 import { listen, useMedia, useStore } from "../app/hooks";
@@ -10,19 +11,20 @@ import { clearAlert, showDrawer, showPanel, useFeedCovered, useView } from "../a
 import { ModerationDialog } from "../dialogs/ModerationDialog";
 import { Switcher } from "../dialogs/Switcher";
 import { JoinServer } from "../dialogs/servers";
-import { AuditLog } from "../panels/AuditLog";
-import { FollowedThreads } from "../panels/FollowedThreads";
-import { InboxPanel } from "../panels/InboxPanel";
 import { Members } from "../panels/Members";
-import { Pins } from "../panels/Pins";
-import { ReportQueue } from "../panels/ReportQueue";
-import { SearchResults } from "../panels/SearchResults";
 import { Thread } from "../panels/Thread";
 import { Rail } from "../sidebar/Rail";
 import { Sidebar } from "../sidebar/Sidebar";
 import { Toast } from "../ui/Alert";
 import { Confirmation } from "../ui/Confirmation";
 import { Main } from "./Main";
+
+const AuditLog = deferred("AuditLog");
+const FollowedThreads = deferred("FollowedThreads");
+const InboxPanel = deferred("InboxPanel");
+const Pins = deferred("Pins");
+const ReportQueue = deferred("ReportQueue");
+const SearchResults = deferred("SearchResults");
 
 // These two widths must match styles/narrow.css.
 const NARROW = "(max-width: 720px)";
@@ -38,9 +40,12 @@ export function Shell() {
   const narrow = useMedia(NARROW);
   const drawer = useView((view) => view.drawer) && narrow;
   const cramped = useMedia(NO_ROOM_FOR_PANEL);
-  const offline = useStore((state) => state.connection === "down");
+  const connection = useStore((state) => state.connection);
   const [switching, setSwitching] = useState(false);
   const unread = useTitle(feed, channel && server?.name);
+
+  // The first messages were asked for before the socket was up, so this doesn't hold them back.
+  useEffect(() => void (connection === "up" && loadDeferred()), [connection]);
 
   const closeThread = () => channel && navigate(channelUrl(channel));
   useEffect(() =>
@@ -99,7 +104,7 @@ export function Shell() {
       )}
       <Main {...here} narrow={narrow} news={unread > 0} covered={covered} />
       {side}
-      {offline && (
+      {connection === "down" && (
         <p className="offline" role="status" aria-live="polite">
           Reconnecting…
         </p>

@@ -1,19 +1,23 @@
 import { Ban, Inbox, Keyboard, KeyRound, LogOut, MonitorSmartphone, Settings, Trash2, UserPen } from "lucide-react";
 import { memo, useId } from "react";
 import { attempt, TOAST } from "../app/actions";
+import { deferred } from "../app/deferring";
 import { setDesktopNotifications, useDesktopNotifications } from "../app/desktop";
 import { useData, useNamedMe } from "../app/hooks";
 import { http } from "../app/http";
 import { signOut } from "../app/signIn";
 import { showPanel } from "../app/view";
-import { BlockedAccounts } from "../dialogs/AccountLists";
-import { ChangePassword, DeleteAccount, DisplayName, Shortcuts } from "../dialogs/account";
-import { SignIns } from "../dialogs/SignIns";
 import { INBOX } from "../store/queries";
 import { Avatar, Count, Name } from "../ui/Avatar";
-import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Menu, MenuCheckbox, MenuItem, MenuRule } from "../ui/Menu";
+
+const BlockedAccounts = deferred("BlockedAccounts");
+const ChangePassword = deferred("ChangePassword");
+const DeleteAccount = deferred("DeleteAccount");
+const DisplayName = deferred("DisplayName");
+const Shortcuts = deferred("Shortcuts");
+const SignIns = deferred("SignIns");
 
 export const AccountBar = memo(function AccountBar() {
   const me = useNamedMe();
@@ -53,7 +57,7 @@ function AccountMenu() {
   const { open, show, onClose } = useDialog<"name" | "blocked" | "signIns" | "password" | "keys" | "delete">();
   return (
     <>
-      <Menu side="top" align="end" trigger={<IconButton icon={Settings} label="Account menu" />}>
+      <Menu side="top" align="end" icon={Settings} label="Account menu">
         <MenuCheckbox checked={notifying} onCheckedChange={(on) => attempt(TOAST, () => setDesktopNotifications(on))}>
           Desktop notifications
         </MenuCheckbox>

@@ -1,15 +1,16 @@
 import { Crown, Ellipsis, Pencil, ScrollText, Tags, Timer, Trash2, Users } from "lucide-react";
 import type { Channel, Server } from "../api/types";
+import { deferred } from "../app/deferring";
 import { isGeneral } from "../app/feed";
 import { useMe } from "../app/hooks";
 import { showPanel } from "../app/view";
-import { Timeouts } from "../dialogs/AccountLists";
 import { ChannelMembers } from "../dialogs/ChannelMembers";
 import { DeleteChannel, DescribeChannel, RenameChannel } from "../dialogs/channels";
 import { DeleteServer, HandOver, RenameServer } from "../dialogs/servers";
-import { IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Menu, MenuItem, MenuRule } from "../ui/Menu";
+
+const Timeouts = deferred("Timeouts");
 
 type Choice = "access" | "describe" | "timeouts" | "renameChannel" | "deleteChannel" | "rename" | "handOver" | "delete";
 
@@ -29,7 +30,7 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
   const subject = channel?.id === open?.channelId ? channel : undefined;
   return (
     <>
-      <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More options" />}>
+      <Menu align="end" icon={Ellipsis} label="More options">
         {onlooker && (
           <MenuItem icon={Users} onSelect={choose("access")}>
             See who has access

@@ -2,16 +2,18 @@ import { Bot, DoorOpen, Gavel, type LucideIcon, Shield, SlidersHorizontal, UserP
 import { useState } from "react";
 import type { Channel, Server } from "../api/types";
 import { TOAST } from "../app/actions";
+import { deferred } from "../app/deferring";
 import { useMe } from "../app/hooks";
 import { http } from "../app/http";
-import { Bans } from "../dialogs/AccountLists";
 import { ChannelMembers } from "../dialogs/ChannelMembers";
-import { ChannelPermissions } from "../dialogs/ChannelPermissions";
-import { InviteDialog } from "../dialogs/InviteDialog";
 import { Roles } from "../dialogs/Roles";
 import { HandOver, LeaveServer } from "../dialogs/servers";
 import { IconButton } from "../ui/Button";
 import { Toggle } from "../ui/Fields";
+
+const Bans = deferred("Bans");
+const ChannelPermissions = deferred("ChannelPermissions");
+const InviteDialog = deferred("InviteDialog");
 
 type Tool = "Invite" | "Channel members" | "Channel permissions" | "Roles" | "Bans" | "Leave server" | "Hand over";
 

@@ -1,50 +1,60 @@
-import * as Dropdown from "@radix-ui/react-dropdown-menu";
-import { Check, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import type { MenuContentProps } from "@radix-ui/react-menu";
+import type { LucideIcon } from "lucide-react";
+import { useId, useRef, useState } from "react";
+import { deferred, useIsLoaded } from "../app/deferring";
+import { IconButton } from "./Button";
 
-interface MenuProps extends Pick<Dropdown.DropdownMenuContentProps, "side" | "align" | "className" | "onKeyDown"> {
-  trigger: ReactNode;
-  onOpenChange?(open: boolean): void;
-  children: ReactNode;
-}
-
-// The menu is not modal, because Radix's scroll lock adds a <style> element that the Content-Security-Policy refuses.
-export function Menu({ trigger, onOpenChange, className = "", ...content }: MenuProps) {
-  return (
-    <Dropdown.Root modal={false} onOpenChange={onOpenChange}>
-      <Dropdown.Trigger asChild>{trigger}</Dropdown.Trigger>
-      <Dropdown.Portal>
-        <Dropdown.Content className={`menu ${className}`} sideOffset={6} collisionPadding={8} loop {...content} />
-      </Dropdown.Portal>
-    </Dropdown.Root>
-  );
-}
-
-interface ItemProps {
-  icon?: LucideIcon;
-  danger?: boolean;
-  onSelect(): void;
-  children: ReactNode;
-}
-
-export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) {
-  return (
-    <Dropdown.Item className={`menu-item ${danger ? "destructive" : ""}`} onSelect={onSelect}>
-      {children}
-      {Icon && <Icon aria-hidden />}
-    </Dropdown.Item>
-  );
-}
-
-export function MenuCheckbox({ children, ...item }: Dropdown.DropdownMenuCheckboxItemProps) {
-  return (
-    <Dropdown.CheckboxItem className="menu-item" {...item}>
-      {children}
-      <span className="menu-check">
-        <Check aria-hidden />
-      </span>
-    </Dropdown.CheckboxItem>
-  );
-}
-
+const MenuPopup = deferred("MenuPopup");
+export const MenuItem = deferred("MenuItem");
+export const MenuCheckbox = deferred("MenuCheckbox");
 export const MenuRule = () => <div className="menu-rule" aria-hidden />;
+
+interface Props extends Pick<MenuContentProps, "side" | "align" | "className" | "onKeyDown" | "children"> {
+  icon: LucideIcon;
+  label: string;
+  onOpenChange?(open: boolean): void;
+}
+
+/** A button that opens a menu. It stands apart from its popup, whose code the first screen doesn't wait for. */
+export function Menu({ icon, label, onOpenChange, ...popup }: Props) {
+  const id = useId();
+  const button = useRef<HTMLButtonElement>(null);
+  const [open, setOpen] = useState(false);
+  // The popup is mounted while it is closed too, because it has to see the key that opens it.
+  const loaded = useIsLoaded("MenuPopup");
+  const show = (wanted: boolean) => {
+    setOpen(wanted);
+    onOpenChange?.(wanted);
+  };
+  return (
+    <>
+      <IconButton
+        {...{ id, icon, label }}
+        ref={button}
+        aria-haspopup="menu"
+        aria-expanded={open}
+        aria-controls={open && loaded ? `${id}-menu` : undefined}
+        onPointerDown={(event) => {
+          if (event.button !== 0 || event.ctrlKey) return;
+          // The focus goes to the menu.
+          if (!open) event.preventDefault();
+          show(!open);
+        }}
+        onKeyDown={(event) => {
+          if (!["Enter", " ", "ArrowDown"].includes(event.key)) return;
+          event.preventDefault();
+          show(!open || event.key === "ArrowDown");
+        }}
+      />
+      {(open || loaded) && (
+        <MenuPopup
+          id={`${id}-menu`}
+          aria-labelledby={id}
+          {...{ open, button }}
+          onClose={() => show(false)}
+          {...popup}
+        />
+      )}
+    </>
+  );
+}
