@@ -13,6 +13,7 @@ export default defineConfig({
     outDir: "../hearth/api/static",
     emptyOutDir: true,
     assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 2000, // Swagger UI, which only /docs loads.
     rolldownOptions: { input: ["index.html", "ops.html", "docs.html"] },
   },

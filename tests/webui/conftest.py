@@ -75,6 +75,20 @@ def lab(ana, ben):
 
 
 @pytest.fixture
+def atlas(town, ana, lab):
+    """An agent in the lab."""
+    ana.patch(lab, allowAgents=True)
+    agent = town.agent("atlas")
+    agent.join(lab)
+    return agent
+
+
+@pytest.fixture
+def showing(ben, atlas, lab):
+    ben.put(lab / "view", showAgents=True)
+
+
+@pytest.fixture
 def anas(town, ana, lab):
     """Ana's browser, open at #general."""
     screen = town.open(ana)

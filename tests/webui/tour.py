@@ -1,7 +1,10 @@
 """A sample community, and a walk through every screen and dialog in it."""
 
+from functools import partial
+
 from playwright.sync_api import expect
 
+from tests.webui.drafting import drafting
 from tests.webui.screen import button, url_of
 
 
@@ -41,7 +44,18 @@ def sample_community(town):
     ines.send(fog, "A steady 60, to my own surprise.")
     yuki.send(fog, "It looks wonderful at dusk.")
     mara.send(general, "Lovely work, both of you. Can we get a build out for Friday's playtest?")
-    built = builder.send(general, "Build 412 is ready. All 318 checks passed: https://example.com/builds/412")
+    builder.put("/me/commands", commands=[{"name": "build", "description": "Build the latest commit"}])
+    built = builder.post(
+        general / "messages",
+        body="Build 412 is ready. All 318 checks passed: https://example.com/builds/412",
+        actions=[{"id": "ship", "label": "Ship it"}, {"id": "again", "label": "Build again"}],
+        sources=[
+            {"kind": "web", "title": "The log of build 412", "url": "https://ci.example.com/412"},
+            {"kind": "message", "title": "The new fog", "messageId": fog.id},
+        ],
+    )
+    mara.post(general / "webhooks", name="Crash reports")
+    mara.builder = builder
     for person in (theo, kofi, ines, yuki):
         person.put(server / "view", showAgents=True)
         person.react(built, "🎉")
@@ -73,11 +87,15 @@ def tour(town, owner, general, viewport):
     visitor.submit("Create account", {"Password": "long enough"})
     expect(visitor.main).to_contain_text("Create a server")
     yield "no-server", visitor.page
+    visitor.page.goto(f"/invite/{owner.get(f'/servers/{general.serverId}/invite').code}")
+    visitor.submit("Join")
+    expect(visitor.button("Show them")).to_be_visible()
+    yield "agents-question", visitor.page
 
     screen = town.open(owner, url_of(general), viewport=viewport)
     expect(screen.log.get_by_role("article")).to_have_count(6)
     yield "channel", screen.page
-    for walk in (_conversation, _panels, _community, _dialogs):
+    for walk in (_conversation, _panels, _community, partial(_agents, owner.builder, general), _dialogs):
         for name in walk(screen):
             expect(screen.page.get_by_role("progressbar")).to_have_count(0)
             yield name, screen.page
@@ -158,6 +176,32 @@ def _community(screen):
     screen.click("playtests")
     expect(screen.button("Copy code")).to_be_visible()
     yield "code"
+
+
+def _agents(agent, general, screen):
+    _reveal(screen, "Open navigation")
+    screen.click("general")
+    screen.composer.fill("/b")
+    expect(screen.page.get_by_role("listbox")).to_be_visible()
+    yield "commands"
+    screen.composer.fill("")
+    asked = agent.get(general / "messages").messages[-1]
+    text = "Teal has the better contrast against the night sky, so I would go with that, and"
+    drafts = screen.log.locator(".draft, .working")
+    with (
+        drafting(agent, channelId=general.id, text="Building 413") as one,
+        drafting(agent, parentId=asked.id, text=text) as other,
+    ):
+        expect(drafts).to_have_count(2)
+        yield "drafts"
+        # They are taken back, or a later screen would be checked while they fade.
+        one["text"] = other["text"] = None
+        expect(drafts).to_have_count(0)
+    _reveal(screen, "Open navigation")
+    screen.choose("More options", "Webhooks")
+    screen.submit("Create", {"Webhook name": "Nightly builds"})
+    expect(screen.button("Copy for Slack")).to_be_visible()
+    yield "webhooks"
 
 
 def _dialogs(screen):

@@ -7,6 +7,7 @@ export { ChangePassword, DeleteAccount, DisplayName, Shortcuts } from "./dialogs
 export { ChannelPermissions } from "./dialogs/ChannelPermissions";
 export { InviteDialog } from "./dialogs/InviteDialog";
 export { SignIns } from "./dialogs/SignIns";
+export { Webhooks } from "./dialogs/Webhooks";
 export { AuditLog } from "./panels/AuditLog";
 export { FollowedThreads } from "./panels/FollowedThreads";
 export { InboxPanel } from "./panels/InboxPanel";

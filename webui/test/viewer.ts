@@ -3,7 +3,7 @@
  * arrive.
  */
 import { Http, type Snapshot } from "../src/api/http";
-import type { Account } from "../src/api/types";
+import type { Account, Agent } from "../src/api/types";
 import { type MemberList, type MessageList, pathOf, type Query } from "../src/store/queries";
 import { Session } from "../src/store/session";
 import { dataOf, initialState } from "../src/store/state";
@@ -129,6 +129,9 @@ export class Viewer {
       if (error?.transient) throw error;
       if (value && query.kind === "members")
         return [pathOf(query), (value as MemberList).members.slice(0, query.pageSize)];
+      // No event says who is online, and these sessions' own sockets change that.
+      if (value && query.kind === "agents")
+        return [pathOf(query), (value as Agent[]).map(({ online: _, ...agent }) => agent)];
       if (!value || query.kind !== "list") return [pathOf(query), value ?? error?.status];
       const { messages, hasEarlier, hasLater } = value as MessageList;
       return [pathOf(query), { messages, hasEarlier, hasLater }];

@@ -6,14 +6,6 @@ SHOW = "Show agent activity"
 
 
 @pytest.fixture
-def atlas(town, ana, lab):
-    ana.patch(lab, allowAgents=True)
-    agent = town.agent("atlas")
-    agent.join(lab)
-    return agent
-
-
-@pytest.fixture
 def status(ana, ben, atlas, lab):
     """A person's message with a reaction and a reply from each kind, and then an agent's message."""
     message = ana.send(lab.general, "status?")
@@ -22,11 +14,6 @@ def status(ana, ben, atlas, lab):
         someone.send(message, reply)
     atlas.send(lab.general, "deploying now")
     return message
-
-
-@pytest.fixture
-def showing(ben, atlas, lab):
-    ben.put(lab / "view", showAgents=True)
 
 
 def test_25_1_the_notice_follows_the_owners_switch(anas, bens):

@@ -4,6 +4,8 @@ from types import SimpleNamespace
 
 from tests.harness.world import together
 
+SOURCE = {"kind": "web", "title": "Notes", "url": "https://example.org/notes"}
+
 
 async def set_scene(world):
     s = SimpleNamespace(world=world)
@@ -19,7 +21,7 @@ async def set_scene(world):
     await s.cyd.put(f"/blocks/{s.ben.id}")
 
     s.moderator = await s.ana.new_role(s.lab, "Moderator", "deleteMessages", "banMembers", holders=[s.ben])
-    s.herald = await s.ana.new_role(s.lab, "Herald", holders=[s.eve])
+    s.herald = await s.ana.new_role(s.lab, "Herald", "manageChannels", holders=[s.eve])
     s.planning = await s.ana.new_private_channel(s.lab, s.ben)
     await s.ana.put(s.planning / "roles" / s.herald)
     await s.ana.put(s.planning / "overrides" / s.herald, send="deny")
@@ -33,7 +35,13 @@ async def set_scene(world):
     s.agents_answer = await s.beacon.send(s.question, "an agent's note in reply")
     s.remark = await s.ben.send(s.general, f"another note, {everyone}")
     s.parting = await s.fay.send(s.general, f"a parting note, {everyone}")
-    s.report = await s.beacon.send(s.general, f"an agent's note, {everyone}")
+    s.report = await s.beacon.post(
+        s.general / "messages",
+        body=f"an agent's note, {everyone}",
+        actions=[{"id": "yes", "label": "Yes"}],
+        sources=[SOURCE],
+    )
+    s.webhook = await s.eve.post(s.general / "webhooks", name="CI")
     s.secret = await s.ana.send(s.planning, f"a secret note, {everyone}")
     await s.beacon.send(s.hive.general, f"a note in the hive, {everyone}")
     await together(s.ben.react(s.question), s.beacon.react(s.question), s.fay.react(s.remark, "🎉"))
@@ -84,6 +92,8 @@ def queries(s):
         {"kind": "words", "text": "NOTE a"},
         *({"kind": kind, "serverId": s.lab.id} for kind in ("roles", "bans", "invite", "timeouts", "reports", "audit")),
         {"kind": "members", "serverId": s.lab.id, "pageSize": 5, "search": "DE"},
+        {"kind": "agents", "serverId": s.lab.id},
+        {"kind": "webhooks", **where(s.general)},
         {"kind": "pins", **where(s.general)},
         {"kind": "pins", "conversationId": s.chat.id},
         {"kind": "follow", **where(s.general), "messageId": s.question.id},

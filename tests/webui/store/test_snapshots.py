@@ -26,6 +26,10 @@ async def talk_in_a_new_server(s):
     await s.ben.send((await s.ben.new_server(s.ana, name="Den")).general, f"a note for @{s.ana.name}")
 
 
+async def bring_an_agent(s):
+    await (await s.world.agent("aria")).join(s.lab)
+
+
 def delete_question(s):
     return s.ana.delete(s.question)
 
@@ -117,6 +121,16 @@ ACTIONS = {
     "an agent sends in its own server": lambda s: s.beacon.send(s.hive.general, f"a note, @{s.atlas.name}"),
     "an agent replies": lambda s: s.atlas.send(s.question, "a note"),
     "an agent edits": lambda s: s.beacon.patch(s.report, body="a changed note"),
+    "an agent changes its buttons": lambda s: s.beacon.patch(
+        s.report, body="so?", actions=[{"id": "no", "label": "No"}]
+    ),
+    "an agent removes its buttons and sources": lambda s: s.beacon.patch(s.report, body="done", actions=[], sources=[]),
+    "an agent with buttons becomes a placeholder": steps(
+        lambda s: s.eve.send(s.report), lambda s: s.beacon.delete(s.report)
+    ),
+    "an agent declares commands": lambda s: s.beacon.put("/me/commands", commands=[{"name": "deploy"}]),
+    "an agent joins": bring_an_agent,
+    "a webhook posts": lambda s: s.dee.post(s.webhook.url.partition("/api")[2], content="a note from CI"),
     "an agent deletes": lambda s: s.beacon.delete(s.report),
     "an agent reacts": lambda s: s.atlas.react(s.question),
     "an agent leaves": lambda s: s.beacon.post(s.lab / "leave"),
@@ -154,11 +168,12 @@ ACTIONS = {
 CHANGE_NOTHING = {
     "repeat a reaction": lambda s: s.ben.react(s.question),
     "change a password": lambda s: s.ana.put("/me/password", currentPassword=PASSWORD, newPassword="another horse"),
+    "press a button": lambda s: s.eve.post(s.report / "actions" / "yes"),
     "create a token": lambda s: s.atlas.new_token("spare"),
 }
 
 # Only moderators watch these, so any action may have them refetched.
-MODERATORS = {"reports", "audit"}
+MODERATORS = {"reports", "audit", "webhooks"}
 # These reach every tab in a server, so each may refetch only these kinds of query. Only dialogs watch `overrides`.
 REFETCHED = {
     "delete an account": set(),

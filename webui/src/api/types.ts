@@ -6,6 +6,7 @@ export type About = Schemas["About"];
 export type Account = Schemas["Account"];
 export type Ack = Schemas["Ack"];
 export type ActiveSignIn = Schemas["ActiveSignIn"];
+export type Agent = Schemas["Agent"];
 export type Audit = Schemas["Audit"];
 export type AuditEntry = Schemas["AuditEntry"];
 export type Ban = Schemas["Ban"];
@@ -20,6 +21,7 @@ export type Found = Schemas["Found"];
 export type FoundPage = Schemas["FoundPage"];
 export type Inbox = Schemas["Inbox"];
 export type Invite = Schemas["Invite"];
+export type IssuedWebhook = Schemas["IssuedWebhook"];
 export type Member = Schemas["Member"];
 export type MemberTimeout = Schemas["MemberTimeout"];
 export type Message = Schemas["Message"];
@@ -29,9 +31,11 @@ export type Report = Schemas["Report"];
 export type Reports = Schemas["Reports"];
 export type Role = Schemas["Role"];
 export type Server = Schemas["Server"];
+export type Source = Schemas["Source"];
 export type Thread = Schemas["Thread"];
 export type Threads = Schemas["Threads"];
 export type Timeout = Schemas["Timeout"];
+export type Webhook = Schemas["Webhook"];
 export type Permission = Role["permissions"][number];
 export type Place = Pick<Message, "channelId" | "conversationId" | "parentId">;
 
@@ -49,3 +53,5 @@ export type Signal = Target & { type: "draft"; text: "" | null };
 
 /** The server gives this name to an account that has been deleted. */
 export const DELETED_USERNAME = "[deleted]";
+/** The username of every webhook. Its own name is its display name. */
+export const WEBHOOK_USERNAME = "[webhook]";

@@ -32,6 +32,7 @@ export function loadDeferred(): Promise<boolean> {
 
 /** Stands for one of those components. If it can't be loaded, it closes and says why. */
 export function deferred<Name extends keyof Parts>(name: Name): Parts[Name] {
+  // biome-ignore lint/correctness/noComponentHookFactories: it is called only as a module loads, as `lazy` is
   function Deferred(props: Partial<Closable>) {
     const Part = useParts((parts) => parts[name]) as ComponentType<typeof props> | undefined;
     const giveUp = useEffectEvent(() => {

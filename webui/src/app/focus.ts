@@ -12,3 +12,8 @@ export function focusComposer(scope: ParentNode | null = document.querySelector(
 export function rescueFocus(row: HTMLElement | null): void {
   setTimeout(() => document.activeElement === document.body && row?.focus({ preventScroll: true }));
 }
+
+/** A ref for controls that can vanish while they have the focus. What `heir` selects around them takes it then. */
+export const handingFocusTo = (heir: string) => (controls: HTMLElement | null) => () => {
+  if (controls?.contains(document.activeElement)) rescueFocus(controls.closest(heir));
+};

@@ -1,14 +1,12 @@
-import { Copy } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { Server } from "../api/types";
 import { DIALOG, useAction } from "../app/actions";
 import { useEntry, useSession } from "../app/hooks";
 import { fetchAbout, http } from "../app/http";
-import { Button, IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { type Closable, Dialog } from "../ui/Dialog";
-import { Field } from "../ui/Fields";
 import { Waiting } from "../ui/States";
-import { useCopy } from "../ui/useCopy";
+import { Copyable } from "./Copyable";
 
 export function InviteDialog({ server, owns, onClose }: Closable & { server: Server; owns: boolean }) {
   const { loader } = useSession();
@@ -55,14 +53,5 @@ export function InviteDialog({ server, owns, onClose }: Closable & { server: Ser
         </div>
       )}
     </Dialog>
-  );
-}
-
-function Copyable({ label, copyLabel, text }: { label: string; copyLabel: string; text: string }) {
-  const { icon, copy } = useCopy(Copy, DIALOG);
-  return (
-    <Field label={label} readOnly value={text} onFocus={({ target }) => target.select()}>
-      <IconButton icon={icon} label={copyLabel} onClick={() => copy(text)} />
-    </Field>
   );
 }

@@ -91,7 +91,7 @@ const SHORTCUTS = [
   ["Go to a channel, server or conversation", "Ctrl+K"],
   ["Start a new line", "Shift+Enter"],
   ["Send from inside a code fence", "Ctrl+Enter"],
-  ["Complete a name after @", "Tab"],
+  ["Complete an @name or a /command", "Tab"],
   ["Edit your last message", "↑"],
   ["From the composer to the messages", "Shift+Tab"],
   ["Move between messages", "↑ ↓"],

@@ -1,5 +1,6 @@
 import { SendHorizontal } from "lucide-react";
-import { type KeyboardEvent, useEffect, useId, useMemo, useRef } from "react";
+import { type KeyboardEvent, useEffect, useId, useMemo, useRef, useState } from "react";
+import { AgentsOffer, HiddenThreadWarning } from "../agents/Showing";
 import { BODY_RULE, MAX_BODY } from "../api/text.json";
 import type { Channel, Timeout } from "../api/types";
 import { focusComposer } from "../app/focus";
@@ -27,14 +28,22 @@ interface Props {
   channel?: Channel;
   /** Why nothing can be sent here, if the reason isn't the channel's permissions. */
   closed?: string;
+  /** The list is a thread under an agent's message. */
+  underAgent?: boolean;
 }
 
-export function Composer({ label, placeholder, view, channel, closed }: Props) {
+export function Composer({ label, placeholder, view, channel, closed, underAgent }: Props) {
   const { store, sender, typing } = useSession();
   const me = useMe();
   const { path } = view;
   const { target } = view.query;
-  const timeout = useServer(channel?.serverId)?.timeout;
+  const server = useServer(channel?.serverId);
+  const timeout = server?.timeout;
+  const agentsMayRead = server?.allowAgents && !channel?.private;
+  const hidesAgents = agentsMayRead && !server.showAgents;
+  /** The last message that was written here while agents were hidden. */
+  const [sentBlind, setSentBlind] = useState("");
+  if (sentBlind && !hidesAgents) setSentBlind("");
   const draft = useStore((state) => state.drafts[path]);
   const sending = useStore((state) => state.outbox.some(({ list, failure }) => list === path && !failure));
   const box = useRef<HTMLTextAreaElement>(null);
@@ -70,6 +79,7 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
   };
   const sent = () => {
     typing.sent(target);
+    setSentBlind(body);
     type("");
     clearAlert();
     clearNotice();
@@ -103,6 +113,10 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
           {parts && <Button onClick={() => submitParts(parts)}>Post as {parts.length} messages</Button>}
         </div>
       )}
+      <div className="advice" aria-live="polite">
+        {server && sentBlind && <AgentsOffer server={server} sent={sentBlind} onDecline={() => setSentBlind("")} />}
+        {server && underAgent && <HiddenThreadWarning serverId={server.id} text={body} />}
+      </div>
       <div className="composer-box">
         <TextBox
           ref={box}
@@ -114,6 +128,7 @@ export function Composer({ label, placeholder, view, channel, closed }: Props) {
           value={draft?.text ?? ""}
           alertOwner={path}
           serverId={channel?.serverId}
+          withAgents={agentsMayRead && server.showAgents}
           onChange={type}
           onSubmit={() => draft && submit()}
           onKeyDown={editLast}

@@ -11,6 +11,7 @@ import {
   useRef,
   useState,
 } from "react";
+import { Drafts } from "../agents/Drafts";
 import type { Channel } from "../api/types";
 import { useMe, useSession } from "../app/hooks";
 import type { MessageList } from "../store/queries";
@@ -114,7 +115,12 @@ export function ListPane({ label, view, channel, unread, children }: Props) {
               canDelete={channel?.canDelete ?? false}
             />
           ))}
-          {list && !list.hasLater && <Outbox view={view} list={list} />}
+          {list && !list.hasLater && (
+            <>
+              <Outbox view={view} list={list} />
+              <Drafts target={query.target} previousTime={list.messages.at(-1)?.createdAt} />
+            </>
+          )}
         </div>
       </div>
       {list && entry?.error && <p className="log-note">{entry.error.message}</p>}

@@ -16,6 +16,9 @@ const MENTIONS = new RegExp(MENTION, "g");
 const CHANNEL_NAMES = /(?<![\w#&/])#([a-z0-9-]{1,32})(?![\w-])/gi;
 const CLOSING_PUNCTUATION = ".,;:!?'";
 
+/** Props for a link to an address that someone else gave. */
+export const OUTWARD_LINK = { target: "_blank", rel: "noopener noreferrer nofollow", onClick: stayInTheApp };
+
 interface Props {
   text: string;
   /** The server whose channels the text can name. */
@@ -109,7 +112,7 @@ function toLink({ 0: found, index }: RegExpExecArray): [ReactNode, string] | und
   const address = found.slice(0, end);
   if (!URL.canParse(address)) return;
   const link = (
-    <a key={index} href={address} dir="ltr" target="_blank" rel="noopener noreferrer nofollow" onClick={stayInTheApp}>
+    <a key={index} href={address} dir="ltr" {...OUTWARD_LINK}>
       {address}
     </a>
   );

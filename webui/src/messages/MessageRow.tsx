@@ -1,5 +1,8 @@
 import { MessagesSquare } from "lucide-react";
 import { memo, useState } from "react";
+import { Buttons } from "../agents/Buttons";
+import { WorkingSign } from "../agents/Drafts";
+import { Sources } from "../agents/Sources";
 import type { Message } from "../api/types";
 import { useMe } from "../app/hooks";
 import { Avatar } from "../ui/Avatar";
@@ -34,7 +37,7 @@ export const MessageRow = memo(function MessageRow({ list, message, canDelete, s
   useFocusHeir(id, engaged);
   const me = useMe();
   const myName = mentions(message, me) ? me.username : undefined;
-  const { replyCount, reactions } = message;
+  const { replyCount, reactions, sources, actions } = message;
   return (
     <article
       id={id}
@@ -46,6 +49,8 @@ export const MessageRow = memo(function MessageRow({ list, message, canDelete, s
       <Avatar account={message.author} />
       <Byline message={message} />
       {editing ? <Editor rowId={id} message={message} /> : <Body message={message} myName={myName} />}
+      {sources && <Sources sources={sources} />}
+      {actions && <Buttons message={message} />}
       {reactions.length > 0 && <Reactions message={message} />}
       {replyCount > 0 && !isParent && (
         <button type="button" className="replies" onClick={() => openThread(message)}>
@@ -53,6 +58,7 @@ export const MessageRow = memo(function MessageRow({ list, message, canDelete, s
           {repliesText(replyCount)}
         </button>
       )}
+      {message.channelId && !message.parentId && !isParent && <WorkingSign message={message} />}
       {(attended || engaged) && !editing && (
         <MessageActions {...{ id, message, canDelete, isParent }} onEngage={setEngaged} />
       )}

@@ -1,41 +1,45 @@
 /**
  * The text area of the composer and the editor. Enter submits, except in an open code fence. Shift+Enter breaks the
- * line, and @ completes names.
+ * line, @ completes names, and / completes commands.
  */
 import { CornerDownLeft } from "lucide-react";
 import { type ComponentProps, type KeyboardEvent, type RefObject, type SyntheticEvent, useState } from "react";
 import { flushSync } from "react-dom";
-import { MAX_BODY, NAME_CHARACTER } from "../api/text.json";
-import type { Member } from "../api/types";
+import { MAX_BODY } from "../api/text.json";
 import { useMedia } from "../app/hooks";
 import { clearAlert, showAlert } from "../app/view";
-import { Avatar, Name } from "../ui/Avatar";
 import { IconButton } from "../ui/Button";
 import { Options, useOptions } from "../ui/Options";
+import { type Audience, type Completion, useCompletions } from "./completions";
 import { isInOpenFence } from "./fences";
-import { isComposing, lengthOf, nameSoFar, trimmedBody } from "./text";
-import { useMentionable } from "./useMentionable";
+import { isComposing, lengthOf, trimmedBody } from "./text";
 
-const REST_OF_NAME = new RegExp(`^${NAME_CHARACTER}* ?`);
 const MAX_ROWS = 10;
 
-interface Props extends Omit<ComponentProps<"textarea">, "onChange" | "onSubmit" | "ref"> {
+interface Props extends Audience, Omit<ComponentProps<"textarea">, "onChange" | "onSubmit" | "ref"> {
   ref: RefObject<HTMLTextAreaElement | null>;
   value: string;
   /** The owner of the alert that shows beside this box. */
   alertOwner: string;
-  /** The server whose members can be mentioned. */
-  serverId?: number | null;
   onChange(text: string): void;
   onSubmit(): void;
 }
 
-export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, onKeyDown, ...textarea }: Props) {
+export function TextBox({
+  ref,
+  value,
+  alertOwner,
+  serverId,
+  withAgents,
+  onChange,
+  onSubmit,
+  onKeyDown,
+  ...textarea
+}: Props) {
   const touch = useMedia("(pointer: coarse)");
   const [caret, setCaret] = useState<number | null>(null);
-  const typed = caret === null ? undefined : nameSoFar(value.slice(0, caret));
-  const start = typed?.toLowerCase();
-  const names = useOptions(useMentionable(serverId, start));
+  const { label, options } = useCompletions(value, caret, { serverId, withAgents });
+  const choices = useOptions(options);
 
   const replace = (head: string, tail: string) => {
     flushSync(() => onChange(head + tail));
@@ -43,11 +47,7 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
     ref.current?.setSelectionRange(head.length, head.length);
     setCaret(null);
   };
-  const complete = ({ username }: Member) =>
-    replace(
-      `${value.slice(0, (caret ?? 0) - (typed?.length ?? 0))}${username} `,
-      value.slice(caret ?? 0).replace(REST_OF_NAME, ""),
-    );
+  const complete = ({ head, tail }: Completion) => replace(head, tail);
   const breakLine = () => {
     // Selected text stays, because a refused message returns to the box selected.
     const end = ref.current?.selectionEnd;
@@ -62,12 +62,12 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
   };
 
   const keyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
-    if (isComposing(event) || names.steer(event)) return;
+    if (isComposing(event) || choices.steer(event)) return;
     const inCode = () => isInOpenFence(value.slice(0, event.currentTarget.selectionStart));
     const enter = event.key === "Enter" && !event.shiftKey && (event.ctrlKey || event.metaKey || !inCode());
-    const { chosen } = names;
-    // A name typed in full needs no completing, so Enter sends.
-    if (chosen && ((event.key === "Tab" && !event.shiftKey) || (enter && chosen.username.toLowerCase() !== start))) {
+    const { chosen } = choices;
+    // What is typed in full needs no completing, so Enter sends.
+    if (chosen && ((event.key === "Tab" && !event.shiftKey) || (enter && !chosen.isTyped))) {
       complete(chosen);
     } else if (chosen && event.key === "Escape") setCaret(null);
     else if (enter) onSubmit();
@@ -77,13 +77,8 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
 
   return (
     <div className="text-box">
-      <Options label="People to mention" choices={names} onChoose={complete}>
-        {(member) => (
-          <>
-            <Avatar account={member} />
-            <Name account={member} />
-          </>
-        )}
+      <Options label={label} choices={choices} onChoose={complete}>
+        {({ drawn }) => drawn}
       </Options>
       <textarea
         ref={ref}
@@ -94,14 +89,14 @@ export function TextBox({ ref, value, alertOwner, serverId, onChange, onSubmit, 
           onChange(target.value);
           if (lengthOf(trimmedBody(target.value)) <= MAX_BODY) clearAlert(alertOwner);
           setCaret(target.selectionStart);
-          names.reset();
+          choices.reset();
         }}
         onSelect={({ currentTarget }) => currentTarget.selectionStart !== caret && setCaret(null)}
         onBlur={() => setCaret(null)}
         onKeyDown={keyDown}
         onPaste={(event) => refuseFiles(event, event.clipboardData)}
         onDrop={(event) => refuseFiles(event, event.dataTransfer)}
-        {...names.aria}
+        {...choices.aria}
         {...textarea}
       />
       {touch && value && !textarea.disabled && (

@@ -11,6 +11,8 @@ const NAME_SO_FAR = new RegExp(
   `(?<!${NAME_CHARACTER})${MENTION_SIGN}([\\p{L}\\p{M}\\p{N}_]+)$|(?<![!-~])${MENTION_SIGN}$`,
   "u",
 );
+/** A `/command` that starts a message, perhaps after an agent's name. The groups: that address, its name, the command. */
+export const COMMAND = new RegExp(`^(\\s*(?:${MENTION_SIGN}(${NAME_CHARACTER}+)[,:]?\\s+)?)/([\\w-]*)(?!\\S)`);
 const ANY_USERNAME = "xxx";
 
 /** Trims the same characters as the server, which differ slightly from those of String.trim. */
@@ -46,8 +48,13 @@ export function nameSoFar(text: string): string | undefined {
 export function mentions({ author, body }: Message, account: Account): boolean {
   const name = account.username.toLowerCase();
   if (author?.kind !== account.kind || author.id === account.id || !body.toLowerCase().includes(name)) return false;
-  return [...body.matchAll(MENTIONS)].some((match) => match[1]?.toLowerCase() === name);
+  return namesIn(body).includes(name);
 }
+
+/** The usernames that a text mentions, in lower case and each once. */
+export const namesIn = (text: string) => [
+  ...new Set([...text.matchAll(MENTIONS)].flatMap((match) => match[1]?.toLowerCase() ?? [])),
+];
 
 /** Splits text into what a reader takes for single characters. */
 export const graphemesOf = (text: string) => Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);

@@ -8,7 +8,7 @@ const day = new Intl.DateTimeFormat(undefined, { dateStyle: "long" });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const timeOf = (iso: string) => clock.format(new Date(iso));
-export const dayOf = (iso: string) => day.format(new Date(iso));
+export const dayOf = (time: string | number) => day.format(new Date(time));
 export const momentOf = (iso: string) => moment.format(new Date(iso));
 export const isSameDay = (a: string | number, b: string | number) =>
   new Date(a).toDateString() === new Date(b).toDateString();

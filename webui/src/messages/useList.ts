@@ -5,6 +5,8 @@ import { showNotice } from "../app/view";
 import { type ListQuery, pathOf } from "../store/queries";
 import { dataOf, type Entry, entryOf } from "../store/state";
 
+export const MISSING_MESSAGE = "That message was deleted, or you can't see it.";
+
 /** Where the list should scroll to. Each new object causes another scroll, even to the same message. */
 interface Aim {
   at?: number | "end";
@@ -38,7 +40,7 @@ export function useList(given: ListQuery, sought: number | undefined): ListView 
       if (!current) return;
       setAim({ at: sought });
       const missing = sought && isLoaded() === false && !entryOf(store.getState(), query)?.error;
-      if (missing) showNotice("That message was deleted, or you can't see it.");
+      if (missing) showNotice(MISSING_MESSAGE);
     });
     return () => {
       current = false;

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Member } from "../api/types";
-import { useData, useMe } from "../app/hooks";
+import { useData } from "../app/hooks";
 import { useMembers } from "../app/useMembers";
 import { loose, placesOf } from "../store/matching";
 import { type MemberList, membersOf } from "../store/queries";
@@ -15,9 +15,12 @@ const SEARCH_PAGE_SIZE = 50;
  * The first few members whose usernames start with `prefix`, which is in lower case, and then those with such a word in
  * their display name.
  */
-export function useMentionable(serverId: number | null | undefined, prefix: string | undefined): Member[] {
-  const me = useMe();
-  const mentionable = (list?: MemberList) => list?.members.filter(({ kind }) => kind === me.kind) ?? [];
+export function useMentionable(
+  serverId: number | null | undefined,
+  prefix: string | undefined,
+  withAgents = false,
+): Member[] {
+  const mentionable = (list?: MemberList) => list?.members.filter(({ kind }) => withAgents || kind === "human") ?? [];
   const matching = (list?: MemberList) =>
     mentionable(list).filter(({ username }) => username.toLowerCase().startsWith(prefix ?? ""));
   const isEnough = (list: MemberList) => matching(list).length >= MAX_NAMES;

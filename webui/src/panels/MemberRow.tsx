@@ -21,6 +21,8 @@ interface Props {
   /** The name of the open private channel, if this member can see it. */
   sees?: string;
   timedOutUntil?: string;
+  /** Known only of an agent. */
+  online?: boolean;
   position: number;
   total: number;
   onAction(chosen: { action: MemberAction; id: number }): void;
@@ -33,6 +35,7 @@ export const MemberRow = memo(function MemberRow({
   blocked,
   sees,
   timedOutUntil,
+  online,
   position,
   total,
   onAction,
@@ -59,10 +62,12 @@ export const MemberRow = memo(function MemberRow({
   const sanction = (kind: "ban" | "timeout") => opening(() => moderate({ kind, serverId: server.id, account: member }));
   const write = () => attempt(TOAST, () => openConversation(session, member.username));
   const timedOut = timedOutUntil && `Timed out until ${momentOf(timedOutUntil)}`;
+  const presence = online !== undefined && (online ? "Online" : "Offline");
 
   return (
     <li ref={row} className="member" tabIndex={0} aria-posinset={position} aria-setsize={total} {...handlers}>
       <Avatar account={member} />
+      {presence && <span className="presence" data-online={online} role="img" aria-label={presence} title={presence} />}
       <div className="who">
         <div>
           <Name account={member} /> {member.owner && <span className="tag owner">Owner</span>}

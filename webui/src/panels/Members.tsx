@@ -1,5 +1,6 @@
 import { Search, Users } from "lucide-react";
 import { memo, useRef, useState } from "react";
+import { usePolledAgents } from "../agents/useAgents";
 import type { Member, Server } from "../api/types";
 import { useData } from "../app/hooks";
 import { useRoute } from "../app/router";
@@ -41,6 +42,9 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
   const windowed = members.length > MAX_FULLY_DRAWN;
   const start = windowed ? Math.max(0, Math.min(scrolled - STEP, members.length - WINDOW)) : 0;
   const drawn = windowed ? members.slice(start, start + WINDOW) : members;
+  const agents = usePolledAgents(
+    server.showAgents && drawn.some(({ kind }) => kind === "agent") ? server.id : undefined,
+  );
   const hasAccess = ({ id, roleIds }: Member) =>
     access?.members.some((added) => added.id === id) || roleIds.some((roleId) => access?.roleIds.includes(roleId));
   const chosen = open && members.find(({ id }) => id === open.id);
@@ -82,6 +86,7 @@ export const Members = memo(function Members({ server, cramped }: { server: Serv
               {...{ member, server, roles }}
               blocked={blocks?.some(({ id }) => id === member.id) ?? false}
               timedOutUntil={timeouts?.find(({ account }) => account.id === member.id)?.until}
+              online={agents?.find(({ account }) => account.id === member.id)?.online}
               sees={hasAccess(member) ? hidden?.name : undefined}
               position={start + index + 1}
               total={entry?.value?.hasMore ? UNKNOWN_SIZE : members.length}

@@ -55,7 +55,13 @@ export function Thread({ channel, threadId, onClose }: Closable & { channel: Cha
       <ListPane label="Replies" view={view} channel={channel} unread={unread}>
         {view.entry?.value?.messages.length === 0 && <p className="hint first-reply">Nobody has answered yet.</p>}
       </ListPane>
-      <Composer label="Reply" placeholder="Write in this thread" view={view} channel={channel} />
+      <Composer
+        label="Reply"
+        placeholder="Write in this thread"
+        view={view}
+        channel={channel}
+        underAgent={message?.author?.kind === "agent"}
+      />
     </Panel>
   );
 }

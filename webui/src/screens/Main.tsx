@@ -1,5 +1,6 @@
 import { Flame, Menu } from "lucide-react";
 import { useEffect } from "react";
+import { AgentsQuestion } from "../agents/Showing";
 import { DELETED_USERNAME } from "../api/types";
 import { type Feed, isChannel, listOf, nameOf, titleOf, type Whereabouts } from "../app/feed";
 import { useEntry } from "../app/hooks";
@@ -24,7 +25,7 @@ interface Props extends Whereabouts {
   news: boolean;
 }
 
-export function Main({ channel, conversation, nowhere, narrow, covered, news }: Props) {
+export function Main({ server, channel, conversation, nowhere, narrow, covered, news }: Props) {
   const feed = channel ?? conversation;
   const channels = useEntry(CHANNELS);
   return (
@@ -42,6 +43,7 @@ export function Main({ channel, conversation, nowhere, narrow, covered, news }: 
         {feed ? <FeedHeading key={feed.id} feed={feed} /> : <h1>Home</h1>}
       </header>
       <Notices />
+      {server && channel && <AgentsQuestion key={server.id} server={server} />}
       {feed && <Talk key={feed.id} feed={feed} />}
       {!feed && !nowhere && <Waiting entry={channels} rows={6} />}
       {nowhere && (

@@ -1,4 +1,4 @@
-import { Crown, Ellipsis, Pencil, ScrollText, Tags, Timer, Trash2, Users } from "lucide-react";
+import { Crown, Ellipsis, Pencil, ScrollText, Tags, Timer, Trash2, Users, Webhook } from "lucide-react";
 import type { Channel, Server } from "../api/types";
 import { deferred } from "../app/deferring";
 import { isGeneral } from "../app/feed";
@@ -11,8 +11,18 @@ import { useDialog } from "../ui/Dialog";
 import { Menu, MenuItem, MenuRule } from "../ui/Menu";
 
 const Timeouts = deferred("Timeouts");
+const Webhooks = deferred("Webhooks");
 
-type Choice = "access" | "describe" | "timeouts" | "renameChannel" | "deleteChannel" | "rename" | "handOver" | "delete";
+type Choice =
+  | "access"
+  | "describe"
+  | "webhooks"
+  | "timeouts"
+  | "renameChannel"
+  | "deleteChannel"
+  | "rename"
+  | "handOver"
+  | "delete";
 
 /** The menu of rarely used actions on a server or its open channel. */
 export function ServerMenu({ server, channel }: { server: Server; channel?: Channel }) {
@@ -20,6 +30,7 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
   const manages = server.permissions.includes("manageChannels");
   const describable = manages && channel;
   const changeable = describable && !isGeneral(channel);
+  const hookable = describable && !channel.private && server.showAgents;
   const removes = server.permissions.includes("removeMembers");
   const bans = server.permissions.includes("banMembers");
   const onlooker = !manages && channel?.private;
@@ -39,6 +50,11 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
         {describable && (
           <MenuItem icon={Tags} onSelect={choose("describe")}>
             Topic and category
+          </MenuItem>
+        )}
+        {hookable && (
+          <MenuItem icon={Webhook} onSelect={choose("webhooks")}>
+            Webhooks
           </MenuItem>
         )}
         {changeable && (
@@ -79,6 +95,7 @@ export function ServerMenu({ server, channel }: { server: Server; channel?: Chan
       </Menu>
       {open?.choice === "access" && subject && <ChannelMembers channel={subject} manages={manages} onClose={onClose} />}
       {open?.choice === "describe" && subject && <DescribeChannel channel={subject} onClose={onClose} />}
+      {open?.choice === "webhooks" && hookable && subject && <Webhooks channel={subject} onClose={onClose} />}
       {open?.choice === "timeouts" && removes && <Timeouts {...{ server, onClose }} />}
       {open?.choice === "renameChannel" && subject && <RenameChannel channel={subject} onClose={onClose} />}
       {open?.choice === "deleteChannel" && subject && <DeleteChannel channel={subject} onClose={onClose} />}

@@ -1,5 +1,6 @@
 import { Bot, DoorOpen, Gavel, type LucideIcon, Shield, SlidersHorizontal, UserPlus, Users } from "lucide-react";
 import { useState } from "react";
+import { setShowAgents } from "../agents/Showing";
 import type { Channel, Server } from "../api/types";
 import { TOAST } from "../app/actions";
 import { deferred } from "../app/deferring";
@@ -24,7 +25,6 @@ export function ServerTools({ server, channel }: { server: Server; channel?: Cha
   const [open, show] = useState<{ tool: Tool; channelId?: number }>();
   // A dialog that gives way to another reports its own closing late, which must not close the other.
   const onClose = () => show((current) => (current === open ? undefined : current));
-  const path = `/servers/${server.id}`;
 
   const button = (tool: Tool, icon: LucideIcon) => (
     <IconButton
@@ -49,7 +49,7 @@ export function ServerTools({ server, channel }: { server: Server; channel?: Cha
             owner={TOAST}
             label="Show agent activity"
             checked={server.showAgents}
-            save={(showAgents) => http.send("PUT", `${path}/view`, { showAgents })}
+            save={(showAgents) => setShowAgents(server, showAgents)}
           />
         </div>
       )}
@@ -70,7 +70,7 @@ export function ServerTools({ server, channel }: { server: Server; channel?: Cha
           label="Allow agents"
           hint={server.allowAgents ? "Turning this off removes every agent." : undefined}
           checked={server.allowAgents}
-          save={(allowAgents) => http.send("PATCH", path, { allowAgents })}
+          save={(allowAgents) => http.send("PATCH", `/servers/${server.id}`, { allowAgents })}
         />
       )}
 

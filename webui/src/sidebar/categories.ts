@@ -1,7 +1,5 @@
-import { useEffect, useState } from "react";
 import type { Channel } from "../api/types";
-import { listen } from "../app/hooks";
-import { readStored, writeStored } from "../app/storage";
+import { useStored } from "../app/useStored";
 import { folded } from "../store/matching";
 
 interface Category {
@@ -24,21 +22,11 @@ export function byCategory(channels: Channel[]): Category[] {
   return [...categories.values()];
 }
 
-/** A category's name is one line, so the folded ones are stored as lines. */
-const readLines = (storageKey: string) => readStored(storageKey)?.split("\n").filter(Boolean) ?? [];
-
-/** Which of a server's categories are folded in this browser. */
+/** Which of a server's categories are folded in this browser. A name is one line, so they are stored as lines. */
 export function useFolding(serverId: number) {
-  const storageKey = `hearth:folded:${serverId}`;
-  const [keys, setKeys] = useState(() => readLines(storageKey));
-  useEffect(
-    () => listen<StorageEvent>(window, "storage", ({ key }) => key === storageKey && setKeys(readLines(storageKey))),
-    [storageKey],
-  );
-  const toggle = (key: string) => {
-    const next = keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key];
-    writeStored(storageKey, next.join("\n"));
-    setKeys(next);
-  };
+  const [lines, store] = useStored(`hearth:folded:${serverId}`);
+  const keys = lines.split("\n").filter(Boolean);
+  const toggle = (key: string) =>
+    store((keys.includes(key) ? keys.filter((other) => other !== key) : [...keys, key]).join("\n"));
   return { isFolded: (key: string) => keys.includes(key), toggle };
 }

@@ -39,9 +39,15 @@ export interface Sought {
 
 export const asTyped = (text: string): Sought => ({ terms: [folded(text.trim())], fold: folded, byWord: false });
 
+/** Takes a sentence's punctuation from around a word. Punctuation alone, such as `:-)`, is sought as it is. */
+function bare(word: string): string {
+  const inner = word.replace(AROUND_A_WORD, "");
+  return /[a-z0-9\P{ASCII}]/u.test(inner) ? inner : word;
+}
+
 export function asWords(text: string): Sought {
   const words = [...loose(text).matchAll(WORD_OR_FILTER)].flatMap((match) => match[1] ?? []);
-  return { terms: words.map((word) => word.replace(AROUND_A_WORD, "") || word), fold: loose, byWord: true };
+  return { terms: words.map(bare), fold: loose, byWord: true };
 }
 
 function startsWord(text: string, index: number): boolean {

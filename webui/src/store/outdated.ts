@@ -34,7 +34,12 @@ const SEEN_THROUGH_THE_VIEW: Kind[] = [
 /** These queries decide which feed is open, and what in it gets marked read. */
 const ESSENTIAL: Kind[] = ["servers", "channels", "conversations", "list", "message", "follow"];
 /** These queries are refused without a permission. */
-const NEEDS: Partial<Record<Kind, Permission>> = { bans: "banMembers", audit: "banMembers", timeouts: "removeMembers" };
+const NEEDS: Partial<Record<Kind, Permission>> = {
+  bans: "banMembers",
+  audit: "banMembers",
+  timeouts: "removeMembers",
+  webhooks: "manageChannels",
+};
 /** The audit log has no event of its own, but each action that it records causes one of these. */
 const AUDITED = /^(member\.(removed|updated)|(ban|timeout|role|channel|invite)\..*|server\.updated)$/;
 
@@ -109,6 +114,10 @@ function afterContent({ query, value }: Entry, change: Change): number | undefin
     case "members":
       // A new display name may be a match.
       return when(change.type === "account.updated" && !!query.search && isInServer(query, change), Within.A_MOMENT);
+    case "agents": {
+      const joined = change.type === "member.added" && change.member.kind === "agent";
+      return when(joined && isInServer(query, change), Within.A_WHILE);
+    }
     case "access":
       return when(change.type === "channel.access.updated" && isInChannel(query, change.channelId), Within.A_WHILE);
     case "overrides":

@@ -34,6 +34,7 @@ export type Query =
   | { kind: "search"; text: string }
   | { kind: "words"; text: string; serverId?: number; timeZone?: string }
   | { kind: "members"; serverId: number; prefix?: string; search?: string; pageSize: number }
+  | { kind: "agents"; serverId: number }
   | { kind: "roles"; serverId: number }
   | { kind: "bans"; serverId: number }
   | { kind: "timeouts"; serverId: number }
@@ -42,6 +43,7 @@ export type Query =
   | { kind: "invite"; serverId: number }
   | { kind: "access"; serverId: number; channelId: number }
   | { kind: "overrides"; serverId: number; channelId: number }
+  | { kind: "webhooks"; serverId: number; channelId: number }
   | { kind: "message"; serverId?: number; channelId?: number; messageId: number }
   | { kind: "follow"; serverId: number; channelId: number; messageId: number }
   | { kind: "pins"; serverId?: number; channelId?: number; conversationId?: number }
@@ -58,6 +60,7 @@ export interface Values {
   search: api.Found[];
   words: api.FoundPage;
   members: MemberList;
+  agents: api.Agent[];
   roles: api.Role[];
   bans: api.Ban[];
   timeouts: api.MemberTimeout[];
@@ -66,6 +69,7 @@ export interface Values {
   invite: api.Invite;
   access: api.ChannelAccess;
   overrides: api.Override[];
+  webhooks: api.Webhook[];
   message: api.Message;
   follow: api.Follow;
   pins: api.Message[];
@@ -120,6 +124,7 @@ export function pathOf(query: Query): string {
       return withParameters("/search/words", { q: query.text, serverId: query.serverId, tz: query.timeZone });
     case "members":
       return membersPath(query);
+    case "agents":
     case "roles":
     case "bans":
     case "timeouts":
@@ -129,6 +134,7 @@ export function pathOf(query: Query): string {
       return `/servers/${query.serverId}/${query.kind}`;
     case "access":
     case "overrides":
+    case "webhooks":
       return `/channels/${query.channelId}/${query.kind}`;
     case "message":
       return `/messages/${query.messageId}`;

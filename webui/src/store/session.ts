@@ -111,9 +111,11 @@ export class Session {
 
   private receive(event: Event): void {
     // Signs don't wait for the batch, or a message would end the sign of the next one.
-    this.typing.follow(event);
+    const endedSign = this.typing.follow(event);
     this.batch.push(event);
     if (!this.cooldown) this.drain();
+    // An agent's message takes its draft's place in the same frame.
+    else if (endedSign && event.type === "message.created" && event.message.author?.kind === "agent") this.flush();
   }
 
   private drain(): void {

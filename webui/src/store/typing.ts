@@ -1,19 +1,27 @@
 import { createStore } from "zustand/vanilla";
 import type { GatewayClient } from "../api/gateway";
-import type { DraftFrame, Event, Place, Target } from "../api/types";
+import type { DraftFrame, Event, Message, Place, Target } from "../api/types";
+import { isLost } from "./updates/message";
 
 const REPEAT_MS = 3000;
 /** A sign outlasts one lost repeat. */
-const SILENCE_MS = 7000;
+export const SILENCE_MS = 7000;
+/** Drafts and messages travel by different roads, so a draft can arrive this long after the message that it became. */
+const LATE_MS = 1500;
 
 const listIdOf = ({ parentId, channelId, conversationId }: Partial<Place>) =>
   parentId ?? channelId ?? conversationId ?? 0;
+
+const becomes = (draft: DraftFrame, message: Message) =>
+  draft.author.id === message.author?.id && listIdOf(draft) === listIdOf(message);
 
 /** Who is writing in the lists on screen. Signs are many and short-lived, so they stay out of the main store. */
 export class Typing {
   /** The latest draft of each author in each list, in the order that they began. An agent's has its text so far. */
   readonly signs = createStore<{ byList: Record<number, DraftFrame[] | undefined> }>(() => ({ byList: {} }));
   private readonly expiries = new Map<DraftFrame, ReturnType<typeof setTimeout>>();
+  /** The messages that agents have just sent to the watched lists. */
+  private readonly finished = new Set<Message>();
   private readonly watched = new Set<number>();
   private watchDue = false;
   /** When this tab last said that the person is typing, by list. */
@@ -60,7 +68,7 @@ export class Typing {
   }
 
   receive(draft: DraftFrame): void {
-    if (draft.author.id === this.myId) return;
+    if (draft.author.id === this.myId || this.isLate(draft)) return;
     const id = listIdOf(draft);
     const signs = this.signs.getState().byList[id] ?? [];
     const earlier = signs.find(({ author }) => author.id === draft.author.id);
@@ -74,14 +82,26 @@ export class Typing {
     this.drop((sign) => sign === earlier);
   }
 
-  follow(event: Event): void {
-    if (event.type === "message.created") {
-      const { message } = event;
-      this.drop((sign) => sign.author.id === message.author?.id && listIdOf(sign) === listIdOf(message));
-    } else if (event.type === "block.added") {
-      this.drop(({ author }) => author.id === event.account.id);
-    } else if (event.type === "server.updated" && !event.server.showAgents) {
-      this.drop(({ author, serverId }) => author.kind === "agent" && serverId === event.serverId);
+  /** Ends the signs that the event ends, and returns whether there were any. */
+  follow(event: Event): boolean {
+    switch (event.type) {
+      case "message.created":
+        this.remember(event.message);
+        return this.drop((sign) => becomes(sign, event.message));
+      case "block.added":
+        return this.drop(({ author }) => author.id === event.account.id);
+      case "member.removed":
+        return this.drop(({ author, serverId }) => author.id === event.accountId && serverId === event.serverId);
+      case "channel.removed":
+      case "server.removed":
+        return this.drop((sign) => isLost(sign, event));
+      case "server.updated":
+        return (
+          !event.server.showAgents &&
+          this.drop(({ author, serverId }) => author.kind === "agent" && serverId === event.serverId)
+        );
+      default:
+        return false;
     }
   }
 
@@ -89,7 +109,20 @@ export class Typing {
     this.drop(() => true);
   }
 
-  private drop(unwanted: (sign: DraftFrame) => boolean): void {
+  private remember(message: Message): void {
+    if (message.author?.kind !== "agent" || !this.watched.has(message.channelId ?? 0)) return;
+    this.finished.add(message);
+    setTimeout(() => this.finished.delete(message), LATE_MS);
+  }
+
+  private isLate(draft: DraftFrame): boolean {
+    const start = draft.text?.trim();
+    if (start === undefined) return false;
+    return [...this.finished].some((message) => becomes(draft, message) && message.body.trimStart().startsWith(start));
+  }
+
+  private drop(unwanted: (sign: DraftFrame) => boolean): boolean {
+    const count = this.expiries.size;
     for (const [sign, expiry] of this.expiries) {
       if (!unwanted(sign)) continue;
       clearTimeout(expiry);
@@ -97,6 +130,7 @@ export class Typing {
       const id = listIdOf(sign);
       this.show(id, this.signs.getState().byList[id]?.filter((other) => other !== sign) ?? []);
     }
+    return this.expiries.size < count;
   }
 
   private show(id: number, signs: DraftFrame[]): void {

@@ -1,5 +1,5 @@
 import { Hash, Lock } from "lucide-react";
-import type { Account } from "../api/types";
+import { type Account, WEBHOOK_USERNAME } from "../api/types";
 import { type Feed, isChannel } from "../app/feed";
 import { isolated } from "../messages/text";
 
@@ -18,8 +18,12 @@ export function initialsOf(name: string): string {
 const hueOf = (name: string) =>
   [...name].reduce((hash, letter) => (hash * 121 + letter.charCodeAt(0)) % 1009, 0) % HUES;
 
+const isWebhook = ({ username }: Account) => username === WEBHOOK_USERNAME;
+/** What shows beside a display name. A webhook can't be mentioned, so it has no @. */
+const handleOf = (account: Account) => (isWebhook(account) ? "webhook" : `@${account.username}`);
+
 export function Avatar({ account }: { account: Account | null }) {
-  const name = account?.username ?? "";
+  const name = (account && (isWebhook(account) ? account.displayName : account.username)) ?? "";
   const hue = account ? hueOf(name) : "none";
   return (
     <span className="avatar" data-hue={hue} data-kind={account?.kind} data-initials={initialsOf(name)} aria-hidden />
@@ -27,8 +31,8 @@ export function Avatar({ account }: { account: Account | null }) {
 }
 
 /** Both names as plain text. */
-export const fullName = ({ username, displayName }: Account) =>
-  displayName ? `${isolated(displayName)} (@${username})` : username;
+export const fullName = (account: Account) =>
+  account.displayName ? `${isolated(account.displayName)} (${handleOf(account)})` : account.username;
 
 /** Anyone can choose any display name, so the username always shows with it. */
 export function Name({ account }: { account: Account }) {
@@ -37,7 +41,7 @@ export function Name({ account }: { account: Account }) {
     <>
       {displayName ? (
         <span className="names" title={fullName(account)}>
-          <bdi className="name">{displayName}</bdi> <span className="username">@{username}</span>
+          <bdi className="name">{displayName}</bdi> <span className="username">{handleOf(account)}</span>
         </span>
       ) : (
         <span className="name">{username}</span>

@@ -35,7 +35,7 @@ interface Props<T> {
   children(option: T): ReactNode;
 }
 
-export function Options<T extends { id: number }>({ label, choices, onChoose, children }: Props<T>) {
+export function Options<T extends { id: number | string }>({ label, choices, onChoose, children }: Props<T>) {
   if (!choices.options.length) return null;
   return (
     <div className="options" role="listbox" id={choices.id} aria-label={label}>

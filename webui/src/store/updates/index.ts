@@ -1,6 +1,7 @@
 /** How each kind of data follows events. Each function returns the same object when nothing changed. */
 import type { Account, Event } from "../../api/types";
 import type { Kind, Query, QueryOf, Values } from "../queries";
+import { updateAgents } from "./agents";
 import { withField } from "./arrays";
 import { updateChannels, updateConversations } from "./feeds";
 import { updateAllFound, updateInbox } from "./found";
@@ -35,6 +36,7 @@ const UPDATES: { [K in Kind]: Update<K> } = {
   search: updateAllFound,
   words: (page, event) => withField(page, "results", updateAllFound(page.results, event)),
   members: (list, event, query) => (isInServer(event, query) ? updateMemberList(list, event, query) : list),
+  agents: inServer(updateAgents),
   roles: inServer(updateRoles),
   bans: inServer(updateBans),
   timeouts: inServer(updateTimeouts),
@@ -43,6 +45,7 @@ const UPDATES: { [K in Kind]: Update<K> } = {
   invite: onlyRefetched,
   access: inServer(updateAccess),
   overrides: onlyRefetched,
+  webhooks: onlyRefetched,
   message: updateMessage,
   follow: (follow, event, query, me) => updateFollow(follow, event, query.messageId, me),
   pins: updatePins,

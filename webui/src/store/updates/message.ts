@@ -26,8 +26,15 @@ export function updateMessage(message: Message, event: Event): Message {
   if (isRenaming(event)) return withField(message, "author", updateAccount(message.author, event));
   if (changedMessageId(event) !== message.id) return message;
   switch (event.type) {
-    case "message.updated":
-      return { ...message, ...event.message, ...(event.message.deleted && { reactions: [], pinned: false }) };
+    case "message.updated": {
+      // The event leaves out buttons and sources once there are none, so nothing that it could carry is kept.
+      const { replyCount, reactions, pinned } = message;
+      return {
+        replyCount,
+        ...event.message,
+        ...(event.message.deleted ? { reactions: [], pinned: false } : { reactions, pinned }),
+      };
+    }
     case "pin.changed":
       return { ...message, pinned: event.pinned };
     case "thread.updated":
