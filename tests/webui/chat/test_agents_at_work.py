@@ -84,6 +84,10 @@ def test_buttons_are_pressed_once_and_sources_lead_to_their_places(town, ana, be
     ana.delete(gone)
     bens = town.open(ben, path=None)
     traffic = Traffic(bens)
+    ana.put(lab / "members" / ben / "timeout", seconds=600)
+    expect(bens.button("Go")).to_be_disabled()
+    ana.delete(lab / "members" / ben / "timeout")
+    expect(bens.composer).to_be_enabled()
     with bens.page.expect_response(re.compile("/actions/go")) as pressing:
         bens.button("Go").dblclick()
     assert pressing.value.status == 204

@@ -23,6 +23,7 @@ def test_reports_queue_live_by_message_and_are_dismissed_or_acted_on(ana, ben, c
 
     button(queue.last, "Dismiss").click()
     expect(queue).to_have_count(1)
+    expect(anas.panel("Reports")).to_be_focused()
     button(queue, "Delete").click()
     anas.submit("Delete", {"Reason": "rule 3"})
     anas.expect_unread("Reports", 0)

@@ -76,10 +76,9 @@ function useFading(draft: DraftFrame) {
   const ref = useRef<HTMLDivElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each frame of the draft starts the wait again
   useEffect(() => {
-    const fading = ref.current?.animate(
-      { opacity: 0 },
-      { delay: SILENCE_MS - FADE_MS, duration: FADE_MS, fill: "forwards" },
-    );
+    // It stays out of sight for as long again, in case the timer that drops it is late.
+    const keyframes = [{ opacity: 0, offset: 0.5 }, { opacity: 0 }];
+    const fading = ref.current?.animate(keyframes, { delay: SILENCE_MS - FADE_MS, duration: 2 * FADE_MS });
     return () => fading?.cancel();
   }, [draft]);
   return ref;

@@ -8,6 +8,7 @@ import { useWhen } from "../messages/time";
 import type { Sought } from "../store/matching";
 import { Avatar, Name } from "../ui/Avatar";
 import { Excerpt } from "./Excerpt";
+import { keepsFocus } from "./Panel";
 
 /** Opens a message in its place. The panel stays, unless it `covers` the messages or the thread needs its room. */
 export const openBeside = (message: Message, covers: boolean) =>
@@ -30,7 +31,7 @@ export function FoundItem({ found, fresh, sought, note, onOpen, children }: Prop
   const { message } = found;
   const whenOf = useWhen();
   return (
-    <li className={fresh ? "found fresh" : "found"}>
+    <li ref={keepsFocus} className={fresh ? "found fresh" : "found"}>
       <button type="button" onClick={onOpen}>
         <span className="where">
           <b>{found.with ? `@${found.with.username}` : `#${found.channelName}`}</b> <bdi>{found.serverName}</bdi>{" "}

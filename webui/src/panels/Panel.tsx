@@ -1,6 +1,6 @@
 import { type LucideIcon, X } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { focusComposer } from "../app/focus";
+import { focusComposer, handingFocusTo } from "../app/focus";
 import { IconButton } from "../ui/Button";
 
 interface Props {
@@ -51,8 +51,5 @@ export function Panel({
   );
 }
 
-/** For a button that takes its own item out of a panel. The panel gets the focus, which would otherwise be lost. */
-export const keepFocus = (action: () => unknown) => (event: { currentTarget: HTMLElement }) => {
-  event.currentTarget.closest<HTMLElement>("aside")?.focus();
-  action();
-};
+/** A ref for what can vanish from a panel while it has the focus. The panel takes the focus then. */
+export const keepsFocus = handingFocusTo("aside");

@@ -6,7 +6,7 @@ import { setPinned } from "../messages/MessageActions";
 import { IconButton } from "../ui/Button";
 import { Empty, Waiting } from "../ui/States";
 import { FoundItem, openBeside } from "./FoundItem";
-import { keepFocus, Panel } from "./Panel";
+import { Panel } from "./Panel";
 
 export function Pins({ feed, covers }: { feed: Feed; covers: boolean }) {
   const channel = isChannel(feed) ? feed : undefined;
@@ -30,9 +30,7 @@ export function Pins({ feed, covers }: { feed: Feed; covers: boolean }) {
         <ul className="found-list">
           {entry?.value?.map((message) => (
             <FoundItem key={message.id} found={{ message, ...where }} onOpen={() => openBeside(message, covers)}>
-              {mayPin && (
-                <IconButton icon={PinOff} label="Unpin" onClick={keepFocus(() => setPinned(message, false))} />
-              )}
+              {mayPin && <IconButton icon={PinOff} label="Unpin" onClick={() => setPinned(message, false)} />}
             </FoundItem>
           ))}
         </ul>

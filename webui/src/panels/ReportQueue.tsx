@@ -10,7 +10,7 @@ import { Button, IconButton } from "../ui/Button";
 import { useDialog } from "../ui/Dialog";
 import { Empty, Waiting } from "../ui/States";
 import { FoundItem, openBeside } from "./FoundItem";
-import { keepFocus, Panel } from "./Panel";
+import { Panel } from "./Panel";
 import { ShowOlder } from "./ShowOlder";
 
 /** Each reported message's newest report, with all of its reports. */
@@ -63,7 +63,7 @@ function Reported({ newest, all, server, covers }: { newest: Report; all: Report
         ))}
       </div>
       <div className="verdicts">
-        <Button onClick={keepFocus(dismiss)}>Dismiss</Button>
+        <Button onClick={dismiss}>Dismiss</Button>
         <IconButton icon={Trash2} label="Delete" danger onClick={() => show("delete")} />
         {sanctionsFor(server, me, message.author).map(({ label, icon, ask }) => (
           <IconButton key={label} icon={icon} label={label} danger onClick={ask} />

@@ -1,9 +1,7 @@
-import { handingFocusTo } from "../app/focus";
 import { useSession } from "../app/hooks";
 import type { Query } from "../store/queries";
 import { Button } from "../ui/Button";
-
-const keepsFocus = handingFocusTo("aside");
+import { keepsFocus } from "./Panel";
 
 /** Adds a page to a list that is newest first. */
 export function ShowOlder({ query }: { query: Query }) {
