@@ -31,7 +31,8 @@ class _Access:
             return set()
         server_id = self.standing.server_id
         private = {channel.id for channel in self.channels.values() if channel.private}
-        return {server_id, view_stream(server_id, self.standing.sees_agents), *private}
+        with_views = {server_id} if self.standing.agent_only else {server_id, *private}
+        return {server_id, *private, *(view_stream(id, self.standing.sees_agents) for id in with_views)}
 
 
 @asynccontextmanager
@@ -58,6 +59,13 @@ async def access_of(change: Writer, server_id: int, account_ids: Collection[int]
         for marks, ids_with_those in (await unread.start_with_all_read(change.db, ids, gained)).items():
             told = _differences(server_id, old, new, dict(zip(gained, marks, strict=True)))
             await _tell_with_mutes(change, server_id, ids_with_those, told)
+
+
+async def subscriptions_due(db: DbConnection, server_id: int, account_ids: Collection[int]) -> list[Subscription]:
+    """Those that these members should have in a server."""
+    found = await _access_by_account(db, server_id, account_ids)
+    streams = {access: access.streams for access in set(found.values())}
+    return [Subscription(id, stream) for id, access in found.items() for stream in streams[access]]
 
 
 async def _tell_with_mutes(change: Writer, server_id: int, account_ids: list[int], told: list[events.Event]) -> None:

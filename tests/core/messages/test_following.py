@@ -132,7 +132,11 @@ async def test_past_threads_are_followed_and_read_up_to_their_own_latest_replies
     replies = [await ben.send(parent) for parent in parents]
     sql(hearth.database_url, "delete from follows where channel_id = $1", general.id)
     sql(hearth.database_url, "delete from reads where feed_id = any($1)", each(parents, "id"))
-    sql(hearth.database_url, "select follow_past_threads($1)", lab.id)
+    sql(
+        hearth.database_url,
+        "select follow_past_threads(array(select id from messages where home_id = $1 and replies > 0))",
+        lab.id,
+    )
     for person in (ana, ben):
         threads = (await person.get("/threads")).threads
         assert [(thread.lastReadId, thread.unread) for thread in threads] == [(reply.id, 0) for reply in replies[::-1]]
