@@ -1,15 +1,17 @@
 """Splitting text that is too long for one message."""
 
-import re
-
 import regex
 
 from hearth.models.text import MAX_BODY, is_blank, trimmed_body
 
 FENCE = "```"
-_CLOSING = f"\n{FENCE}"
-_FENCE_LINE = re.compile(rf"^[ \t]*{FENCE}[^`\n]*$", re.MULTILINE)
-_LANGUAGE = re.compile(rf"{FENCE}[\w+#.-]{{0,20}}")
+_MAX_TICKS = 8
+_TICKS = rf"(?P<ticks>`{{3,{_MAX_TICKS}}})"
+# A fence opens at the start of a line, or after text if only a language follows it.
+_OPENING = regex.compile(
+    rf"[ \t]*{_TICKS}(?P<language>[\w+#.-]{{0,20}}+)[^`]*|[^`]*{_TICKS}(?P<language>\w{{0,20}})\s*"
+)
+_ROOM_IN_A_FENCE = MAX_BODY - len("\n") - _MAX_TICKS
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -25,10 +27,10 @@ def split(text: str) -> list[str]:
 def cut(text: str) -> tuple[str, str]:
     """A first part that fits, and the rest. A code fence that is cut is closed in one and opened again in the other."""
     end, start = _boundary(text, MAX_BODY)
-    if _open_fence(text[:end]) and end > MAX_BODY - len(_CLOSING):
-        end, start = _boundary(text, MAX_BODY - len(_CLOSING))
+    if _open_fence(text[:end]) and end > _ROOM_IN_A_FENCE:
+        end, start = _boundary(text, _ROOM_IN_A_FENCE)
     if fence := _open_fence(text[:end]):
-        return text[:end] + _CLOSING, f"{fence}\n{text[start:]}"
+        return f"{text[:end]}\n{fence['ticks']}", f"{fence['ticks']}{fence['language']}\n{text[start:]}"
     return text[:end], text[start:]
 
 
@@ -41,7 +43,12 @@ def _boundary(text: str, room: int) -> tuple[int, int]:
     return (at, at) if at >= room // 4 else (room, room)
 
 
-def _open_fence(text: str) -> str | None:
-    """The opening of the fence that the text ends in, with its language."""
-    lines = _FENCE_LINE.findall(text)
-    return _LANGUAGE.findall(lines[-1])[0] if len(lines) % 2 else None
+def _open_fence(text: str) -> regex.Match[str] | None:
+    """The opening of the fence that the text ends in. A fence closes at a line that ends with its backticks."""
+    fence = None
+    for line in text.split("\n"):
+        if fence is None:
+            fence = _OPENING.fullmatch(line)
+        elif line.rstrip().endswith(fence["ticks"]):
+            fence = None
+    return fence

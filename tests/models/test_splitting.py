@@ -1,3 +1,4 @@
+import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -24,6 +25,17 @@ def test_a_fence_that_is_cut_is_closed_and_opened_again():
     assert first.endswith("print(1)\n```")
     assert second.startswith("```python\n    print(1)\n")
     assert second.endswith("```\nDone.")
+
+
+@pytest.mark.parametrize("code", ["Look: ```py\nx = 1\n```", "```\nx = 1```", "````\n```\n````", "```x = 1```"])
+def test_prose_after_a_closed_fence_stays_prose(code):
+    line = "a few words " * 99 + "end"
+    assert split(f"{code}\n{line}\n{line}") == [f"{code}\n{line}", line]
+
+
+def test_a_fence_that_opens_after_text_is_opened_again_with_its_own_backticks():
+    first, second = split("Look: ````md\n" + "```\nx = 1\n" * 300 + "````")
+    assert (first[-5:], second[:7]) == ("\n````", "````md\n")
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
