@@ -27,12 +27,13 @@ _SCHEMA = """
         key text unique, channel, at, author, text, thread, answers, edited, pinned, reactions, left_out
     );
 """
-# Where files overlap, the later edit wins, and then the file that was read later.
+# Where files overlap, a copy with content wins, then the later edit, and then the file that was read later.
 _ADD = """
     insert into posts values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) on conflict (key) do update
-    set (text, edited, pinned, reactions, left_out) =
-        (excluded.text, excluded.edited, excluded.pinned, excluded.reactions, excluded.left_out)
-    where coalesce(excluded.edited, 0) >= coalesce(edited, 0) and excluded.text is not null and text is not null
+    set (channel, at, author, text, thread, answers, edited, pinned, reactions, left_out) =
+        (excluded.channel, excluded.at, excluded.author, excluded.text, excluded.thread, excluded.answers,
+         excluded.edited, excluded.pinned, excluded.reactions, excluded.left_out)
+    where excluded.text is not null and coalesce(excluded.edited, 0) >= coalesce(edited, 0)
 """
 
 

@@ -45,6 +45,10 @@ CLEAN = {
     "a byte-order mark": {NAME: discord(encoding="utf-8-sig")},
     "UTF-16": {NAME: discord(encoding="utf-16")},
     "overlapping, newest first": {NAME: discord(MESSAGES[:2]), "a/b [part 2].JSON": discord(MESSAGES[:0:-1])},
+    "beside one with no text": {
+        "a.json": discord([m | {"content": ""} for m in MESSAGES]),
+        "b.json": discord(),
+    },
     "keys in another order": {NAME: json.dumps(dict(reversed(json.loads(discord()).items()))).encode()},
     "zipped again": {"outer.zip": zipped({"top/inner.zip": zipped({NAME: discord()}), f"__MACOSX/._{NAME}": b"\0\5"})},
     "other files": {
