@@ -41,7 +41,7 @@ class Options:
 
 
 async def run(db: DbConnection, export: Export, options: Options) -> Report:
-    """The connection holds the run's locks, so it must be closed afterwards."""
+    """The connection holds the run's locks, so it must be closed after a failure."""
     if not options.is_dry_run:
         await _wait_for_turn(db, options.progress)
     plan = await planning.find_server(db, export, options.owner, options.server_name)
@@ -58,6 +58,7 @@ async def run(db: DbConnection, export: Export, options: Options) -> Report:
     with options.progress("Counting" if options.is_dry_run else "Writing", selection.size) as advance:
         work = _Run(db, plan, selection, report, options, advance)
         await (work.count() if options.is_dry_run else work.write())
+    await imports.release_locks(db)
     return report
 
 

@@ -37,6 +37,8 @@ async def attach(change: Change, request: Unchecked[LinkSecret]) -> list[Server]
     db, secret = change.db, request.check().secret
     old = await password_links.holder(db, secret, unclaimed=True)
     import_id = await db.value("select import_id from imported_accounts where account_id = $1", old.id)
+    if import_id is None:  # Another request has just used the link.
+        raise password_links.dead_link()
     await imports.require_not_running(db, import_id)
     # Only an import can add to these, so the server's writers needn't wait while they are found.
     server_ids = await _server_of(db, import_id)

@@ -35,6 +35,10 @@ async def issue(db: DbConnection, account_id: int, origin: str) -> PasswordLink:
     return PasswordLink(url=f"{origin}/{page}#{secret}", expires_at=expires_at)
 
 
+def dead_link() -> NotFound:
+    return NotFound("This link has been used or has expired; ask the operator for a new one.", "dead_link")
+
+
 async def holder(db: DbConnection, secret: str, *, unclaimed: bool = False) -> Account:
     """The person whose password a link can set. With `unclaimed`, only a claim link counts."""
     row = await db.row(
@@ -44,7 +48,7 @@ async def holder(db: DbConnection, secret: str, *, unclaimed: bool = False) -> A
         unclaimed,
     )
     if row is None:
-        raise NotFound("This link has been used or has expired; ask the operator for a new one.", "dead_link")
+        raise dead_link()
     if row["suspended"]:
         raise suspension.refusal()
     return account_from(row)

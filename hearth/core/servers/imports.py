@@ -25,6 +25,11 @@ async def keep_accounts_still(db: DbConnection, import_id: int) -> None:
     await db.execute(f"select pg_advisory_lock({_ACCOUNTS})", import_id)
 
 
+async def release_locks(db: DbConnection) -> None:
+    """Closing the connection does this too, but only a moment later."""
+    await db.execute("select pg_advisory_unlock_all()")
+
+
 async def require_not_running(db: DbConnection, import_id: int) -> None:
     """It then can't start until the transaction ends."""
     if not await db.value(f"select pg_try_advisory_xact_lock_shared({_ACCOUNTS})", import_id):
