@@ -44,6 +44,8 @@ class Plan:
     channels: dict[str, Target] = field(default_factory=dict)
     empty_channels: int = 0
     """How many are left out to keep to the limit."""
+    pins: dict[tuple[int, bool], int] = field(default_factory=dict)
+    """How many each channel has already, of plain and of agent traffic."""
     accounts: dict[str, Account] = field(default_factory=dict)
     new_people: dict[str, Person] = field(default_factory=dict)
 
@@ -83,6 +85,7 @@ async def place_channels(db: DbConnection, plan: Plan) -> None:
     rows = await db.rows("select id, name from channels where server_id = $1", plan.server_id)
     existing: dict[int, str] = dict(map(tuple, rows))
     earlier = {row["key"]: row for row in await db.rows(_EARLIER_CHANNELS, plan.server_id)}
+    plan.pins = {(id, is_hidden): count for id, is_hidden, count in await db.rows(_PINS, list(existing))}
     new = {}
     for key, channel in plan.export.channels.items():
         row = earlier.get(key)
@@ -109,6 +112,10 @@ async def place_channels(db: DbConnection, plan: Plan) -> None:
 
 
 _EARLIER_CHANNELS = "select * from imported_channels where server_id = $1"
+_PINS = """
+    select coalesce(channel_id, conversation_id), agent_traffic, count(*) from messages
+    where coalesce(channel_id, conversation_id) = any($1) and pin_id is not null group by 1, 2
+"""
 
 
 def _keep_to_limit(plan: Plan, new: dict[str, Channel], existing: int) -> None:

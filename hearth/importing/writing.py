@@ -72,7 +72,7 @@ class Composer:
     def __init__(self, plan: Plan, selection: Selection, report: Report) -> None:
         self._plan, self._selection, self._report = plan, selection, report
         self._open: dict[str, _OpenThread] = {}
-        self._pins = Counter[tuple[int, bool]]()
+        self._pins = Counter(plan.pins)
         self._last_id = 0
         self.oldest_id = MAX_ID
         self.parent_ids = array("q")
