@@ -22,22 +22,28 @@ def changed_meanwhile() -> Conflict:
 
 
 async def lock(db: DbConnection, plan: Plan) -> None:
-    """Lock the server and those who may be signed in and will join it, and check that the plan still holds."""
-    joining = [plan.owner.id, *(account.id for account in _joining(plan))]
-    claimed = await db.column("select id from accounts where id = any($1) and password_hash is not null", joining)
-    await take_locks(db, [plan.server_id, *account_locks(claimed)], changes_access=True)
+    """Lock the server, and check that the plan still holds."""
+    await take_locks(db, [plan.server_id], changes_access=True)
     existing = dict(map(tuple, await db.rows("select id, name from channels where server_id = $1", plan.server_id)))
     targets = plan.channels.values()
-    if (
-        await db.value("select deleted from accounts where id = $1", plan.owner.id)
-        or (plan.is_top_up and not existing)
-        or any(target.name in existing.values() if target.is_new else target.id not in existing for target in targets)
+    if (plan.is_top_up and not existing) or any(
+        target.name in existing.values() if target.is_new else target.id not in existing for target in targets
     ):
+        raise changed_meanwhile()
+
+
+async def _lock_people(db: DbConnection, plan: Plan) -> None:
+    """Those who may be signed in and will join. Their sends in every server then wait, so this comes late."""
+    joining = [plan.owner.id, *(account.id for account in _joining(plan))]
+    claimed = await db.column("select id from accounts where id = any($1) and password_hash is not null", joining)
+    await take_locks(db, account_locks(claimed), changes_access=True)
+    if await db.value("select deleted from accounts where id = $1", plan.owner.id):
         raise changed_meanwhile()
 
 
 async def publish(chore: Chore, plan: Plan, *, has_messages: bool) -> None:
     db, server_id = chore.db, plan.server_id
+    await _lock_people(db, plan)
     if not plan.is_top_up:
         await _create_server(db, plan)
     await _create_accounts(db, plan)

@@ -4,16 +4,25 @@ import httpx
 import pytest
 import trio
 
+from hearth.core.limits import PINS
+from hearth.core.search import chunks
 from hearth.importing.report import Kept, LeftOut
 from hearth.importing.selection import AT_ONCE
 from hearth.models.errors import Conflict
-from testbed.exports import discord_user
+from testbed.exports import discord_user, new_key
+from testbed.launcher import PATIENCE
 from testbed.postgres import sql
 from testbed.things import each, only
 from tests.harness.world import eventually, together, unique
 from tests.importing.operator import channels_of, member_shown_as
 
 MIRA, TOMAS = discord_user("mira", "Mira"), discord_user("tomas", "Tomas")
+
+
+def call(hearth, method, route, **options):
+    """A request for the import's thread to make."""
+    options |= {"trust_env": False, "verify": False, "timeout": PATIENCE}
+    return lambda: httpx.request(method, f"{hearth.url}/api{route}", **options).raise_for_status()
 
 
 async def test_a_top_up_adds_only_what_is_new_to_a_server_in_use(operator, ana, ben):
@@ -127,17 +136,36 @@ async def test_an_interrupted_import_leaves_nothing_and_can_be_repeated(world, h
 
 
 async def test_what_changes_during_a_run_is_noticed(hearth, operator, ana):
-    def call(method, route, **options):
-        url = f"{hearth.url}/api{route}"
-        return lambda: httpx.request(method, url, trust_env=False, verify=False, **options).raise_for_status()
-
     name = unique("racer")
     file = operator.file(11, "side", [operator.said(discord_user(name, "Racer"), "hi")])
-    sign_up = call("POST", "/auth/signup", json={"username": name, "password": "long enough"})
+    sign_up = call(hearth, "POST", "/auth/signup", json={"username": name, "password": "long enough"})
     report = operator.discord(ana, file, between_steps=sign_up)
     assert (await member_shown_as(ana, report, "Racer")).username == f"{name}_2"
 
     file["messages"].append(operator.said(MIRA, "more"))
     side = only(await ana.get("/channels"), name="side")
     with pytest.raises(Conflict, match="changed during the import"):
-        operator.discord(ana, file, between_steps=call("DELETE", side.route, headers=ana.headers))
+        operator.discord(ana, file, between_steps=call(hearth, "DELETE", side.route, headers=ana.headers))
+
+
+async def test_the_owner_can_send_elsewhere_while_the_new_server_is_indexed(hearth, operator, ana, monkeypatch):
+    [elsewhere] = (await channels_of(ana, operator.discord(ana, operator.file(10, "general", [])))).values()
+    send = call(hearth, "POST", f"{elsewhere.route}/messages", json={"body": "meanwhile"}, headers=ana.headers)
+    cut = chunks.cut_again_from
+
+    async def send_and_cut(*args):
+        send()
+        await cut(*args)
+
+    monkeypatch.setattr(chunks, "cut_again_from", send_and_cut)
+    operator.guild = new_key()
+    operator.discord(ana, operator.file(10, "general", [operator.said(MIRA, "hi")]))
+    assert await ana.bodies(elsewhere) == ["meanwhile"]
+
+
+async def test_a_top_up_counts_the_pins_that_a_channel_has(operator, ana):
+    file = operator.file(10, "general", [operator.said(MIRA, "old", isPinned=True) for _ in range(PINS.maximum - 1)])
+    operator.discord(ana, file)
+    file["messages"] += [operator.said(MIRA, "new", isPinned=True) for _ in range(3)]
+    report = operator.discord(ana, file)
+    assert (report.kept[Kept.PINS], report.left_out[LeftOut.PINS]) == (1, 2)
