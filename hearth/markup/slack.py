@@ -16,7 +16,9 @@ _ESCAPED = {"amp": "&", "lt": "<", "gt": ">"}
 
 
 def text(markup: object, names: Names = NO_NAMES) -> str:
-    plain = _MARKUP.sub(lambda match: _reference(match["target"], match["label"] or "", names), string(markup))
+    plain = string(markup)
+    if "<" in plain:
+        plain = _MARKUP.sub(lambda match: _reference(match["target"], match["label"] or "", names), plain)
     return _unescaped(plain)
 
 
@@ -26,7 +28,7 @@ def message(payload: Json, names: Names = NO_NAMES) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda match: _ESCAPED[match[1]], text)
+    return _ESCAPE.sub(lambda match: _ESCAPED[match[1]], text) if "&" in text else text
 
 
 def _reference(target: str, label: str, names: Names) -> str:
