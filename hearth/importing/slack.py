@@ -75,7 +75,7 @@ class Reader:
                 export.other_files.append(file.name)
         teams = {self._read_lists(root, found): root for root, found in lists.items()}
         if not export.channels or len(files) == 1:
-            raise Invalid(f"{shown_path!r} is no Slack export, which has a channels.json beside a folder a channel.")
+            raise Invalid(f"{shown_path!r} is no Slack export, which has a channels.json and channels' folders.")
         if len(teams.keys() - {""}) > 1:
             first, second, *_ = (root for team, root in teams.items() if team)
             raise Invalid(f"{first!r} and {second!r} are from different Slack workspaces; import one at a time.")
