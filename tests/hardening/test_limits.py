@@ -28,9 +28,11 @@ FILLERS = {
                  )
                  insert into blocks select $1, id from made""",
 }
+LIMITS = {name for name, each in vars(limits).items() if isinstance(each, limits.Limit)}
+FILLED_IN_THEIR_OWN_TESTS = {"PINS", "WEBHOOKS"}
 
 
-@pytest.mark.parametrize("name", [name for name, each in vars(limits).items() if isinstance(each, limits.Limit)])
+@pytest.mark.parametrize("name", sorted(LIMITS - FILLED_IN_THEIR_OWN_TESTS))
 async def test_the_last_one_fits_and_the_next_is_refused(hearth, ana, ben, cyd, atlas, lab, name):
     servers = [await ben.new_server() for _ in range(2)]
     holder, caller, method, requests = {

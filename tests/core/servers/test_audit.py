@@ -33,7 +33,8 @@ async def test_every_kind_of_action_is_recorded_once_with_who_whom_and_why(ana, 
     await ana.patch(lab, ownerId=ben.id)
 
     entries = await log(ben, lab)
-    assert sorted(each(entries, "action")) == sorted(get_args(AuditAction))
+    # Webhooks need agents to be allowed and shown, so their entries are tested with them.
+    assert sorted(each(entries, "action")) == sorted(a for a in get_args(AuditAction) if not a.startswith("webhook."))
     assert {entry.actor.id for entry in entries} == {ana.id}
     assert {entry.action: entry.reason for entry in entries if entry.reason and entry.account.id == ben.id} == {
         "message.deleted": "Off topic",
